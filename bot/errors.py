@@ -1,0 +1,56 @@
+"""The errors that Waypad raises on purpose. Each message names the cause and, where there is one, the remedy."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable
+
+
+class WaypadError(Exception):
+    """The base of all of Waypad's own errors."""
+
+
+class UsageError(WaypadError):
+    """A file, an argument or an option is wrong. Nothing was pressed because of it."""
+
+
+class PadError(WaypadError):
+    """A pad failed while in use."""
+
+
+class PadUnavailableError(PadError):
+    """This machine lacks what the pad needs: a driver, a library or an operating system."""
+
+
+class PadOpenError(PadError):
+    """The pad could work here but did not open: it is missing, busy or forbidden."""
+
+
+def describe(error: BaseException) -> str:
+    """One line for any exception: our own speak for themselves, and others are named by their type."""
+    if isinstance(error, WaypadError):
+        return str(error)
+    return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+
+
+def printable(text: str) -> str:
+    """`text` with control characters replaced one for one, so that a file cannot send commands to a terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in "\u3000\xa0" else " " if c.isspace() else "?" for c in text)
+
+
+def quoted(text: str) -> str:
+    """A user's word, made short and safe for a message."""
+    return "'" + printable(text if len(text) <= 60 else text[:57] + "...") + "'"
+
+
+def suggest(word: str, known: Iterable[str], plural: str) -> str:
+    """The remedy for an unknown word: the nearest known one, or else the list of them."""
+    folded = {name.casefold(): name for name in known}
+    if near := difflib.get_close_matches(word[:60].casefold(), folded, n=1):
+        return f"Did you mean {quoted(folded[near[0]])}?"
+    if not folded:
+        return f"There are no {plural}."
+    names = [printable(name) for name in folded.values()]
+    return f"The {plural} are: {', '.join(names[:24])}{', ...' if len(names) > 24 else '.'}"

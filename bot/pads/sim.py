@@ -1,0 +1,20 @@
+"""The pad that needs no device. The live view shows what it holds."""
+
+from __future__ import annotations
+
+from bot.gamepad import NEUTRAL, PadState
+from bot.pads import Finding
+
+
+class SimPad:
+    """Keeps the last state sent."""
+
+    def __init__(self) -> None:
+        self.state = NEUTRAL
+
+    def send(self, state: PadState) -> None:
+        self.state = state
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        return [Finding("sim", True, "shows the run in the terminal")]
