@@ -1,0 +1,13 @@
+from tests.rigs import IN_GUEST
+
+pytest_plugins = ["tests.rigs.guest_plugin"]
+
+# The guest runs no property tests, and every import there costs seconds.
+if not IN_GUEST:
+    from hypothesis import HealthCheck, settings
+
+    # Derandomising seeds each test from its own code, so every run tries the same examples.
+    settings.register_profile(
+        "waypad", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+    )
+    settings.load_profile("waypad")

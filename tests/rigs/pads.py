@@ -1,0 +1,48 @@
+"""One rig for each pad, for the contract test.
+
+To add a pad, write a context manager that gives a `Rig`, and list it in `RIGS` under its `--pad` text.
+"""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pytest
+
+from bot import plugins
+from bot.gamepad import PadState
+
+
+@dataclass
+class Rig:
+    pad: Any
+    """Made, and not yet opened."""
+    seen: Callable[[], PadState | None]
+    """What the far side sees once all that was sent has arrived, or None if it sees no pad."""
+    stick_error: float = 0
+    """How far a stick's reading may be from what was sent."""
+
+
+@contextlib.contextmanager
+def sim():
+    pad = plugins.build("pad", "sim")
+    yield Rig(pad, lambda: pad.state)
+
+
+@contextlib.contextmanager
+def virtual(model):
+    from tests.rigs.sdl import Game
+
+    with contextlib.closing(Game()) as game:
+        # The game polls while the pad waits. SDL misses a trigger that is already down when it finds the pad.
+        pad = plugins.find("pad", "virtual")(model, sleep=lambda seconds: game.poll())
+        yield Rig(pad, game.poll, stick_error=0.012)
+
+
+RIGS = [
+    pytest.param(sim, id="sim"),
+    pytest.param(partial(virtual, "ds4"), id="virtual:ds4", marks=pytest.mark.guest),
+    pytest.param(partial(virtual, "x360"), id="virtual:x360", marks=pytest.mark.guest),
+]
