@@ -1,0 +1,53 @@
+"""Options and messages that several commands share."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.errors import UsageError
+from bot.geometry import show_point
+from bot.planner.plan import Plan
+from bot.planner.window import Excerpt
+from bot.player.report import show_ms
+from bot.sequence.model import Sequence
+from bot.sequence.quantities import parse_duration
+
+File = Annotated[Path, typer.Argument(metavar="FILE", help="A sequence file.", show_default=False)]
+From = Annotated[
+    str | None,
+    typer.Option("--from", metavar="STEP", help="Start at this label or line. STEP@3 is the third time it is reached."),
+]
+Until = Annotated[str | None, typer.Option(metavar="STEP", help="Stop before this label or line.")]
+MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after this much game time, such as 8h.")]
+
+
+def say(message: object) -> None:
+    with contextlib.suppress(OSError):  # after SIGHUP there may be no terminal left
+        print(message, file=sys.stderr, flush=True)
+
+
+def option_ms(option: str, text: str | None, sequence: Sequence) -> float | None:
+    try:
+        return None if text is None else float(sequence.ms(parse_duration(text)))
+    except ValueError as error:
+        raise UsageError(f"{option}: {error}") from None
+
+
+def excerpt(sequence: Sequence, start: str | None, until: str | None, max_time: str | None) -> Excerpt:
+    return Excerpt(start, until, option_ms("--max-time", max_time, sequence))
+
+
+def say_remarks(plan: Plan, *, cut: bool = True) -> None:
+    """What a person should know about a plan that has been run through."""
+    for warning in plan.warnings:
+        say(warning)
+    if plan.first and plan.first.stage.unit:
+        say(f"Starting at line {plan.first.line}: the character must stand at {show_point(plan.first.start)}.")
+    if cut and plan.was_cut:
+        at = "one hour" if plan.duration_ms > 3_599_000 else show_ms(plan.duration_ms)
+        say(f"{plan.sequence.source.path} is endless or very long, so it was cut at {at} of game time.")

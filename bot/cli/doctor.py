@@ -1,0 +1,27 @@
+from __future__ import annotations
+
+import platform
+import textwrap
+
+from bot.errors import describe
+from bot.pads import Finding
+from bot.plugins import find, names
+
+
+def doctor() -> None:
+    """Say which pads work on this machine, and how to mend the rest."""
+    print(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
+    for name in names("pad"):
+        for finding in _examine(name):
+            print(f"{'ok' if finding.works else 'no':4}--pad {finding.spec}")
+            print(textwrap.indent(finding.detail, " " * 6))
+
+
+def _examine(name: str) -> list[Finding]:
+    try:
+        pad = find("pad", name)
+        if not hasattr(pad, "diagnose"):
+            return [Finding(name, True, "is installed, and has no self-test")]
+        return [Finding(*finding) for finding in pad.diagnose()]
+    except Exception as error:  # one broken plug-in must not hide the others
+        return [Finding(name, False, describe(error))]

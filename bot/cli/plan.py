@@ -1,0 +1,49 @@
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.api import load
+from bot.cli.common import File, From, MaxTime, Until, excerpt, say, say_remarks
+from bot.errors import UsageError
+from bot.geometry import show_point
+from bot.planner.plan import Plan
+from bot.player.report import plural, show_ms
+from bot.sequence.loader import collector_paused
+
+
+def plan(
+    file: File,
+    as_json: Annotated[bool, typer.Option("--json", help="Print every hold as JSON.")] = False,
+    svg: Annotated[Path | None, typer.Option(metavar="OUT", help="Draw the route and presses in an .svg file.")] = None,
+    start: From = None,
+    until: Until = None,
+    max_time: MaxTime = None,
+) -> None:
+    """Show the schedule, with the left/right and up/down times of each leg."""
+    from bot.files import replacing
+    from bot.views.plan_json import json_lines
+    from bot.views.svg import draw_svg
+    from bot.views.table import table_lines
+
+    if svg and svg.suffix.lower() != ".svg" and svg.exists():
+        raise UsageError(f"--svg {svg} would overwrite a file that is no picture. Choose a name that ends in .svg.")
+    sequence = load(file)
+    planned = Plan(sequence, excerpt(sequence, start, until, max_time), cut=True, keep_going=True)
+    with collector_paused():
+        holds = list(planned)
+        if svg:
+            with replacing(svg) as picture:
+                picture.write(draw_svg(planned, holds).encode())
+            say(f"Wrote {svg}.")
+        if as_json:
+            sys.stdout.writelines(line + "\n" for line in json_lines(planned, holds))
+        elif not svg:
+            sys.stdout.writelines(line + "\n" for line in table_lines(holds))
+            end = f", ending at {show_point(planned.end)}" if sequence.stage.unit else ""
+            print(f"\n{plural(planned.steps, 'step')} in {show_ms(planned.duration_ms)}{end}.")
+    sys.stdout.flush()
+    say_remarks(planned)

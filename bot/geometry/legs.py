@@ -1,0 +1,75 @@
+"""How long to press each direction to get from one point to another: the port of CCalcPosition.
+
+Both buttons go down together, so a leg is a diagonal part and then a straight part along the longer axis. On the
+diagonal, each axis moves `slowdown` times more slowly than it does alone.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from bot.gamepad import Button
+
+SQRT2 = math.sqrt(2)
+
+_NOISE = 1e-9  # what float arithmetic may add to or take from an exact tie
+
+
+def round_ties_up(value: float) -> int:
+    return math.floor(value + 0.5 + _NOISE)
+
+
+def round_ties_down(value: float) -> int:
+    return math.ceil(value - 0.5 - _NOISE)
+
+
+def split_leg(x_time: float, y_time: float, slowdown: float = SQRT2) -> tuple[float, float]:
+    """The (diagonal, straight) times of a leg whose axes would take `x_time` and `y_time` alone."""
+    return slowdown * min(x_time, y_time), abs(x_time - y_time)
+
+
+def split_leg_in_frames(x_frames: float, y_frames: float, slowdown: float) -> tuple[int, int]:
+    """`split_leg` in whole frames, such that neither axis misses by more than half a frame's travel."""
+    if min(x_frames, y_frames) <= 0.5 + _NOISE:
+        return 0, max(0, round_ties_down(max(x_frames, y_frames)))
+    diagonal = round_ties_down(split_leg(x_frames, y_frames, slowdown)[0])
+    return diagonal, max(0, round_ties_down(max(x_frames, y_frames) - diagonal / slowdown))
+
+
+@dataclass(frozen=True, slots=True)
+class PressTimes:
+    """Two buttons that go down together, and how long each stays down. A time of 0 means no press."""
+
+    lr: Button
+    ud: Button
+    lr_ms: float
+    ud_ms: float
+
+
+class CalcPosition:
+    """Remembers where the character is on a grid whose y grows upward. `unit_ms` is the time to cross one cell."""
+
+    def __init__(self, x: float, y: float, unit_ms: float) -> None:
+        if not 0 < unit_ms < math.inf:
+            raise ValueError(f"unit_ms must be a number above 0, not {unit_ms}")
+        self.x, self.y = _finite(x, y)
+        self.unit_ms = unit_ms
+
+    def calc_next_time(self, x: float, y: float) -> PressTimes:
+        """The presses that lead to (x, y), which becomes the remembered position."""
+        dx, dy = x - self.x, y - self.y
+        self.x, self.y = _finite(x, y)
+        diagonal, straight = split_leg(abs(dx) * self.unit_ms, abs(dy) * self.unit_ms)
+        return PressTimes(
+            lr=Button.RIGHT if dx > 0 else Button.LEFT,
+            ud=Button.UP if dy > 0 else Button.DOWN,
+            lr_ms=diagonal + (straight if abs(dx) > abs(dy) else 0),
+            ud_ms=diagonal + (straight if abs(dy) > abs(dx) else 0),
+        )
+
+
+def _finite(x: float, y: float) -> tuple[float, float]:
+    if not (math.isfinite(x) and math.isfinite(y)):
+        raise ValueError(f"({x}, {y}) is no point on a stage")
+    return x, y

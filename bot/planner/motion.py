@@ -1,0 +1,37 @@
+"""How the character moves on one stage."""
+
+from __future__ import annotations
+
+from bot.gamepad import Direction
+from bot.geometry import Point
+from bot.planner.timebase import INSTANT, Timebase
+from bot.sequence.stage import Stage
+
+
+class Motion:
+    """Converts between stage axes and pad directions. This is the one place that knows which way y grows."""
+
+    def __init__(self, stage: Stage, timebase: Timebase) -> None:
+        assert stage.unit
+        self.unit = timebase.exact(stage.unit[0]), timebase.exact(stage.unit[1])
+        self.slowdown = None if stage.diagonal == "none" else stage.diagonal
+        self.up = 1 if stage.origin == "bottom-left" else -1
+        self._split = timebase.split_leg
+        self.velocities = {way: self._velocity(way) for way in Direction}
+        """Cells in one unit of time."""
+
+    def _velocity(self, way: Direction) -> Point:
+        slowdown = (self.slowdown or 1) if way.x and way.y else 1
+        return way.x / self.unit[0] / slowdown, way.y * self.up / self.unit[1] / slowdown
+
+    def leg(self, start: Point, end: Point, speed: float) -> list[tuple[Direction, float]]:
+        """The directions to press, and for how long: the diagonal and then the straight part, or x and then y."""
+        dx, dy = end[0] - start[0], (end[1] - start[1]) * self.up
+        x_time, y_time = abs(dx) * self.unit[0] / speed, abs(dy) * self.unit[1] / speed
+        if self.slowdown is None:
+            ways = Direction.of(dx, 0), Direction.of(0, dy)
+            times = self._split(x_time, 0, 1)[1], self._split(0, y_time, 1)[1]
+        else:
+            ways = Direction.of(dx, dy), Direction.of(dx, 0) if x_time > y_time else Direction.of(0, dy)
+            times = self._split(x_time, y_time, self.slowdown)
+        return [(way, time) for way, time in zip(ways, times, strict=True) if way and time > INSTANT]

@@ -1,0 +1,234 @@
+"""Performs steps: what each kind means, as spans of time and changes to the world."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, ClassVar
+
+from bot.errors import quoted
+from bot.gamepad import CENTRE, Button
+from bot.geometry import Point, show_point
+from bot.planner.records import Cue, Purpose, Span
+from bot.planner.timebase import INSTANT
+from bot.planner.timeline import SideTrack, Timeline
+from bot.planner.window import Window
+from bot.planner.world import World
+from bot.sequence import limits, steps
+from bot.sequence.faults import Place
+from bot.sequence.loader import TOO_DEEP
+from bot.sequence.quantities import Duration
+from bot.sequence.steps import FOREVER, Step
+
+_MAX_IDLE_PASSES = 1000
+_NO_TIME = "a pass of this loop takes no time, so it would spin. Add a wait or a press, or a second waypoint."
+
+
+class Performer:
+    """Performs one track: the sequence itself, or the `during` steps of one walk."""
+
+    def __init__(self, world: World, timeline: Timeline, window: Window, *, alongside: bool = False) -> None:
+        self._world = world
+        self._timebase = world.timebase
+        self._timeline = timeline
+        self._window = window
+        self._alongside = alongside
+        self._walk_is_over = False
+        self._carry: float = 0  # how far the waits so far have fallen short, in frames
+        self._depth = 0
+
+    def perform(self, track: list[Step], parent: Cue | None) -> Iterator[Span]:
+        if self._depth > limits.STEP_DEPTH and parent:
+            raise self._world.fatal(parent.step.where, TOO_DEEP)
+        self._depth += 1
+        try:
+            for step in track:
+                cue = self._window.begin(step, parent, lead=not self._alongside)
+                if step.at is not None:
+                    yield from self._wait_until(step.at, cue)
+                yield from self._MEANINGS[type(step)](self, step, cue) or ()
+        finally:
+            self._depth -= 1
+
+    # Time
+
+    def _wait_until(self, at: Duration, cue: Cue) -> Iterator[Span]:
+        world, timebase = self._world, self._timebase
+        exact = world.sync + timebase.exact(at)
+        early = timebase.nearest(exact) - world.now
+        if early < -INSTANT * 100:
+            message = f"`at: {at}` cannot be met: this step starts {timebase.show(-early)} late."
+            world.fault(cue.step.where, "at", f"{message} Shorten the steps before it, or move it later.")
+        else:
+            self._carry = exact - timebase.nearest(exact)
+            yield Span(cue, early, Purpose.SLACK)
+
+    def _rounded(self, wait: Duration) -> float:
+        exact = self._timebase.exact(wait) + self._carry
+        length = max(0, self._timebase.nearest(exact))
+        self._carry = exact - length
+        return length
+
+    def _wait(self, step: steps.Wait, cue: Cue) -> Iterator[Span]:
+        if isinstance(step.wait, Duration):
+            yield Span(cue, self._rounded(step.wait), Purpose.WAIT)
+        elif self._may_lead(step):
+            yield Span(cue, self._rounded(step.assume) if step.assume else 0, Purpose.ENTER)
+
+    def _sync(self, step: steps.Sync, cue: Cue) -> None:
+        self._world.sync = self._world.now + self._carry - self._timebase.exact(step.sync)
+
+    # Buttons and sticks
+
+    def _press_length(self, duration: Duration, step: Step) -> float:
+        length = self._timebase.press(duration)
+        if length <= INSTANT:
+            self._world.fault(step.where, "for", "a press of no length would be lost. Write `for: 50ms` or the like.")
+        return length
+
+    def _tap(self, step: steps.Tap, cue: Cue) -> Iterator[Span]:
+        down, gap = self._press_length(step.for_, step), self._timebase.press(step.gap)
+        for _ in range(step.times if down > INSTANT else 0):
+            self._window.count_work()
+            if merged := step.tap & self._timeline.state.buttons:
+                message = f"{min(merged)} is still down, so the game will see no new press. Release it and wait first."
+                self._world.fault(step.where, "merged", message, warning=True)
+            yield Span(cue, down, Purpose.PRESS, step.tap)
+            yield Span(cue, gap, Purpose.PRESS)
+
+    def _hold(self, step: steps.HoldDown, cue: Cue) -> Iterator[Span]:
+        yield Span(cue, self._press_length(step.for_, step), Purpose.PRESS, step.hold)
+
+    def _press(self, step: steps.Press, cue: Cue) -> None:
+        self._world.unseen |= dict.fromkeys(step.press - self._world.pressed, cue)
+        self._world.pressed |= step.press
+
+    def _release(self, step: steps.Release, cue: Cue) -> None:
+        if step.release == "all":
+            self._world.left = self._world.right = CENTRE
+        self.let_go(self._world.pressed if step.release == "all" else step.release)
+
+    def let_go(self, buttons: frozenset[Button]) -> None:
+        world = self._world
+        for button in sorted(buttons & world.unseen.keys()):
+            message = f"{button} comes up again before any time passes, so the game never sees it. Use `tap`, or wait."
+            world.fault(world.unseen.pop(button).step.where, "unseen", message, warning=True)
+        world.pressed -= buttons
+
+    def _tilt(self, step: steps.Tilt, cue: Cue) -> Iterator[Span]:
+        world, sticks = self._world, step.stick
+        if step.for_ is None:
+            world.left, world.right = sticks.left or world.left, sticks.right or world.right
+        else:
+            yield Span(cue, self._press_length(step.for_, step), Purpose.PRESS, left=sticks.left, right=sticks.right)
+
+    # Moving
+
+    def _may_lead(self, step: Step) -> bool:
+        if self._alongside:
+            message = "`during` is for presses and timed waits. Put this step before or after the walk."
+            self._world.fault(step.where, "during", message)
+        return not self._alongside
+
+    def locate(self, target: Point | str, where: Place) -> Point | None:
+        """The point, checked against the current stage. None if a fault leaves it unknown."""
+        stage = self._world.stage
+        point = self._world.sequence.place(target, stage) if isinstance(target, str) else target
+        if point is None:
+            if any(self._world.sequence.place(str(target), other) for other in self._world.sequence.stages):
+                message = f"the place {quoted(str(target))} is on another stage. Warp to that stage first."
+                self._world.fault(where, "place", message)
+        elif stage.size and not (
+            -1e-9 <= point[0] <= stage.size[0] + 1e-9 and -1e-9 <= point[1] <= stage.size[1] + 1e-9
+        ):
+            message = f"{show_point(point)} is off the stage, whose size is {show_point(stage.size)}."
+            self._world.fault(where, "size", f"{message} Move the point, or enlarge `size`.")
+        return point
+
+    def stand(self, target: Point | str, where: Place) -> None:
+        self._world.waypoint = self.locate(target, where)
+        self._world.position = self._world.waypoint or self._world.position
+
+    def _warp(self, step: steps.Warp, cue: Cue) -> None:
+        if self._may_lead(step):
+            if step.stage:
+                self._world.enter(step.stage)
+            self.stand(step.warp, step.where)
+
+    def _to(self, step: steps.To, cue: Cue) -> Iterator[Span]:
+        return self._walk(step, cue, step.to)
+
+    def _move(self, step: steps.Move, cue: Cue) -> Iterator[Span]:
+        if last := self._world.waypoint:
+            yield from self._walk(step, cue, (last[0] + step.move[0], last[1] + step.move[1]))
+
+    def _walk(self, step: steps.Walk, cue: Cue, target: Point | str) -> Iterator[Span]:
+        world = self._world
+        if not self._may_lead(step):
+            return
+        if not world.motion or not world.waypoint:
+            if not world.motion and world.stage.whole:
+                message = "walking needs `unit`, the time to cross one cell. Add `stage: {unit: 100ms}` or the like."
+                world.fault(world.stage.where or step.where, "unit", message)
+            self.stand(target, step.where)
+            return
+        world.waypoint = cue.target = self.locate(target, step.where)
+        if not cue.target:
+            return
+        legs = [
+            Span(cue, time, Purpose.WALK, step.hold, way, step.speed)
+            for way, time in world.motion.leg(world.position, cue.target, step.speed)
+        ]
+        yield from self._with_side_track(legs, step.during, cue) if step.during else legs
+
+    def _with_side_track(self, walk: Iterable[Span], during: list[Step], cue: Cue) -> Iterator[Span]:
+        """The step lasts until both are over. A loop without end in `during` finishes its pass when the walk ends."""
+        performer = Performer(self._world, self._timeline, self._window, alongside=True)
+        side = SideTrack(performer.perform(during, cue))
+        self._timeline.sides.append(side)
+        yield from walk
+        performer._walk_is_over = True
+        while side.span:
+            yield Span(cue, side.left, Purpose.PRESS)
+        self._timeline.sides.remove(side)
+
+    # Structure
+
+    def _repeat(self, step: steps.Repeat, cue: Cue) -> Iterator[Span]:
+        for _ in itertools.count() if step.repeat == FOREVER else range(int(step.repeat)):
+            if self._walk_is_over and step.repeat == FOREVER:
+                return
+            yield from self._pass(step.steps, cue)
+
+    def _call(self, step: steps.Call, cue: Cue) -> Iterator[Span]:
+        return self._pass(self._world.sequence.routine(step.do, self._world.stage) or [], cue)
+
+    def _pass(self, track: list[Step], cue: Cue) -> Iterator[Span]:
+        self._world.idle_passes += 1
+        if self._world.idle_passes > _MAX_IDLE_PASSES:
+            raise self._world.fatal(cue.step.where, _NO_TIME)
+        return self.perform(track, cue)
+
+    def _broken(self, step: steps.Broken, cue: Cue) -> None:
+        """Assume the least: later steps start no later than they really would, so a missed `at` is truly missed."""
+        self._world.waypoint = None
+        self._world.idle_passes = 0
+        if step.was_sync:
+            self._world.sync = self._world.now
+
+    _MEANINGS: ClassVar[dict[type[Step], Callable[[Performer, Any, Cue], Iterable[Span] | None]]] = {
+        Step: lambda self, step, cue: None,
+        steps.Broken: _broken,
+        steps.To: _to,
+        steps.Move: _move,
+        steps.Tap: _tap,
+        steps.HoldDown: _hold,
+        steps.Press: _press,
+        steps.Release: _release,
+        steps.Tilt: _tilt,
+        steps.Wait: _wait,
+        steps.Sync: _sync,
+        steps.Warp: _warp,
+        steps.Repeat: _repeat,
+        steps.Call: _call,
+    }

@@ -1,0 +1,131 @@
+"""The part of a sequence that was asked for: --from, --until and --max-time."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass
+
+from bot.errors import UsageError, quoted, suggest
+from bot.planner.records import Cue, Resume
+from bot.planner.timeline import Finished, Timeline
+from bot.planner.world import World
+from bot.sequence.model import Sequence
+from bot.sequence.spelling import look_up
+from bot.sequence.steps import Call, Repeat, Step
+
+HOUR_MS = 3_600_000
+_LONG = 500_000
+"""A sequence that takes this many more steps than are written in it counts as endless."""
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Each end is a label or a line, with `@N` for the Nth time that the run reaches it."""
+
+    start: str | int | None = None
+    until: str | int | None = None
+    max_ms: float | None = None
+
+
+def is_endless(sequence: Sequence) -> bool:
+    """Whether it is too long to plan through, with `repeat: forever` or with a huge count."""
+    return sequence.performed > 2 * sequence.written + _LONG
+
+
+class _Bookmark:
+    """One end of an excerpt."""
+
+    def __init__(self, sequence: Sequence, option: str, text: str | int) -> None:
+        self.shown = f"{option} {quoted(str(text))}"
+        every = list(sequence.all_steps())
+        labels = {step.label: step.label for step in every if step.label}
+        parts = re.fullmatch(r"(.+)@([1-9]\d{0,17})", str(text))
+        self.visit: int | None
+        name, self.visit = (parts[1], int(parts[2])) if parts and str(text) not in labels else (str(text), None)
+        self.name: str | int
+        if re.fullmatch(r"\d{1,18}", name):
+            self.name = line = int(name)
+            lines = {step.where.line for step in every if step.where.source is sequence.source}
+            if line not in lines:
+                nearest = min(lines, key=lambda other: (other > line, abs(other - line)), default=None)
+                raise UsageError(f"{self.shown}: no step starts on that line. The nearest is on line {nearest}.")
+        elif label := look_up(name, labels):
+            self.name = label
+        else:
+            raise UsageError(f"{self.shown}: no step has that label. {suggest(name, labels, 'labels')}")
+
+
+class Window:
+    """Is told of every step as it begins. Opens and closes the timeline at the right ones."""
+
+    def __init__(self, world: World, timeline: Timeline, excerpt: Excerpt, *, cut: bool) -> None:
+        self._world = world
+        self._timeline = timeline
+        sequence = world.sequence
+        self._start = None if excerpt.start is None else _Bookmark(sequence, "--from", excerpt.start)
+        self._until = None if excerpt.until is None else _Bookmark(sequence, "--until", excerpt.until)
+        self.cutting = cut and excerpt.max_ms is None and is_endless(sequence)
+        self._max_ms = HOUR_MS if self.cutting else math.inf if excerpt.max_ms is None else excerpt.max_ms
+        self._allowance = sequence.written + _LONG if is_endless(sequence) else math.inf
+        self._work = 0
+        self._visits: dict[str | int, int] = {}
+        self.steps = 0
+        self.first: Cue | None = None
+        """The step that --from names, once it is reached."""
+        self.reached_until = False
+        if not self._start:
+            self._open()
+
+    def begin(self, step: Step, parent: Cue | None, *, lead: bool) -> Cue:
+        world = self._world
+        self.count_work()
+        own = step.where.source is world.sequence.source
+        line = step.where.line if own or not parent else parent.line
+        names: list[str | int] = [step.label] if lead and step.label else []
+        if lead and own:
+            names.append(line)
+        for name in names:
+            self._visits[name] = self._visits.get(name, 0) + 1
+        is_open = self._timeline.start is not None
+        if is_open and self._until and self._is_at(self._until, names):
+            self.reached_until = True
+            raise Finished
+        opens = not is_open and self._start and self._is_at(self._start, names)
+        if opens:
+            self._open()
+        if lead and (is_open or opens) and not isinstance(step, Repeat | Call):
+            self.steps += 1
+        resume = parent.resume if parent and not names else Resume(names[0], self._visits[names[0]], world.position)
+        cue = Cue(step, line, self.steps, world.stage, world.position, resume)
+        if opens:
+            self.first = cue
+        return cue
+
+    def _is_at(self, bookmark: _Bookmark, names: list[str | int]) -> bool:
+        if bookmark.name not in names:
+            return False
+        if self._timeline.start is None:
+            self._work = 0  # each visit shows that the one asked for will come
+        return bookmark.visit in (None, self._visits[bookmark.name])
+
+    def _open(self) -> None:
+        timebase, now = self._world.timebase, self._world.now
+        self._work = 0
+        self._timeline.start = now
+        self._timeline.horizon = now + timebase.nearest(timebase.from_ms(self._max_ms))
+
+    def count_work(self) -> None:
+        """Bounds what is planned with no one to play it, however little game time each step takes."""
+        self._work += 1
+        if self._work > self._allowance and (self.cutting or self._timeline.start is None):
+            raise Finished
+
+    def check_reached(self, *, truncated: bool) -> None:
+        if self._start and not self.first:
+            raise UsageError(f"{self._start.shown}: the sequence never reaches that step. Name one that it does.")
+        if self._until and not self.reached_until and not truncated:
+            after = " after --from" if self._start else ""
+            raise UsageError(
+                f"{self._until.shown}: the sequence never reaches that step{after}. Name one that it does."
+            )

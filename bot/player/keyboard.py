@@ -1,0 +1,108 @@
+"""Keys typed in the terminal during a run: Space or P pauses and resumes, Q stops, Enter ends `wait: enter`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Callable, Iterator
+
+from bot.player.controls import Controls
+
+Read = Callable[[], bytes | None]
+"""Gives what has been typed, without blocking, or None at the end of input."""
+
+
+@contextlib.contextmanager
+def listening(controls: Controls, *, read_pipe: bool) -> Iterator[None]:
+    """With `read_pipe`, a standard input that is no terminal is read too, and each of its lines counts as Enter."""
+    with contextlib.ExitStack() as undo:
+        try:
+            terminal = sys.stdin.isatty()
+            read = _reader(sys.stdin.fileno(), terminal, undo) if terminal or read_pipe else None
+        except (AttributeError, OSError, ValueError):  # no standard input at all
+            read = None
+
+        def poll() -> None:
+            if read is None or controls.no_more_keys:
+                return
+            try:
+                typed = read()
+            except OSError:
+                typed = None
+            controls.no_more_keys = typed is None
+            for key in (typed or b"").lower():
+                if key == ord("\n") or (terminal and key == ord("\r")):
+                    controls.enters = 1 if terminal else controls.enters + 1
+                elif terminal and key in b" p":
+                    controls.toggle_pause()
+                elif terminal and key == ord("q"):
+                    controls.stop = "the Q key"
+
+        if read is None:
+            controls.no_more_keys = True
+        else:
+            controls.poll = poll
+            controls.typed_ahead = not terminal
+        yield
+
+
+if sys.platform == "win32":
+
+    def _reader(descriptor: int, terminal: bool, undo: contextlib.ExitStack) -> Read | None:
+        import ctypes
+        import msvcrt
+        import queue
+        import threading
+
+        if terminal:
+            # NUL claims to be a terminal too.
+            handle, mode = ctypes.c_void_p(msvcrt.get_osfhandle(descriptor)), ctypes.c_uint()
+            if not ctypes.windll.kernel32.GetConsoleMode(handle, ctypes.byref(mode)):
+                return None
+
+            def read_key() -> bytes:
+                key = msvcrt.getch() if msvcrt.kbhit() else b""
+                if key in (b"\0", b"\xe0"):  # an arrow or function key, whose second byte looks like a letter
+                    msvcrt.getch()
+                return key
+
+            return read_key
+        chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
+
+        def pump() -> None:
+            with contextlib.suppress(OSError):
+                while chunk := os.read(descriptor, 256):
+                    chunks.put(chunk)
+            chunks.put(None)
+
+        threading.Thread(target=pump, daemon=True).start()
+        return lambda: b"" if chunks.empty() else chunks.get()
+
+else:
+
+    def _reader(descriptor: int, terminal: bool, undo: contextlib.ExitStack) -> Read | None:
+        import select
+        import termios
+        import tty
+
+        def in_front() -> bool:
+            """A background job that touches its terminal is frozen by the system."""
+            try:
+                return os.tcgetpgrp(descriptor) == os.getpgrp()
+            except OSError:  # not this process's controlling terminal, so there is no such rule
+                return True
+
+        def restore(settings: list[int]) -> None:
+            with contextlib.suppress(termios.error):  # the terminal may have gone
+                termios.tcsetattr(descriptor, termios.TCSANOW, settings)  # type: ignore[arg-type, unused-ignore]
+
+        def read() -> bytes | None:
+            if select.select([descriptor], [], [], 0)[0] and (not terminal or in_front()):
+                return os.read(descriptor, 256) or None
+            return b""
+
+        if terminal and in_front():
+            undo.callback(restore, termios.tcgetattr(descriptor))
+            tty.setcbreak(descriptor)
+        return read

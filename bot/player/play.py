@@ -1,0 +1,92 @@
+"""Plays a schedule on a pad, and reports how it went."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from bot.errors import PadOpenError, PadUnavailableError, UsageError, WaypadError, printable
+from bot.geometry import show_point
+from bot.planner.records import PlannedHold
+from bot.planner.schedule import Schedule
+from bot.player.clock import Clock, WallClock, undisturbed
+from bot.player.controls import Controls, catching_signals
+from bot.player.feed import Feed
+from bot.player.keyboard import listening
+from bot.player.log import RunLog
+from bot.player.pacing import Pacer
+from bot.player.report import Report, RunError
+from bot.player.run import NO_KEYBOARD, Interrupted, Pad, Run, Watcher
+from bot.sequence.faults import Fault, SequenceError
+
+
+@dataclass
+class Options:
+    countdown_ms: float = 0
+    max_late_ms: float | None = None
+    log: Path | None = None
+    keyboard: bool = False
+    """Whether keys can pause and stop. Enter is read either way, if the sequence waits for it."""
+    realtime: bool = True
+    clock: Clock = field(default_factory=WallClock)
+    controls: Controls = field(default_factory=Controls)
+    watcher: Watcher = field(default_factory=Watcher)
+
+
+def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
+    """Raises RunError, with the report, if the run ends early."""
+    controls = options.controls
+    with contextlib.ExitStack() as stack:
+        if options.keyboard or schedule.first_enter:
+            stack.enter_context(listening(controls, read_pipe=bool(schedule.first_enter)))
+            controls.poll()
+        if schedule.first_enter and controls.no_more_keys and not controls.enters:
+            raise SequenceError([Fault(schedule.first_enter, NO_KEYBOARD)])
+        log = stack.enter_context(contextlib.closing(RunLog(options.log))) if options.log else None
+        run = Run(pad, options.clock, controls, options.watcher, log)
+        stack.enter_context(catching_signals(controls, run.release))
+        cause = None
+        try:
+            _perform(run, schedule, options)
+        except (WaypadError, KeyboardInterrupt) as error:
+            if isinstance(error, PadOpenError | PadUnavailableError | UsageError) and not run.hold:
+                raise
+            cause = error
+        run.report.notes += log.notes if log else []
+    if cause:
+        _explain(run, cause)
+        raise RunError(run.report) from cause
+    run.report.steps = schedule.plan.steps
+    return run.report
+
+
+def _perform(run: Run, schedule: Schedule, options: Options) -> None:
+    with contextlib.ExitStack() as stack:
+        holds: Iterable[PlannedHold] = schedule
+        if schedule.endless:
+            holds = stack.enter_context(contextlib.closing(Feed(schedule, run)))
+            holds.get_ahead()
+        run.watcher.status("Opening the pad")
+        with run.pad_open():
+            run.count_down(options.countdown_ms)
+            stack.enter_context(undisturbed(realtime=options.realtime))
+            Pacer(run, options.max_late_ms).play(holds)
+
+
+def _explain(run: Run, cause: BaseException) -> None:
+    report = run.report
+    report.interrupted = isinstance(cause, Interrupted | KeyboardInterrupt)
+    report.error = str(cause) or "interrupted by Ctrl+C."
+    if not run.hold:
+        return
+    cue = run.hold.cue
+    report.steps, report.resume_from = cue.number - 1, str(cue.resume)
+    if not isinstance(cause, SequenceError):
+        report.error = f"{cue.step.where}: {report.error}"
+    name = printable(report.resume_from)
+    word = name if re.fullmatch(r"[\w@.-]+", name) else f'"{name}"'
+    stand = f"put the character at {show_point(cue.resume.position)} and " if cue.stage.unit else ""
+    report.notes.append(f"To carry on, {stand}run again with --from {word}")

@@ -1,0 +1,108 @@
+"""What a run did, gathered in constant memory."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+from bot.errors import WaypadError
+
+STALL_MS = 8.0
+"""A change this late, half a frame, is named in the report."""
+_STALLS_KEPT = 5
+
+
+@dataclass(frozen=True)
+class Stall:
+    line: int
+    late_ms: float
+
+
+@dataclass
+class Report:
+    """What `play` gives back. Its text is what `waypad run` prints."""
+
+    steps: int = 0
+    """Steps played to their end."""
+    changes: int = 0
+    played_ms: float = 0
+    timing: str = "host"
+    """Who kept time: "host" or "pad"."""
+    median_late_ms: float = 0
+    p99_late_ms: float = 0
+    worst_late_ms: float = 0
+    stalls: list[Stall] = field(default_factory=list)
+    """The worst few."""
+    error: str | None = None
+    interrupted: bool = False
+    resume_from: str | None = None
+    """The --from that carries on an unfinished run."""
+    notes: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        lines = [self.error] if self.error else []
+        lines.append(
+            f"Played {plural(self.steps, 'step')} ({plural(self.changes, 'change')}) in {show_ms(self.played_ms)}, "
+            f"timed by the {self.timing}."
+        )
+        if self.changes and self.timing == "host":
+            lines.append(
+                f"Lateness: median {self.median_late_ms:.3f} ms, p99 {self.p99_late_ms:.3f} ms, "
+                f"worst {self.worst_late_ms:.3f} ms."
+            )
+        lines += [f"Stall: the step on line {stall.line} was {stall.late_ms:.1f} ms late." for stall in self.stalls]
+        return "\n".join([*lines, *self.notes])
+
+
+class RunError(WaypadError):
+    """A run ended early. Everything has been released."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(str(report))
+        self.report = report
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def show_ms(ms: float) -> str:
+    """`1.250 s`, or `2:05.000` from a minute up, with hours when there are any."""
+    minutes, thousandths = divmod(round(ms), 60_000)
+    if not minutes:
+        return f"{thousandths / 1000:.3f} s"
+    return (f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)) + f":{thousandths / 1000:06.3f}"
+
+
+class Lateness:
+    """A histogram with bins 2% wide, and the stalls."""
+
+    def __init__(self) -> None:
+        self._bins: Counter[int] = Counter()
+        self._worst = 0.0
+        self._last = 0.0
+        self._stalls: list[Stall] = []
+        self._stall_count = 0
+
+    def add(self, late_ms: float, line: int) -> None:
+        self._bins[round(50 * math.log1p(max(0.0, late_ms) * 10_000))] += 1
+        self._worst = max(self._worst, late_ms)
+        if late_ms - self._last >= STALL_MS:  # the changes that are still catching up are not new stalls
+            self._stall_count += 1
+            self._stalls = sorted([*self._stalls, Stall(line, late_ms)], key=lambda s: -s.late_ms)[:_STALLS_KEPT]
+        self._last = late_ms
+
+    def _quantile(self, share: float) -> float:
+        rank = share * self._bins.total()
+        for index in sorted(self._bins):
+            rank -= self._bins[index]
+            if rank <= 0:
+                return min(self._worst, math.expm1(index / 50) / 10_000)
+        return 0
+
+    def write_to(self, report: Report) -> None:
+        report.median_late_ms, report.p99_late_ms = self._quantile(0.5), self._quantile(0.99)
+        report.worst_late_ms, report.stalls = self._worst, self._stalls
+        if more := self._stall_count - len(self._stalls):
+            report.notes.append(f"There were {plural(more, 'shorter stall')} too.")

@@ -1,0 +1,86 @@
+"""Places in a file, and what is wrong at them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from bot.errors import UsageError, printable
+
+
+@dataclass(eq=False)
+class Source:
+    """A file's text, as typed."""
+
+    path: Path
+    text: str = ""
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return re.split(r"\r\n|\r|\n", self.text)
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    """A line and a column, both counted from 1, in characters."""
+
+    source: Source
+    line: int
+    column: int
+
+    def __str__(self) -> str:
+        return f"{printable(str(self.source.path))}:{self.line}:{self.column}"
+
+    def excerpt(self) -> str:
+        """The line, and a caret under the column."""
+        if not self.source.text or self.line > len(self.source.lines):
+            return ""
+        start = max(0, self.column - 81)
+        shown = printable(self.source.lines[self.line - 1][start : start + 120])
+        indent = sum(map(_width, shown[: self.column - 1 - start]))
+        return f"    {shown}\n    {' ' * indent}^"
+
+
+def _width(character: str) -> int:
+    if unicodedata.combining(character):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
+
+
+@dataclass(frozen=True, slots=True)
+class Fault:
+    """An error, or a warning about something that can be played but is probably not meant."""
+
+    place: Place
+    message: str
+    warning: bool = False
+
+    def __str__(self) -> str:
+        head = f"{self.place}: {'warning: ' if self.warning else ''}{self.message}"
+        return f"{head}\n{self.place.excerpt()}".rstrip()
+
+
+def in_order(faults: Iterable[Fault]) -> list[Fault]:
+    """By file and place, with repeats (which aliases cause) left out."""
+    unique = {(str(f.place.source.path), f.place.line, f.place.column, f.message): f for f in faults}
+    return [unique[key] for key in sorted(unique)]
+
+
+class SequenceError(UsageError):
+    """A sequence cannot be played. Its text lists every fault found, each as `file:line:column: message`."""
+
+    def __init__(self, faults: Iterable[Fault]) -> None:
+        self.faults = in_order(faults)
+        super().__init__("\n".join(map(str, self.faults)))
+
+
+class Misread(Exception):
+    """One value is wrong. Whatever holds the value notes the fault and reads on."""
+
+    def __init__(self, place: Place, message: str) -> None:
+        super().__init__(message)
+        self.fault = Fault(place, message)

@@ -1,0 +1,143 @@
+"""Reads a sequence file, and checks what only the whole of it can tell: names, labels, rates and recursion."""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.errors import quoted, suggest
+from bot.sequence import limits
+from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
+from bot.sequence.model import Sequence
+from bot.sequence.nodes import Items, parse
+from bot.sequence.reading import Reading
+from bot.sequence.spelling import look_up
+from bot.sequence.stage import Stage
+from bot.sequence.steps import Call, Repeat, Step, Tap
+
+
+def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
+    """As much of the sequence as can be read, and all its faults. Raises SequenceError if nothing can be."""
+    reading = Reading(stage_files={Path(os.path.realpath(source.path)): None})
+    with collector_paused():
+        try:
+            sequence = _read(source, reading)
+        except Misread as misread:
+            raise SequenceError([*reading.faults, misread.fault]) from None
+        _check_labels(sequence, reading)
+    return sequence, reading.faults
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """Making millions of objects that hold no cycles would otherwise set off one useless collection after another."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _read(source: Source, reading: Reading) -> Sequence:
+    root = parse(source)
+    if isinstance(root, Items):
+        raise Misread(root, "the file starts with a list. Put a line `steps:` above it.")
+    entries = reading.entries(root, "`steps` and the other settings")
+    fields, _ = reading.fields(Sequence, entries, root)
+    # After a fault, whatever is missing may be a misspelt or unreadable stage.
+    stage = fields.setdefault("stage", Stage(whole=not reading.faults))
+    sequence = Sequence(source=source, **{"steps": [], **fields})
+    sequence.stages = [stage, *(other for other in reading.stages if other is not stage)]
+    if stage.whole and ("tempo" in fields or "tempo" not in entries):
+        _check_times(sequence, reading)
+    _check_names(sequence, reading)
+    sequence.performed = max(_Expansion(sequence, stage).measure() for stage in sequence.stages)
+    return sequence
+
+
+def _check_times(sequence: Sequence, reading: Reading) -> None:
+    for stage in sequence.stages:
+        if stage.where and stage.rate not in (None, sequence.stage.rate):
+            reading.fault(stage.where, "a run has one rate, the first stage's. Give both stages the same `rate`.")
+    for duration, place in {duration: place for place, duration in reversed(reading.relative_times)}.items():
+        try:
+            sequence.ms(duration)
+        except ValueError as error:
+            reading.fault(place, str(error))
+
+
+def _check_names(sequence: Sequence, reading: Reading) -> None:
+    if not all(stage.whole or stage.where for stage in sequence.stages):
+        return  # the names may be in a stage file that could not be read
+    owners = (sequence, *sequence.stages)
+    tables = {
+        "place": ("places", {name: True for owner in owners for name in owner.places}),
+        "routine": ("routines", {name: True for owner in owners for name in owner.routines}),
+    }
+    for kind, node in reading.mentions:
+        plural, names = tables[kind]
+        if not look_up(node.text, names):
+            reading.fault(node, f"unknown {kind} {quoted(node.text)}. {suggest(node.text, names, plural)}")
+
+
+def _check_labels(sequence: Sequence, reading: Reading) -> None:
+    labelled: list[tuple[str, Place]] = []
+    for step in sequence.all_steps():
+        sequence.written += 1
+        if step.label:
+            labelled.append((step.label, step.where))
+    first: dict[str, Place] = {}
+    for label, place in sorted(labelled, key=lambda pair: pair[1].line):
+        if first.setdefault(label, place) is not place:
+            reading.fault(place, f"the label {quoted(label)} is already used at {first[label]}. Rename one of them.")
+
+
+class _Expansion:
+    """Counts the steps that a run would take on one stage, without taking them."""
+
+    def __init__(self, sequence: Sequence, stage: Stage) -> None:
+        self._sequence = sequence
+        self._stage = stage
+        self._counts: dict[int, float] = {}
+        self._calls: dict[int, str] = {}
+
+    def measure(self) -> float:
+        for steps in (*self._sequence.routines.values(), *self._stage.routines.values()):
+            self._count(steps, 0)  # one that calls itself is a fault even if nothing else calls it
+        return self._count(self._sequence.steps, 0)
+
+    def _count(self, steps: list[Step], depth: int) -> float:
+        total = float(len(steps))
+        for step in steps:
+            if isinstance(step, Call):
+                total += self._routine(step, depth + 1)
+            elif isinstance(step, Tap):
+                total += step.times
+            elif isinstance(step, Repeat):
+                total += step.repeat and step.repeat * max(1, self._count(step.steps, depth + 1))
+            elif inner := step.inner():
+                alongside = self._count(inner, depth + 1)
+                total += 0 if alongside == float("inf") else alongside  # an endless `during` ends with its walk
+        return total
+
+    def _routine(self, call: Call, depth: int) -> float:
+        steps = self._sequence.routine(call.do, self._stage) or []
+        if id(steps) in self._calls:
+            circle = list(self._calls.values())[list(self._calls).index(id(steps)) :]
+            chain = " > ".join(map(quoted, [*circle, call.do]))
+            raise Misread(call.where, f"the routine {quoted(call.do)} calls itself ({chain}). Use `repeat` instead.")
+        if depth > limits.STEP_DEPTH:
+            raise Misread(call.where, TOO_DEEP)
+        if steps and id(steps) not in self._counts:
+            self._calls[id(steps)] = call.do
+            self._counts[id(steps)] = self._count(steps, depth)
+            del self._calls[id(steps)]
+        return self._counts.get(id(steps), 0)
+
+
+TOO_DEEP = f"routines and loops are nested deeper than the limit of {limits.STEP_DEPTH}. Flatten some of them."

@@ -1,0 +1,71 @@
+"""A whole sequence, as the planner takes it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+from bot.geometry import Point
+from bot.sequence.faults import Place, Source
+from bot.sequence.nodes import Node, place_of
+from bot.sequence.quantities import Duration
+from bot.sequence.reading import Reading, key
+from bot.sequence.spelling import look_up
+from bot.sequence.stage import Definitions, Stage, frequency, read_stage
+from bot.sequence.steps import Step, read_steps, target
+
+
+def tempo(node: Node, reading: Reading) -> Fraction:
+    return frequency(node, "bpm", "the beats in a minute")
+
+
+def start(node: Node, reading: Reading) -> tuple[Point | str, Place | None]:
+    return target(node, reading), place_of(node)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Sequence(Definitions):
+    """A checked sequence file. Make one with `load`; its attributes are not a public interface."""
+
+    source: Source
+    stage: Stage = key(read_stage, "How the character moves: a mapping, or the path of a stage file.", factory=Stage)
+    start: tuple[Point | str, Place | None] = key(start, "Where the character stands at first.", ((0, 0), None))
+    tempo: Fraction | None = key(tempo, "Beats a minute, for durations in beats.", None)
+    steps: list[Step] = key(read_steps, "List what to do under `steps`, such as `- [8, 2]` or `- tap: cross`.")
+    stages: list[Stage] = field(default_factory=list)
+    """Every stage that it names, the first one first."""
+    written: int = 0
+    """How many steps stand in its files."""
+    performed: float = 0
+    """How many steps a whole run takes, with loops and routines expanded. Infinite with `repeat: forever`."""
+
+    def __repr__(self) -> str:
+        return f"<Sequence {self.source.path}>"
+
+    @property
+    def title(self) -> str:
+        return self.name or self.source.path.name
+
+    def ms(self, duration: Duration) -> Fraction:
+        return duration.in_ms(self.stage.rate, self.tempo)
+
+    def place(self, name: str, stage: Stage) -> Point | None:
+        """The sequence's own place of that name, or else the one on `stage`."""
+        return look_up(name, self.places) or look_up(name, stage.places)
+
+    def routine(self, name: str, stage: Stage) -> list[Step] | None:
+        """The sequence's own routine of that name, or else that of `stage`, or else that of any other stage."""
+        for owner in (self, stage, *self.stages):
+            if (steps := look_up(name, owner.routines)) is not None:
+                return steps
+        return None
+
+    def all_steps(self) -> Iterator[Step]:
+        """Every step written, wherever it stands."""
+        lists = [self.steps, *(steps for owner in (self, *self.stages) for steps in owner.routines.values())]
+        while lists:
+            for step in lists.pop():
+                yield step
+                if inner := step.inner():
+                    lists.append(inner)

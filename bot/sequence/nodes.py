@@ -1,0 +1,126 @@
+"""From text to a tree of nodes, built straight from PyYAML's parser events.
+
+Events keep positions and the text as typed, and reading them is over ten times faster than `yaml.safe_load`. Depth and
+the expanded size of aliases are counted as the events arrive, so a hostile file is refused before it costs anything.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from bot.errors import quoted, suggest
+from bot.sequence import limits
+from bot.sequence.faults import Misread, Place, Source
+
+
+@dataclass(slots=True, eq=False)
+class Text(Place):
+    text: str
+    plain: bool = True
+    """False if it stood in quotes."""
+
+
+@dataclass(slots=True, eq=False)
+class Items(Place):
+    items: list[Node]
+
+
+@dataclass(slots=True, eq=False)
+class Pairs(Place):
+    items: list[Node]
+    """Keys and values in turn."""
+
+
+Node = Text | Items | Pairs
+
+
+def place_of(node: Place) -> Place:
+    """A node's place alone, which lets the tree be freed."""
+    return Place(node.source, node.line, node.column)
+
+
+def is_empty(node: Node) -> bool:
+    return isinstance(node, Text) and node.plain and node.text in ("", "~")
+
+
+def show(node: Node) -> str:
+    """What was found, for a message."""
+    if isinstance(node, Text):
+        return quoted(node.text) if node.text else "nothing"
+    return f"a list of {len(node.items)}" if isinstance(node, Items) else "a mapping"
+
+
+def parse(source: Source) -> Node:
+    """The file's one document."""
+    try:
+        return _build(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)(source.text))
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        place = Place(source, mark.line + 1, mark.column + 1) if mark else Place(source, 1, 1)
+        raise Misread(place, f"this is not valid YAML: {error.problem}. Check the indentation and brackets.") from None
+    except yaml.YAMLError:
+        raise Misread(Place(source, 1, 1), "the file holds control characters. Save it as plain text.") from None
+
+
+def _build(source: Source, parser: Any) -> Node:
+    documents: list[Node] = []
+    items = documents
+    stack: list[tuple[list[Node], str | None, int]] = []  # the enclosing items, this anchor, and the count at the start
+    anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its expanded size, and its depth
+    deepest = [0]  # for each open level, the greatest depth reached inside it
+    count = 0
+    node: Node
+    for event in iter(parser.get_event, None):
+        kind = type(event)
+        mark = event.start_mark
+        if kind is yaml.ScalarEvent:
+            node = Text(source, mark.line + 1, mark.column + 1, event.value, not event.style)
+            items.append(node)
+            count += 1
+            if event.anchor:
+                anchors[event.anchor] = node, 1, 0
+        elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
+            node = (Items if kind is yaml.SequenceStartEvent else Pairs)(source, mark.line + 1, mark.column + 1, [])
+            items.append(node)
+            stack.append((items, event.anchor, count))
+            deepest.append(len(stack))
+            items = node.items
+            count += 1
+        elif kind is yaml.SequenceEndEvent or kind is yaml.MappingEndEvent:
+            items, anchor, before = stack.pop()
+            depth = deepest.pop()
+            if depth > deepest[-1]:
+                deepest[-1] = depth
+            if anchor:
+                anchors[anchor] = items[-1], count - before, depth - len(stack)
+            continue
+        elif kind is yaml.AliasEvent:
+            if event.anchor not in anchors:
+                raise Misread(
+                    Place(source, mark.line + 1, mark.column + 1),
+                    f"no anchor {quoted(event.anchor)} ends before this alias. "
+                    + suggest(event.anchor, anchors, "anchors"),
+                )
+            node, size, depth = anchors[event.anchor]
+            items.append(node)
+            count += size
+            deepest[-1] = max(deepest[-1], len(stack) + depth)
+        else:
+            continue
+        if count > limits.VALUES or deepest[-1] > limits.NESTING or getattr(event, "tag", None):
+            raise Misread(Place(source, mark.line + 1, mark.column + 1), _refusal(count, deepest[-1]))
+    documents = [document for document in documents if not is_empty(document)]
+    if len(documents) > 1:
+        raise Misread(documents[1], "a second YAML document starts here. Remove the --- line above it.")
+    return documents[0] if documents else Text(source, 1, 1, "")
+
+
+def _refusal(count: int, depth: int) -> str:
+    if count > limits.VALUES:
+        return f"with aliases expanded, the file passes the limit of {limits.VALUES:,} values. Use routines and repeat."
+    if depth > limits.NESTING:
+        return f"this is nested deeper than the limit of {limits.NESTING} levels. Check for unclosed brackets."
+    return "YAML tags (words that start with !) mean nothing in a sequence. Remove it, or put the text in quotes."

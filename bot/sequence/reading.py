@@ -1,0 +1,141 @@
+"""Reads mappings into dataclasses, and gathers the faults.
+
+A dataclass field made with `key()` is a key of the file. It names the function that reads its value and carries a
+description, so the dataclasses are the one statement of the format.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Collection
+from dataclasses import MISSING, dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from bot.errors import quoted, suggest
+from bot.sequence import limits
+from bot.sequence.faults import Fault, Misread, Place, SequenceError
+from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, show
+from bot.sequence.quantities import Duration
+from bot.sequence.spelling import fold
+
+T = TypeVar("T")
+Reader = Callable[[Node, "Reading"], T]
+Entries = dict[str, tuple[Text, Node]]
+
+# Words that people reach for which look nothing like the right one.
+_SYNONYMS = {
+    **dict.fromkeys(("waypoints", "route", "path", "sequence", "actions", "points", "do"), "steps"),
+    **dict.fromkeys(("sleep", "delay", "pause"), "wait"),
+    **dict.fromkeys(("duration", "time", "length"), "for"),
+    **dict.fromkeys(("goto", "go", "walk"), "to"),
+    **dict.fromkeys(("push", "click", "button"), "tap"),
+    **dict.fromkeys(("call", "run", "routine"), "do"),
+    **dict.fromkeys(("count", "repeat"), "times"),
+    **dict.fromkeys(("fps", "framerate"), "rate"),
+    "loop": "repeat",
+    "bpm": "tempo",
+    "title": "name",
+}
+
+
+def key(read: Reader[Any], about: str, default: Any = MISSING, *, factory: Any = MISSING) -> Any:
+    """A dataclass field that a key of the file fills. A trailing underscore is not part of the key."""
+    return field(default=default, default_factory=factory, metadata={"read": read, "about": about})
+
+
+def _keys_of(record: Any) -> dict[str, dataclasses.Field[Any]]:
+    return {f.name.rstrip("_"): f for f in dataclasses.fields(record) if "read" in f.metadata}
+
+
+keys_of: Callable[[type], dict[str, dataclasses.Field[Any]]] = cache(_keys_of)
+
+
+def is_required(key: dataclasses.Field[Any]) -> bool:
+    return key.default is MISSING and key.default_factory is MISSING
+
+
+def unknown_key(word: str, known: Collection[str]) -> str:
+    synonym = _SYNONYMS.get(fold(word), "")
+    return f"unknown key {quoted(word)}. {suggest(synonym if synonym in known else fold(word), known, 'keys here')}"
+
+
+@dataclass
+class Reading:
+    """What has been gathered so far from a sequence file and its stage files."""
+
+    faults: list[Fault] = field(default_factory=list)
+    relative_times: list[tuple[Place, Duration]] = field(default_factory=list)
+    """Durations in frames or beats, to be checked once the rate and tempo are known."""
+    mentions: list[tuple[str, Text]] = field(default_factory=list)
+    """Each name used, with what it should name, to be checked once all are defined."""
+    stage_files: dict[Path, Any] = field(default_factory=dict)
+    """By real path. The value is None while the file is being read."""
+    stages: list[Any] = field(default_factory=list)
+
+    def fault(self, place: Place, message: str) -> None:
+        self.faults.append(Fault(place, message))
+        if len(self.faults) >= limits.FAULTS:
+            raise SequenceError([*self.faults, Fault(place, f"stopped reading after {limits.FAULTS} faults.")])
+
+    def attempt(self, read: Reader[T], node: Node) -> T | None:
+        """The value, or None with its fault noted."""
+        try:
+            return read(node, self)
+        except Misread as misread:
+            self.fault(misread.fault.place, misread.fault.message)
+        except ValueError as error:
+            self.fault(node, str(error))
+        except Incomplete:
+            pass
+        return None
+
+    def entries(self, node: Node, what: str, *, exact: bool = False) -> Entries:
+        """A mapping's keys and values by folded key, or with `exact` by key as typed. Merge keys (<<) are applied."""
+        if is_empty(node):
+            return {}
+        if not isinstance(node, Pairs):
+            raise Misread(node, f"expected {what} as `key: value` lines, but found {show(node)}.")
+        found: Entries = {}
+        merged: Entries = {}
+        for name, value in zip(node.items[::2], node.items[1::2], strict=True):
+            if not isinstance(name, Text):
+                self.fault(name, f"a key must be a word, not {show(name)}. Check for a stray colon.")
+            elif name.text == "<<":
+                for other in value.items if isinstance(value, Items) else [value]:
+                    merged = self.entries(other, what, exact=exact) | merged
+            elif (word := name.text if exact else fold(name.text)) in found:
+                first = found[word][0].line
+                self.fault(
+                    name, f"{quoted(name.text)} is given twice (first on line {first}). Remove one or join them."
+                )
+            else:
+                found[word] = name, value
+        return merged | found if merged else found
+
+    def fields(self, record: type[Any], entries: Entries, node: Node) -> tuple[dict[str, Any], bool]:
+        """The arguments for `record` that could be read, and whether they are all that it needs and was given."""
+        known = keys_of(record)
+        values: dict[str, Any] = {}
+        for word, (name, value) in entries.items():
+            if word not in known:
+                self.fault(name, unknown_key(name.text, known))
+            elif (read := self.attempt(known[word].metadata["read"], value)) is not None:
+                values[known[word].name] = read
+        missing = [word for word, key in known.items() if word not in entries and is_required(key)]
+        if entries.keys() <= known.keys():  # an unknown key is most likely the missing one, misspelt
+            for word in missing:
+                self.fault(node, f"`{word}` is missing here. {known[word].metadata['about']}")
+        return values, len(values) == len(entries) and not missing
+
+    def record(self, record: type[T], node: Node, what: str, **extra: Any) -> T:
+        """A mapping as a dataclass."""
+        values, whole = self.fields(record, self.entries(node, what), node)
+        if not whole:
+            raise Incomplete
+        return record(**values, **extra)
+
+
+class Incomplete(Exception):
+    """A value cannot be made because a part of it is wrong. That part's fault has been noted."""

@@ -1,0 +1,135 @@
+"""The stage: how the character moves, written in the sequence or in a file of its own."""
+
+from __future__ import annotations
+
+import os
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+from bot.errors import UsageError, quoted
+from bot.geometry import Point
+from bot.geometry.legs import SQRT2
+from bot.sequence import limits, values
+from bot.sequence.faults import Misread, Place
+from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
+from bot.sequence.quantities import Duration, parse_number
+from bot.sequence.reading import Reader, Reading, key
+from bot.sequence.source import read_source
+from bot.sequence.spelling import fold
+from bot.sequence.steps import Step, read_steps
+
+FORMAT_VERSION = 1
+RATES = {"ntsc": Fraction(60000, 1001), "pal": Fraction(50)}
+
+
+def version(node: Node, reading: Reading) -> int:
+    if values.number(node, reading) != FORMAT_VERSION:
+        raise Misread(node, f"this Waypad reads format version {FORMAT_VERSION}, not {show(node)}. Upgrade Waypad.")
+    return FORMAT_VERSION
+
+
+def unit(node: Node, reading: Reading) -> tuple[Duration, Duration]:
+    parts = [node, node] if isinstance(node, Text) else values.axes(node, reading)
+    x, y = (values.nonzero_duration(part, reading) for part in parts)
+    return x, y
+
+
+def size(node: Node, reading: Reading) -> Point:
+    width, height = (values.between(0, limits.NUMBER)(part, reading) for part in values.axes(node, reading))
+    return width, height
+
+
+def frequency(node: Node, suffixes: str, what: str) -> Fraction:
+    value = parse_number(re.sub(rf" ?({suffixes})$", "", fold(values.text_of(node, what))))
+    if not 1 <= value <= 1000:
+        raise Misread(node, f"{show(node)} is out of range. Write {what}, from 1 to 1000.")
+    return value
+
+
+def rate(node: Node, reading: Reading) -> Fraction:
+    if isinstance(node, Text) and fold(node.text)[:1].isalpha():
+        return values.one_of(RATES)(node, reading)
+    return frequency(node, "fps|hz", "the frames in a second")
+
+
+def diagonal(node: Node, reading: Reading) -> float | Literal["none"]:
+    if values.is_word(node, "√2", "sqrt(2)"):
+        return SQRT2
+    if isinstance(node, Text) and fold(node.text)[:1].isalpha():
+        options: dict[str, float | Literal["none"]] = {"sqrt2": SQRT2, "none": "none"}
+        return values.one_of(options)(node, reading)
+    return values.between(1, 2)(node, reading)
+
+
+def words(*options: str) -> Reader[str]:
+    return values.one_of({option: option for option in options})
+
+
+@dataclass(kw_only=True, eq=False)
+class Definitions:
+    """What both a sequence file and a stage file may hold."""
+
+    version: int = key(version, "The version of the file format.", FORMAT_VERSION)
+    name: str = key(values.name, "A title for people.", "")
+    places: dict[str, Point] = key(values.named(values.point, "places", (0, 0)), "Named points.", factory=dict)
+    routines: dict[str, list[Step]] = key(
+        values.named(read_steps, "routines", []), "Named lists of steps, which `do` runs.", factory=dict
+    )
+
+
+@dataclass(kw_only=True, eq=False)
+class Stage(Definitions):
+    where: Place | None = None
+    whole: bool = True
+    """False if a fault kept a part from being read."""
+    unit: tuple[Duration, Duration] | None = key(unit, "The time to cross one cell, or {x: ..., y: ...}.", None)
+    size: Point | None = key(size, "[width, height] in cells. Waypoints run from 0 to these.", None)
+    rate: Fraction | None = key(rate, "ntsc, pal or frames a second. With it, every hold is whole frames.", None)
+    diagonal: float | Literal["none"] = key(
+        diagonal, "How much slower each axis is on a diagonal: sqrt2, or 1 to 2. `none` walks x, then y.", SQRT2
+    )
+    origin: str = key(words("bottom-left", "top-left"), "The corner where [0, 0] lies.", "bottom-left")
+    walk: str = key(words("dpad", "left-stick"), "What moves the character.", "dpad")
+    radius: float = key(values.between(0, limits.NUMBER), "The character's radius, in cells.", 0.0)
+
+
+def read_stage(node: Node, reading: Reading) -> Stage:
+    if isinstance(node, Text) and not is_empty(node):
+        return _read_file(node, reading)
+    return _read_mapping(node, reading)
+
+
+def _read_mapping(node: Node, reading: Reading) -> Stage:
+    fields, whole = reading.fields(Stage, reading.entries(node, "the stage's settings"), node)
+    stage = Stage(where=place_of(node), whole=whole, **fields)
+    reading.stages.append(stage)
+    return stage
+
+
+def _read_file(node: Text, reading: Reading) -> Stage:
+    written = node.text.replace("\\", "/")
+    if written.startswith("//") or "://" in written or "\0" in written:
+        raise Misread(node, f"{quoted(node.text)} is not a local path. Copy the stage file next to the sequence.")
+    path = node.source.path.parent / written
+    real = Path(os.path.realpath(path))
+    if real in reading.stage_files:
+        stage: Stage | None = reading.stage_files[real]
+        if stage is None:
+            raise Misread(node, f"{quoted(node.text)} leads back to this file. Move this step to the sequence.")
+        return stage
+    if len(reading.stage_files) > limits.STAGE_FILES or list(reading.stage_files.values()).count(None) > 8:
+        raise Misread(node, f"too many stage files. The limit is {limits.STAGE_FILES}, and 8 inside one another.")
+    try:
+        source = read_source(path)
+    except UsageError as error:
+        raise Misread(node, str(error)) from None
+    stage = Stage(whole=False)
+    reading.stage_files[real] = None
+    try:
+        stage = _read_mapping(parse(source), reading)
+    finally:
+        reading.stage_files[real] = stage
+    return stage

@@ -1,0 +1,208 @@
+"""Readers for the plain values of the format. Each takes a node and gives its meaning, or raises with the remedy."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import TypeVar
+
+from bot.errors import quoted, suggest
+from bot.gamepad import Button, Direction, Stick
+from bot.geometry import Point
+from bot.sequence import limits
+from bot.sequence.faults import Misread
+from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, show
+from bot.sequence.quantities import Duration, parse_duration, parse_number
+from bot.sequence.reading import Incomplete, Reader, Reading, unknown_key
+from bot.sequence.spelling import fold
+
+T = TypeVar("T")
+
+
+def text_of(node: Node, what: str) -> str:
+    if not isinstance(node, Text) or is_empty(node):
+        raise Misread(node, f"expected {what}, but found {show(node)}.")
+    return node.text
+
+
+def is_word(node: Node, *words: str) -> bool:
+    return isinstance(node, Text) and fold(node.text) in words
+
+
+def name(node: Node, reading: Reading) -> str:
+    return text_of(node, "a name")
+
+
+def mention(kind: str) -> Reader[str]:
+    """A reader for the name of a place, a routine or the like, which must be defined somewhere."""
+
+    def read(node: Node, reading: Reading) -> str:
+        text = text_of(node, f"the name of a {kind}")
+        assert isinstance(node, Text)
+        reading.mentions.append((kind, node))
+        return text
+
+    return read
+
+
+def one_of(options: Mapping[str, T]) -> Reader[T]:
+    def read(node: Node, reading: Reading) -> T:
+        word = re.sub(r"[ _]", "-", fold(text_of(node, " or ".join(options))))
+        for option, value in options.items():
+            if word.replace("-", "") == option.replace("-", ""):
+                return value
+        raise Misread(node, f"{show(node)} is not a choice here. {suggest(word, options, 'choices')}")
+
+    return read
+
+
+def named(read: Reader[T], what: str, stand_in: T) -> Reader[dict[str, T]]:
+    """A reader for a table of names. A faulty entry becomes `stand_in`, so that its uses raise no further faults."""
+
+    def read_table(node: Node, reading: Reading) -> dict[str, T]:
+        entries = reading.entries(node, what, exact=True)
+        table = {word: reading.attempt(read, value) for word, (_, value) in entries.items()}
+        return {word: stand_in if value is None else value for word, value in table.items()}
+
+    return read_table
+
+
+def exact_number(node: Node) -> Fraction:
+    try:
+        return parse_number(text_of(node, "a number"))
+    except ValueError as error:
+        raise Misread(node, str(error)) from None
+
+
+def number(node: Node, reading: Reading) -> float:
+    try:
+        value = float(node.text)  # type: ignore[union-attr]  # the quick way; all else takes the careful one
+        if -limits.NUMBER <= value <= limits.NUMBER:
+            return value
+    except (AttributeError, ValueError):
+        pass
+    return float(exact_number(node))
+
+
+def between(low: float, high: float) -> Reader[float]:
+    def read(node: Node, reading: Reading) -> float:
+        value = number(node, reading)
+        if not low <= value <= high:
+            raise Misread(node, f"{show(node)} is out of range. Write a number from {low:,.10g} to {high:,.10g}.")
+        return value
+
+    return read
+
+
+def count(node: Node, reading: Reading) -> int:
+    text = fold(text_of(node, "a whole number"))
+    digits = re.fullmatch(r"(\d{1,3}(?:,\d{3}){2,9}|\d[\d_]{0,30}) ?(?:x|×|times|回)?", text)
+    value = int(re.sub(r"\D", "", digits[1])) if digits else exact_number(node)
+    if value < 0 or value != int(value):
+        raise Misread(node, f"{show(node)} is not a count. Write a whole number, 0 or more.")
+    return int(value)
+
+
+def duration(node: Node, reading: Reading) -> Duration:
+    try:
+        value = parse_duration(text_of(node, "a duration such as 250ms"))
+    except ValueError as error:
+        raise Misread(node, str(error)) from None
+    if value.frames or value.beats:
+        reading.relative_times.append((node, value))
+    return value
+
+
+def nonzero_duration(node: Node, reading: Reading) -> Duration:
+    value = duration(node, reading)
+    if not value:
+        raise Misread(node, "this cannot be 0. Write a duration such as 50ms.")
+    return value
+
+
+def axes(node: Node, reading: Reading, names: str = "xy") -> list[Node]:
+    """The parts of `[8, 2]`, `{x: 8, y: 2}`, `(8, 2)` or `8 2`, in order. Those after the second may be left out."""
+    parts: list[Node] = []
+    if isinstance(node, Items):
+        parts = node.items
+        if len(parts) == 1 and isinstance(parts[0], Text):
+            parts = _split(parts[0])
+    elif isinstance(node, Pairs):
+        entries = reading.entries(node, "a point")
+        for word, (key, _) in entries.items():
+            if word not in list(names):
+                raise Misread(key, unknown_key(key.text, list(names)))
+        if "x" not in entries or "y" not in entries:
+            raise Misread(node, "this needs both x and y.")
+        parts = [entries[axis][1] for axis in names if axis in entries]
+    else:
+        parts = _split(node)
+    if not 2 <= len(parts) <= len(names):
+        raise Misread(node, f"expected two numbers such as [8, 2], but found {show(node)}. Decimals take a dot: 1.5.")
+    return parts
+
+
+def _split(node: Text) -> list[Node]:
+    text = fold(node.text)
+    if text[:1] + text[-1:] in ("()", "[]"):
+        text = text[1:-1].strip()
+    for separator in (r";", r", ", r",", r"(?<=[1-9]) ?[x×] ?|(?<=\d0) ?[x×] ?", r" +"):
+        if len(parts := re.split(separator, text, maxsplit=3)) > 1:
+            break
+    return [Text(node.source, node.line, node.column, part.strip()) for part in parts]
+
+
+def point(node: Node, reading: Reading) -> Point:
+    x, y = node.items if type(node) is Items and len(node.items) == 2 else axes(node, reading)
+    return number(x, reading), number(y, reading)
+
+
+def looks_like_point(node: Node) -> bool:
+    return not isinstance(node, Text) or bool(
+        re.fullmatch(r"[(\[]? *[-+.]*\d[-+\d./]*[ ,;]+[-+\d./ ,;]+[)\]]?", fold(node.text[:80]))
+    )
+
+
+def tilt(node: Node, reading: Reading) -> Stick:
+    if isinstance(node, Text) and not looks_like_point(node):
+        ways: dict[str, Stick] = {str(way): (way.x, way.y) for way in Direction}
+        return one_of({"centre": (0, 0), "center": (0, 0), **ways})(node, reading)
+    x, y = (between(-1, 1)(part, reading) for part in axes(node, reading))
+    return x, y
+
+
+_BUTTONS = {str(button): frozenset({button}) for button in Button} | {str(way): way.buttons for way in Direction}
+for _button, _spellings in {
+    Button.CROSS: "x × ✕ ✖ ✗ ╳ ❌ х バツ ばつ",
+    Button.CIRCLE: "o ○ ◯ 〇 ● ⭕ о ο マル まる",
+    Button.SQUARE: "□ ■ ◻ ☐ ⬜ 四角",
+    Button.TRIANGLE: "△ ▲ ▵ ∆ δ 三角",
+    Button.UP: "↑ 上",
+    Button.DOWN: "↓ 下",
+    Button.LEFT: "← 左",
+    Button.RIGHT: "→ 右",
+    Button.START: "スタート",
+    Button.SELECT: "セレクト",
+}.items():
+    _BUTTONS |= dict.fromkeys(_spellings.split(), frozenset({_button}))
+
+
+def buttons(node: Node, reading: Reading) -> frozenset[Button]:
+    """One button or a list of them, all down together. `l1 + r1` is a list too."""
+    if isinstance(node, Items) and node.items:
+        parts = [reading.attempt(buttons, item) for item in node.items]
+        if None in parts:
+            raise Incomplete
+        return frozenset().union(*filter(None, parts))
+    text = fold(text_of(node, "a button or a list of buttons"))
+    if text in _BUTTONS:
+        return _BUTTONS[text]
+    words = re.split(r" ?\+ ?", text)
+    for word in words:
+        if word not in _BUTTONS:
+            remedy = suggest(word, map(str, Button), "buttons")
+            if re.search("[ ,]", word):
+                remedy = "For buttons held together write a list, such as [l1, r1]; for one after another, a step each."
+            raise Misread(node, f"unknown button {quoted(word)}. {remedy}")
+    return frozenset().union(*(_BUTTONS[word] for word in words))

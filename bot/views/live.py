@@ -1,0 +1,186 @@
+"""A run, shown as it plays.
+
+Drawing and writing happen in a thread of their own, because a terminal can block for as long as it likes (Ctrl+S, a
+selection on Windows, a slow link). The player lets that thread start only when it has time to spare, so the two never
+compete for the interpreter near a deadline.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections import deque
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.live import Live
+from rich.segment import Segment, SegmentLines
+from rich.style import Style
+
+from bot.errors import printable
+from bot.gamepad import NEUTRAL, Button, PadState
+from bot.geometry import show_point
+from bot.planner.records import PlannedHold
+from bot.planner.schedule import Schedule
+from bot.player.clock import Clock
+from bot.player.report import show_ms
+from bot.player.run import Watcher
+from bot.views.canvas import FAINT, Canvas
+from bot.views.scene import scenes
+from bot.views.wording import describe_step
+
+_SPARE_MS = 12
+_FRAME_MS = 95
+_BOLD, _LIT, _GREEN = Style(bold=True), Style(bold=True, reverse=True, color="green"), Style(bold=True, color="green")
+
+
+class _Background(Watcher):
+    """Calls `draw` in its own thread, in the player's gaps."""
+
+    def __init__(self, console: Console, clock: Clock) -> None:
+        self._console = console
+        self._clock = clock
+        self._drawn_at = -float("inf")
+        self._go = threading.Event()
+        self._over = False
+
+    def draw(self) -> None:
+        raise NotImplementedError
+
+    def frame(self) -> contextlib.AbstractContextManager[object]:
+        return contextlib.nullcontext()
+
+    def idle(self, left_ms: float) -> None:
+        if left_ms >= _SPARE_MS and self._clock.now_ms() - self._drawn_at >= _FRAME_MS:
+            self._drawn_at = self._clock.now_ms()
+            self._go.set()
+
+    def _loop(self) -> None:
+        # The terminal or pipe has gone (Rich turns a broken pipe into SystemExit). The run does not depend on it.
+        with contextlib.suppress(OSError, SystemExit), self.frame():
+            last = False
+            while not last:
+                self._go.wait()
+                self._go.clear()
+                last = self._over
+                self.draw()
+
+    @contextlib.contextmanager
+    def showing(self) -> Iterator[Watcher]:
+        thread = threading.Thread(target=self._loop, name="waypad view", daemon=True)
+        thread.start()
+        try:
+            yield self
+        finally:
+            self._over = True
+            self._go.set()
+            thread.join()
+
+
+class PlainLines(_Background):
+    """For a stderr that is no terminal: what the run waits for and, with `changes`, a line for each change."""
+
+    def __init__(self, console: Console, clock: Clock, *, changes: bool) -> None:
+        super().__init__(console, clock)
+        self._changes = changes
+        self._waiting: deque[PlannedHold | str] = deque(maxlen=10_000)
+        self._state: PadState | None = None
+        self._status = ""
+
+    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
+        if self._changes and hold.state != self._state:
+            self._state = hold.state
+            self._waiting.append(hold)
+
+    def status(self, text: str) -> None:
+        if text and text != self._status:
+            self._waiting.append(text)
+        self._status = text
+
+    def draw(self) -> None:
+        while self._waiting:
+            item = self._waiting.popleft()
+            if not isinstance(item, str):
+                where = f" at {show_point(item.start)}" if item.cue.stage.unit else ""
+                item = f"{show_ms(item.at_ms):>10}  line {item.line}{where}: {item.state}"
+            self._console.file.write(item + "\n")
+        self._console.file.flush()
+
+
+class LiveView(_Background):
+    """The stage, the route, the character, the held buttons and a progress bar."""
+
+    def __init__(self, console: Console, clock: Clock, schedule: Schedule, *, keys: bool) -> None:
+        super().__init__(console, clock)
+        self._schedule = schedule
+        self._keys = keys
+        self._plain = not console.encoding.startswith("utf") or console.legacy_windows
+        self._width = min(console.width - 1, 100)
+        rows = min(console.height - 8, 24)
+        self._canvases = {
+            stage: Canvas(scene, self._width - 1, rows - 1, plain=self._plain)
+            for stage, scene in scenes(schedule.sequence, schedule.holds[:20_000]).items()
+            if scene.segments and rows >= 4 and self._width >= 8
+        }
+        self._live = Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
+        self._playing = (schedule.holds[0], float("inf")) if schedule.holds else None
+        self._status = ""
+        self._game_ms = 0.0
+
+    def frame(self) -> contextlib.AbstractContextManager[object]:
+        return self._live
+
+    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
+        self._playing = hold, wall_ms
+
+    def status(self, text: str) -> None:
+        self._status = text
+
+    def draw(self) -> None:
+        if not self._playing:
+            return
+        hold, began = self._playing
+        if not self._status:
+            self._game_ms = hold.at_ms + min(hold.ms, max(0, self._clock.now_ms() - began))
+        position = hold.position_at(self._game_ms)
+        canvas = self._canvases.get(hold.cue.stage)
+        down = began < float("inf") and not self._over and not self._status.startswith("Paused")
+        where = f"  at {show_point((round(position[0], 1), round(position[1], 1)))}" if canvas else ""
+        hint = "Space pauses, Q stops" if self._keys and not self._over else ""
+        lines = [
+            [Segment(printable(self._schedule.sequence.title), _BOLD)],
+            *(canvas.lines([(position, ("@", _GREEN))]) if canvas else []),
+            _buttons(hold.state if down else NEUTRAL),
+            [Segment(f"line {hold.line}  ", FAINT), Segment(describe_step(hold.cue)), Segment(where, FAINT)],
+            self._progress(hold),
+            [Segment(self._status, _BOLD) if self._status else Segment(hint, FAINT)],
+        ]
+        self._live.update(
+            SegmentLines([Segment.adjust_line_length(line, self._width, pad=False) for line in lines], new_lines=True),
+            refresh=True,
+        )
+
+    def _progress(self, hold: PlannedHold) -> list[Segment]:
+        total = self._schedule.duration_ms
+        if not total:
+            return [Segment(f"{show_ms(self._game_ms)}, step {hold.cue.number:,}")]
+        times = f" {show_ms(self._game_ms)} of {show_ms(total)}"
+        room = max(0, min(50, self._width - len(times)))
+        done = round(room * min(1, self._game_ms / total))
+        full, empty = ("#", "-") if self._plain else ("━", "─")
+        return [Segment(full * done, _GREEN), Segment(empty * (room - done), FAINT), Segment(times)]
+
+
+def _buttons(state: PadState) -> list[Segment]:
+    sticks = PadState(left=state.left, right=state.right)
+    line = []
+    for button in Button:
+        line += [Segment(button, _LIT if button in state.buttons else FAINT), Segment(" ")]
+    return line if sticks == NEUTRAL else [Segment(str(state), _LIT)]
+
+
+def view_for(schedule: Schedule, clock: Clock, *, is_sim: bool, keys: bool) -> _Background:
+    console = Console(stderr=True)
+    if console.file.isatty() and not console.is_dumb_terminal:
+        return LiveView(console, clock, schedule, keys=keys)
+    return PlainLines(console, clock, changes=is_sim)

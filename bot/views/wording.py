@@ -1,0 +1,31 @@
+"""A step in a few words."""
+
+from __future__ import annotations
+
+from bot.errors import printable
+from bot.gamepad import PadState
+from bot.geometry import show_point
+from bot.planner.records import Cue
+from bot.sequence import steps
+
+
+def describe_step(cue: Cue) -> str:
+    step = cue.step
+    match step:
+        case steps.To(to=target):
+            text = f"to {target if isinstance(target, str) else show_point(target)}"
+        case steps.Move(move=offset):
+            text = f"move {show_point(offset)}"
+        case steps.Tap():
+            text = f"tap {PadState(step.tap)}" + (f" x{step.times}" if step.times > 1 else "")
+        case steps.HoldDown():
+            text = f"hold {PadState(step.hold)}"
+        case steps.Tilt():
+            text = "stick"
+        case steps.Wait():
+            text = f"wait {step.wait}"
+        case _:
+            text = ""
+    if step.at is not None:
+        text = f"at {step.at} {text}".rstrip()
+    return printable(f"{step.label}: {text}" if step.label else text)
