@@ -1,0 +1,25 @@
+"""The main job works from an installed package, with no checkout in reach."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from tests.rigs import ROOT, install, run
+
+
+@pytest.mark.parametrize("installer", [install.from_wheel, install.from_git], ids=["wheel", "git-url"])
+def test_an_installed_waypad_plays_the_first_example(installer, tmp_path_factory, tmp_path):
+    waypad = installer(tmp_path_factory.mktemp("install"))
+    shutil.copy(ROOT / "sequences/first-steps.yaml", tmp_path)
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+
+    run(
+        waypad, "run", "first-steps.yaml", "--log", "log.jsonl", cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL
+    )
+
+    sent = [json.loads(line)["buttons"] for line in (tmp_path / "log.jsonl").read_text().splitlines()]
+    assert ["down", "right"] in sent
+    assert sent[-1] == []
