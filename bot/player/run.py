@@ -51,6 +51,8 @@ class Run:
         self.state: PadState | None = None
         """What the pad shows. None before the first send, and after one that failed."""
         self._log = log
+        self._origin = clock.now_ms()
+        """The wall time of game time 0, as of the last change. It dates a release that is not on the schedule."""
 
     @contextlib.contextmanager
     def pad_open(self) -> Iterator[None]:
@@ -73,11 +75,14 @@ class Run:
                     self.report.notes.append(f"The pad did not close cleanly: {error}")
 
     def release(self) -> None:
+        game_ms = max(self.report.played_ms, self.clock.now_ms() - self._origin)
+        if self.hold:
+            self.report.played_ms = min(game_ms, self.hold.at_ms + self.hold.ms)
         if self.state == NEUTRAL:
             return
         for last_try in (False, True):
             try:
-                self.put(NEUTRAL, self.report.played_ms, self.hold.line if self.hold else 0)
+                self.put(NEUTRAL, game_ms, self.hold.line if self.hold else 0)
                 return
             except WaypadError as error:
                 if last_try:
@@ -100,6 +105,7 @@ class Run:
 
     def record(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
         self.report.changes += 1
+        self._origin = self.clock.now_ms() - sent_ms
         if self._log:
             self._log.write(state, planned_ms, sent_ms, line)
 
@@ -120,10 +126,14 @@ class Run:
         self.watcher.idle(left_ms)
 
     def _wait_while(self, condition: Callable[[], bool], status: Callable[[], str]) -> None:
-        while condition():
-            self.watcher.status(status())
-            self.clock.sleep_ms(_NAP_MS)
-            self.idle(math.inf)
+        began = self.clock.now_ms()
+        try:
+            while condition():
+                self.watcher.status(status())
+                self.clock.sleep_ms(_NAP_MS)
+                self.idle(math.inf)
+        finally:
+            self._origin += self.clock.now_ms() - began  # game time stood still
         self.watcher.status("")
 
     def count_down(self, ms: float) -> None:
