@@ -1,4 +1,4 @@
-"""A plan as a table, one row for each step that takes time. Rows are made one by one, so any length will do."""
+"""A plan as a table, a row for each step that takes time and each wait for an `at`. Any length will do."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from bot.gamepad import Button
 from bot.geometry import show_point
-from bot.planner.records import PlannedHold
+from bot.planner.records import PlannedHold, Purpose
 from bot.player.report import show_ms
 from bot.views.wording import describe_step
 
@@ -20,7 +20,7 @@ _RIGHT_ALIGNED = 3
 
 def table_lines(holds: Iterable[PlannedHold]) -> Iterator[str]:
     yield _line(_HEADINGS)
-    for _, group in itertools.groupby(holds, key=lambda hold: hold.cue):
+    for _, group in itertools.groupby(holds, key=lambda hold: (hold.cue, hold.purpose is Purpose.SLACK)):
         yield _line(_row(group))
 
 
@@ -44,11 +44,15 @@ def _row(holds: Iterator[PlannedHold]) -> tuple[str, ...]:
         for button in way:
             walked[button] = walked.get(button, 0) + last.ms
     step = first.cue.step
-    held -= getattr(step, "tap", set()) if walked else getattr(step, "tap", None) or getattr(step, "hold", set())
+    if first.purpose is Purpose.SLACK:
+        words = f"wait until {step.at}"
+    else:
+        words = describe_step(first.cue)
+        held -= getattr(step, "tap", set()) if walked else getattr(step, "tap", None) or getattr(step, "hold", set())
     lr, ud = (
         ", ".join(f"{button} {walked[button]:.3f} ms" for button in pair if button in walked)
         for pair in ((Button.LEFT, Button.RIGHT), (Button.UP, Button.DOWN))
     )
     lasts = f"{last.at_ms + last.ms - first.at_ms:.1f} ms" + ("" if first.frames is None else f" {frames:3}f")
     ends = show_point(last.end) if walked else ""
-    return str(first.line), show_ms(first.at_ms), lasts, describe_step(first.cue), lr, ud, ends, " ".join(sorted(held))
+    return str(first.line), show_ms(first.at_ms), lasts, words, lr, ud, ends, " ".join(sorted(held))
