@@ -1,0 +1,134 @@
+"""Runs the examples in README.md and docs/, and follows their links.
+
+Each page gets a folder of its own with a copy of sequences/. By the language of a fenced block:
+
+- any: if its first line is a comment that holds only a file name, it is written under that name for the other blocks.
+- yaml: it must check with no fault but on lines that end in `# error` or `# warning`, and those must have one. If it
+  has no error it is played too. A block with no `steps` is taken for a stage file.
+- python: it is run, on a fake clock, after the page's earlier Python blocks.
+- console: each `$ waypad check` or `$ waypad plan` must print the lines below it.
+"""
+
+import re
+import shlex
+import shutil
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+import pytest
+
+from tests.helpers import ROOT, SEQUENCES, fake_time, waypad, write
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+
+
+@dataclass
+class Block:
+    page: Path
+    line: int
+    language: str
+    text: str
+
+    @property
+    def file_name(self):
+        match = re.match(r"# *([\w./-]+\.\w+) *\n", self.text)
+        return match and match[1]
+
+    def lines_marked(self, word):
+        return {number for number, line in enumerate(self.text.splitlines(), 1) if line.endswith(f"# {word}")}
+
+
+def blocks(page):
+    text = page.read_text("utf-8")
+    return [
+        Block(page, text.count("\n", 0, match.start()) + 1, match[2], textwrap.dedent(match[3]))
+        for match in FENCE.finditer(text)
+    ]
+
+
+def each(language):
+    found = [block for page in PAGES for block in blocks(page) if block.language == language]
+    return pytest.mark.parametrize("block", found, ids=lambda block: f"{block.page.name}:{block.line}")
+
+
+@pytest.fixture
+def folder(block, tmp_path, monkeypatch):
+    shutil.copytree(SEQUENCES, tmp_path / "sequences")
+    for other in blocks(block.page):
+        if other.file_name:
+            write(tmp_path, other.text, other.file_name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    return tmp_path
+
+
+@each("yaml")
+def test_yaml_examples(block, folder):
+    name = block.file_name or "example.yaml"
+    path = write(folder, block.text, name)
+    if not re.search(r"^steps:", block.text, re.MULTILINE):
+        path = write(folder, f"stage: {name}\nsteps: []", "uses-the-stage.yaml")
+    checked = waypad("check", path)
+    errors = block.lines_marked("error")
+    assert {line for line, _, _ in checked.faults()} == errors, checked.err
+    assert {line for line, _, _ in checked.faults(warnings=True)} == block.lines_marked("warning"), checked.err
+    assert checked.status == (2 if errors else 0), checked.err
+    if not errors:
+        played = waypad("run", path, "--max-time", "1min", stdin="\n" * 100)
+        assert played.status == 0, played.err
+
+
+@each("python")
+def test_python_examples(block, folder, capsys):
+    """A line `print(...)  # text` must print that text."""
+    names = {"__name__": "__main__"}
+    with fake_time():
+        for other in blocks(block.page):
+            if other.language == "python" and other.line <= block.line:
+                capsys.readouterr()
+                exec(compile("\n" * other.line + other.text, str(other.page), "exec"), names)
+    promised = re.findall(r"^ *print\(.*\)  # (.*)$", block.text, re.MULTILINE)
+    printed = capsys.readouterr().out.splitlines()
+    assert [line for line in promised if line not in printed] == [], printed
+
+
+@each("console")
+def test_console_examples(block, folder):
+    sessions = [session.splitlines() for session in re.split(r"^\$ ", block.text, flags=re.MULTILINE)[1:]]
+    assert sessions, "a console block needs a line that starts with $"
+    for command, *expected in sessions:
+        words = shlex.split(command)
+        if words[:2] in (["waypad", "check"], ["waypad", "plan"]):
+            outcome = waypad(*words[1:])
+            assert (outcome.out + outcome.err).replace("\\", "/").splitlines() == expected
+
+
+def prose(page):
+    return FENCE.sub("", page.read_text("utf-8"))
+
+
+def links(page):
+    return re.findall(r"\]\((?![a-z]+:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", prose(page)))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_relative_links_lead_somewhere(page):
+    def is_broken(link):
+        name, _, anchor = unquote(link).partition("#")
+        target = page.parent / name if name else page
+        return not target.exists() or (anchor and target.suffix == ".md" and anchor not in anchors(target))
+
+    assert [link for link in links(page) if is_broken(link)] == []
+
+
+def test_the_readme_links_to_every_page():
+    linked = {link.partition("#")[0] for link in links(PAGES[0])}
+    assert {f"docs/{page.name}" for page in PAGES[1:]} <= linked
