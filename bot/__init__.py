@@ -7,14 +7,24 @@ from bot.api import load, plan, play
 from bot.errors import PadError, PadOpenError, PadUnavailableError, UsageError, WaypadError
 from bot.gamepad import Button, Direction, Hold, PadState
 from bot.geometry.legs import CalcPosition
+from bot.geometry.sphere_sets import SphereSet, touching_pairs
+from bot.geometry.spheres import spheres_touch
+from bot.geometry.turning import check_lr
+from bot.planner.interface import Body, Do, Skip, Steer, Stop, View
 from bot.player.report import Report, RunError
+from bot.plugins import hook
 from bot.sequence.faults import SequenceError
+from bot.sequence.hooks import BodyNames, Duration, Steps
 from bot.sequence.model import Sequence
 
 __all__ = [
+    "Body",
+    "BodyNames",
     "Button",
     "CalcPosition",
     "Direction",
+    "Do",
+    "Duration",
     "Hold",
     "PadError",
     "PadOpenError",
@@ -24,9 +34,19 @@ __all__ = [
     "RunError",
     "Sequence",
     "SequenceError",
+    "Skip",
+    "SphereSet",
+    "Steer",
+    "Steps",
+    "Stop",
     "UsageError",
+    "View",
     "WaypadError",
+    "check_lr",
+    "hook",
     "load",
     "plan",
     "play",
+    "spheres_touch",
+    "touching_pairs",
 ]

@@ -12,8 +12,9 @@ from typing import TYPE_CHECKING
 from bot.errors import UsageError
 from bot.gamepad import Hold
 from bot.planner.plan import Plan
+from bot.planner.records import PlanFailure
 from bot.planner.schedule import Schedule
-from bot.planner.window import Excerpt
+from bot.planner.window import HOUR_MS, Excerpt
 from bot.plugins import build
 from bot.sequence.faults import SequenceError
 from bot.sequence.loader import read_sequence
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 
 
 def load(path: str | os.PathLike[str]) -> Sequence:
-    """Read a sequence file. Raises SequenceError with every fault in it, or UsageError if it cannot be read."""
+    """Read a sequence file. Raises SequenceError with its faults, or UsageError if it cannot be read at all."""
     sequence, faults = read_sequence(read_source(Path(path)))
     if not faults:
         return sequence
@@ -35,12 +36,14 @@ def load(path: str | os.PathLike[str]) -> Sequence:
         rehearse(sequence)  # for the faults that only planning shows
     except SequenceError as error:
         faults += error.faults
+    except PlanFailure:
+        pass  # it may well follow from the faults
     raise SequenceError(faults)
 
 
 def rehearse(sequence: Sequence) -> Plan:
     """Plan it through, to the cut if it is endless, and keep no holds."""
-    rehearsal = Plan(sequence, cut=True, keep_going=True)
+    rehearsal = Plan(sequence, cut_ms=HOUR_MS, keep_going=True)
     for _ in rehearsal:
         pass
     return rehearsal

@@ -1,38 +1,89 @@
-"""Finds pads by name in entry-point groups. The built-in ones are found the same way."""
+"""Finds hooks and pads by name: in entry-point groups, the built-in ones too, and among marked classes."""
 
 from __future__ import annotations
 
+import importlib.util
 import inspect
-from typing import Any
+import sys
+import traceback
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
 
 from bot.errors import UsageError, WaypadError, describe, quoted, suggest
 
+T = TypeVar("T", bound=type)
+_marked: dict[str, dict[str, type]] = defaultdict(dict)
+_marks = 0
+
+
+def _marker(kind: str, name: str) -> Callable[[T], T]:
+    if not isinstance(name, str):
+        raise TypeError(f'@bot.{kind} needs a name: write @bot.{kind}("my-{kind}")')
+
+    def mark(plugin: T) -> T:
+        global _marks
+        _marked[kind][name] = plugin
+        _marks += 1
+        return plugin
+
+    return mark
+
+
+def hook(name: str) -> Callable[[T], T]:
+    """Mark a class as the hook that sequences call `name`."""
+    return _marker("hook", name)
+
+
+def load_file(path: Path) -> None:
+    """Run a Python file, for the classes that it marks."""
+    spec = importlib.util.spec_from_file_location(f"waypad_plugin_{path.stem}", path)
+    if not path.is_file() or not spec or not spec.loader:
+        raise UsageError(f"--plugin {path} is no Python file. Check the name and the folder.")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    before = _marks
+    try:
+        # Not the loader's own exec_module, whose cache misses an edit made within the same second.
+        exec(compile(path.read_bytes(), str(path), "exec", dont_inherit=True), module.__dict__)
+    except (Exception, SystemExit) as error:
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
+        line = lines[-1] if lines else getattr(error, "lineno", None) or 1
+        raise UsageError(f"{path}:{line}: the plug-in does not load: {describe(error)}") from error
+    if _marks == before:
+        raise UsageError(f'--plugin {path} marks no class. Put @bot.hook("name") above yours.')
+
 
 def names(kind: str) -> list[str]:
-    """The names of the installed plug-ins of one kind, such as "pad"."""
+    """The names of the plug-ins of one kind, such as "pad"."""
     from importlib.metadata import entry_points
 
-    return sorted(entry_points(group=f"waypad.{kind}s").names)
+    return sorted({*entry_points(group=f"waypad.{kind}s").names, *_marked[kind]})
 
 
 def find(kind: str, name: str) -> Any:
-    """The class that goes by `name`."""
+    """The class that goes by `name`, in any letter case. A marked one comes before an installed one."""
     from importlib.metadata import entry_points
 
-    for entry in entry_points(group=f"waypad.{kind}s", name=name):
-        try:
-            return entry.load()
-        except Exception as error:
-            raise UsageError(
-                f"the {kind} {quoted(name)} ({entry.value}) does not load: {describe(error)}. Reinstall its package."
-            ) from error
-    raise UsageError(f"unknown {kind} {quoted(name)}. {suggest(name, names(kind), kind + 's')}")
+    for word, plugin in _marked[kind].items():
+        if word.lower() == name.lower():
+            return plugin
+    for entry in entry_points(group=f"waypad.{kind}s"):
+        if entry.name.lower() == name.lower():
+            try:
+                return entry.load()
+            except Exception as error:
+                raise UsageError(
+                    f"the {kind} {quoted(name)} ({entry.value}) does not load: {describe(error)}. Reinstall it."
+                ) from error
+    remedy = suggest(name, names(kind), kind + "s")
+    raise UsageError(f"unknown {kind} {quoted(name)}. {remedy} To add your own, use --plugin FILE.py.")
 
 
 def build(kind: str, spec: str) -> Any:
     """Make the device that `NAME` or `NAME:ARGUMENT` stands for, without opening it."""
     name, _, argument = spec.partition(":")
-    factory = find(kind, name.lower())
+    factory = find(kind, name)
     arguments = [argument] if argument else []
     try:
         inspect.signature(factory).bind(*arguments)

@@ -18,6 +18,7 @@ from bot.cli.doctor import doctor
 from bot.cli.plan import plan
 from bot.cli.run import run
 from bot.errors import UsageError, WaypadError
+from bot.planner.records import PlanFailure
 from bot.player.report import RunError
 from bot.sequence.faults import SequenceError
 
@@ -56,7 +57,7 @@ def main(arguments: list[str] | None = None) -> None:
         say(error)
         sys.exit(130 if error.report.interrupted else 1)
     except WaypadError as error:
-        say(error if isinstance(error, SequenceError) else f"waypad: {error}")
+        say(error if isinstance(error, SequenceError | PlanFailure) else f"waypad: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
         say(f"waypad: {error}")

@@ -14,6 +14,7 @@ from bot.geometry import show_point
 from bot.planner.plan import Plan
 from bot.planner.window import Excerpt
 from bot.player.report import show_ms
+from bot.plugins import load_file
 from bot.sequence.model import Sequence
 from bot.sequence.quantities import parse_duration
 
@@ -24,6 +25,15 @@ From = Annotated[
 ]
 Until = Annotated[str | None, typer.Option(metavar="STEP", help="Stop before this label or line.")]
 MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after this much game time, such as 8h.")]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE.py", help="Add the classes that this file marks. May be repeated."),
+]
+
+
+def load_plugins(files: list[Path] | None) -> None:
+    for file in files or ():
+        load_file(file)
 
 
 def say(message: object) -> None:

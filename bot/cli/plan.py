@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from bot.api import load
-from bot.cli.common import File, From, MaxTime, Until, excerpt, say, say_remarks
+from bot.cli.common import File, From, MaxTime, Plugins, Until, excerpt, load_plugins, say, say_remarks
 from bot.errors import UsageError
 from bot.geometry import show_point
 from bot.planner.plan import Plan
+from bot.planner.window import HOUR_MS
 from bot.player.report import plural, show_ms
 from bot.sequence.loader import collector_paused
 
@@ -22,6 +23,7 @@ def plan(
     start: From = None,
     until: Until = None,
     max_time: MaxTime = None,
+    plugins: Plugins = None,
 ) -> None:
     """Show the schedule, with the left/right and up/down times of each leg."""
     from bot.files import replacing
@@ -31,8 +33,9 @@ def plan(
 
     if svg and svg.suffix.lower() != ".svg" and svg.exists():
         raise UsageError(f"--svg {svg} would overwrite a file that is no picture. Choose a name that ends in .svg.")
+    load_plugins(plugins)
     sequence = load(file)
-    planned = Plan(sequence, excerpt(sequence, start, until, max_time), cut=True, keep_going=True)
+    planned = Plan(sequence, excerpt(sequence, start, until, max_time), cut_ms=HOUR_MS, keep_going=True)
     with collector_paused():
         holds = list(planned)
         if svg:
@@ -47,3 +50,5 @@ def plan(
             print(f"\n{plural(planned.steps, 'step')} in {show_ms(planned.duration_ms)}{end}.")
     sys.stdout.flush()
     say_remarks(planned)
+    if planned.stopped:
+        raise planned.stopped

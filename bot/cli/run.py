@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from bot.api import load, make_pad, perform
-from bot.cli.common import File, From, MaxTime, Until, excerpt, option_ms, say, say_remarks
+from bot.cli.common import File, From, MaxTime, Plugins, Until, excerpt, load_plugins, option_ms, say, say_remarks
 from bot.planner.schedule import Schedule
 
 
@@ -19,10 +19,12 @@ def run(
     start: From = None,
     until: Until = None,
     max_time: MaxTime = None,
+    plugins: Plugins = None,
 ) -> None:
     """Play a sequence. Space pauses and resumes; Q or Ctrl+C stops."""
     from bot.player.play import Options
 
+    load_plugins(plugins)
     sequence = load(file)
     options = Options(
         countdown_ms=option_ms("--countdown", countdown, sequence) or 0,

@@ -17,7 +17,7 @@ class Motion:
         self.slowdown = None if stage.diagonal == "none" else stage.diagonal
         self.up = 1 if stage.origin == "bottom-left" else -1
         self._split = timebase.split_leg
-        self.velocities = {way: self._velocity(way) for way in Direction}
+        self.velocities = {way: self._velocity(way) for way in Direction if self.slowdown or not (way.x and way.y)}
         """Cells in one unit of time."""
 
     def _velocity(self, way: Direction) -> Point:

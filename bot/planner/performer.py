@@ -4,35 +4,38 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
 from bot.errors import quoted
 from bot.gamepad import CENTRE, Button
 from bot.geometry import Point, show_point
-from bot.planner.records import Cue, Purpose, Span
+from bot.planner.records import Cue, Goal, Purpose, Span
 from bot.planner.timebase import INSTANT
 from bot.planner.timeline import SideTrack, Timeline
+from bot.planner.walking import Walker
 from bot.planner.window import Window
 from bot.planner.world import World
 from bot.sequence import limits, steps
 from bot.sequence.faults import Place
 from bot.sequence.loader import TOO_DEEP
 from bot.sequence.quantities import Duration
+from bot.sequence.spelling import look_up
 from bot.sequence.steps import FOREVER, Step
 
+Track = Literal["main", "during", "hook"]
 _MAX_IDLE_PASSES = 1000
 _NO_TIME = "a pass of this loop takes no time, so it would spin. Add a wait or a press, or a second waypoint."
 
 
 class Performer:
-    """Performs one track: the sequence itself, or the `during` steps of one walk."""
+    """Performs one track: the sequence itself, the `during` steps of one walk, or the steps of one `Do`."""
 
-    def __init__(self, world: World, timeline: Timeline, window: Window, *, alongside: bool = False) -> None:
+    def __init__(self, world: World, timeline: Timeline, window: Window, track: Track = "main") -> None:
         self._world = world
         self._timebase = world.timebase
         self._timeline = timeline
         self._window = window
-        self._alongside = alongside
+        self._track = track
         self._walk_is_over = False
         self._carry: float = 0  # how far the waits so far have fallen short, in frames
         self._depth = 0
@@ -43,10 +46,13 @@ class Performer:
         self._depth += 1
         try:
             for step in track:
-                cue = self._window.begin(step, parent, lead=not self._alongside)
+                cue = self._window.begin(step, parent, lead=self._track == "main")
                 if step.at is not None:
                     yield from self._wait_until(step.at, cue)
-                yield from self._MEANINGS[type(step)](self, step, cue) or ()
+                for span in () if cue.skipped else self._MEANINGS[type(step)](self, step, cue) or ():
+                    yield span
+                    if cue.skipped:
+                        break
         finally:
             self._depth -= 1
 
@@ -67,6 +73,8 @@ class Performer:
         exact = self._timebase.exact(wait) + self._carry
         length = max(0, self._timebase.nearest(exact))
         self._carry = exact - length
+        if self._timebase.exact(wait) > 1e-4:
+            self._world.idle_passes = 0  # less than a frame, but it adds up
         return length
 
     def _wait(self, step: steps.Wait, cue: Cue) -> Iterator[Span]:
@@ -93,8 +101,8 @@ class Performer:
             if merged := step.tap & self._timeline.state.buttons:
                 message = f"{min(merged)} is still down, so the game will see no new press. Release it and wait first."
                 self._world.fault(step.where, "merged", message, warning=True)
-            yield Span(cue, down, Purpose.PRESS, step.tap)
-            yield Span(cue, gap, Purpose.PRESS)
+            yield Span(cue, down, Purpose.TAP, step.tap)
+            yield Span(cue, gap, Purpose.GAP)
 
     def _hold(self, step: steps.HoldDown, cue: Cue) -> Iterator[Span]:
         yield Span(cue, self._press_length(step.for_, step), Purpose.PRESS, step.hold)
@@ -120,15 +128,21 @@ class Performer:
         if step.for_ is None:
             world.left, world.right = sticks.left or world.left, sticks.right or world.right
         else:
-            yield Span(cue, self._press_length(step.for_, step), Purpose.PRESS, left=sticks.left, right=sticks.right)
+            yield Span(
+                cue,
+                self._press_length(step.for_, step),
+                Purpose.PRESS,
+                left_stick=sticks.left,
+                right_stick=sticks.right,
+            )
 
     # Moving
 
     def _may_lead(self, step: Step) -> bool:
-        if self._alongside:
+        if self._track == "during":
             message = "`during` is for presses and timed waits. Put this step before or after the walk."
             self._world.fault(step.where, "during", message)
-        return not self._alongside
+        return self._track != "during"
 
     def locate(self, target: Point | str, where: Place) -> Point | None:
         """The point, checked against the current stage. None if a fault leaves it unknown."""
@@ -147,7 +161,7 @@ class Performer:
 
     def stand(self, target: Point | str, where: Place) -> None:
         self._world.waypoint = self.locate(target, where)
-        self._world.position = self._world.waypoint or self._world.position
+        self._world.jump(self._world.waypoint or self._world.position)
 
     def _warp(self, step: steps.Warp, cue: Cue) -> None:
         if self._may_lead(step):
@@ -172,29 +186,54 @@ class Performer:
                 world.fault(world.stage.where or step.where, "unit", message)
             self.stand(target, step.where)
             return
-        world.waypoint = cue.target = self.locate(target, step.where)
-        if not cue.target:
-            return
-        legs = [
-            Span(cue, time, Purpose.WALK, step.hold, way, step.speed)
-            for way, time in world.motion.leg(world.position, cue.target, step.speed)
-        ]
-        yield from self._with_side_track(legs, step.during, cue) if step.during else legs
+        if goal := self._goal(step, target):
+            world.waypoint = cue.target = goal.point
+            walk = Walker(world, step, cue, goal).spans()
+            try:
+                yield from self._with_side_track(walk, step.during, cue) if step.during else walk
+            finally:
+                if goal.body:
+                    world.waypoint = cue.target = world.position
+
+    def _goal(self, step: steps.Walk, target: Point | str) -> Goal | None:
+        world = self._world
+        if isinstance(target, str) and not world.sequence.place(target, world.stage) and (name := self._body(target)):
+            assert world.motion
+            if name not in world.bodies:
+                message = f"{quoted(name)} has been collected, so there is nothing to follow. `restore` it first."
+                world.fault(step.where, "gone", message, warning=True)
+            touching = world.sequence.bodies[name].radius + world.stage.radius
+            one_tick = self._timebase.tick * step.speed / min(world.motion.unit)
+            return Goal(world.position, max(touching, one_tick) if step.within is None else step.within, name)
+        world.waypoint = point = self.locate(target, step.where)
+        return point and Goal(point, step.within or 0.0)
+
+    def _body(self, name: str) -> str | None:
+        bodies = self._world.sequence.bodies
+        return name if name in bodies else look_up(name, {name: name for name in bodies})
+
+    def _restore(self, step: steps.Restore, cue: Cue) -> None:
+        names = self._world.sequence.bodies if step.restore == "all" else step.restore
+        self._world.change_bodies(restore=[self._body(name) or name for name in names])
 
     def _with_side_track(self, walk: Iterable[Span], during: list[Step], cue: Cue) -> Iterator[Span]:
         """The step lasts until both are over. A loop without end in `during` finishes its pass when the walk ends."""
-        performer = Performer(self._world, self._timeline, self._window, alongside=True)
+        performer = Performer(self._world, self._timeline, self._window, "during")
         side = SideTrack(performer.perform(during, cue))
         self._timeline.sides.append(side)
-        yield from walk
-        performer._walk_is_over = True
-        while side.span:
-            yield Span(cue, side.left, Purpose.PRESS)
-        self._timeline.sides.remove(side)
+        try:
+            yield from walk
+            performer._walk_is_over = True
+            while side.span:
+                yield Span(cue, side.left, Purpose.WAIT)
+        finally:
+            self._timeline.sides.remove(side)
 
     # Structure
 
     def _repeat(self, step: steps.Repeat, cue: Cue) -> Iterator[Span]:
+        if step.repeat == FOREVER and self._track == "hook":
+            raise self._world.fatal(step.where, "a hook's steps must end, or the run never goes on. Give a count.")
         for _ in itertools.count() if step.repeat == FOREVER else range(int(step.repeat)):
             if self._walk_is_over and step.repeat == FOREVER:
                 return
@@ -231,4 +270,5 @@ class Performer:
         steps.Warp: _warp,
         steps.Repeat: _repeat,
         steps.Call: _call,
+        steps.Restore: _restore,
     }

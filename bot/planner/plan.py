@@ -4,33 +4,53 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from bot.errors import WaypadError
 from bot.geometry import Point
 from bot.planner.performer import Performer
-from bot.planner.records import Cue, PlannedHold
+from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Span, Stopped
+from bot.planner.timebase import Timebase
 from bot.planner.timeline import Finished, Timeline
 from bot.planner.window import Excerpt, Window
 from bot.planner.world import World
 from bot.sequence.faults import Fault, SequenceError, in_order
 from bot.sequence.model import Sequence
+from bot.sequence.steps import Step
 
 
 class Plan:
     """Iterate over it once for the holds. Its other attributes describe the holds given out so far.
 
-    With `cut`, an endless sequence ends after an hour of game time. With `keep_going`, errors are raised together at
-    the end instead of one at once.
+    With `cut_ms`, an endless sequence ends after that much game time. With `keep_going`, errors are raised together at
+    the end instead of one at once, and a hook's Stop is left in `stopped` instead of being raised.
     """
 
     def __init__(
-        self, sequence: Sequence, excerpt: Excerpt | None = None, *, cut: bool = False, keep_going: bool = False
+        self,
+        sequence: Sequence,
+        excerpt: Excerpt | None = None,
+        *,
+        cut_ms: float | None = None,
+        keep_going: bool = False,
     ) -> None:
         self.sequence = sequence
         self._world = World(sequence, keep_going=keep_going)
-        self._timeline = Timeline(self._world)
-        self._window = Window(self._world, self._timeline, excerpt or Excerpt(), cut=cut)
+        self._timeline = Timeline(self._world, self._perform_for_hook)
+        self._window = Window(self._world, self._timeline, excerpt or Excerpt(), cut_ms=cut_ms)
+        self._keep_going = keep_going
         self.truncated = False
+        self.stopped: Stopped | None = None
+        self.last_events: tuple[Event, ...] = ()
+        """What hooks decided after the last hold."""
+
+    def _perform_for_hook(self, steps: list[Step], cue: Cue) -> Iterator[Span]:
+        return Performer(self._world, self._timeline, self._window, "hook").perform(steps, cue)
 
     def __iter__(self) -> Iterator[PlannedHold]:
+        yield from _joined(self._holds(), self._world.timebase)
+        if self.stopped and not self._keep_going:
+            raise self.stopped
+
+    def _holds(self) -> Iterator[PlannedHold]:
         world = self._world
         performer = Performer(world, self._timeline, self._window)
         start, where = self.sequence.start
@@ -42,9 +62,27 @@ class Plan:
             performer.let_go(world.pressed)
         except Finished:
             self.truncated = not self._window.reached_until
-        if any(not fault.warning for fault in world.faults.values()):
+        except Stopped as stopped:
+            if self._timeline.start is None:
+                raise
+            self.stopped = stopped
+        except PlanFailure as failure:
+            if not self._has_errors:
+                raise
+            raise world.fatal(failure.fault.place, failure.fault.message) from failure
+        self.last_events = self._timeline.take_events()
+        if self._has_errors:
             raise SequenceError(world.faults.values())
-        self._window.check_reached(truncated=self.truncated)
+        self._window.check_reached(truncated=self.truncated or bool(self.stopped))
+
+    @property
+    def _has_errors(self) -> bool:
+        return any(not fault.warning for fault in self._world.faults.values())
+
+    @property
+    def start_ms(self) -> float:
+        """The game time at which its own times begin."""
+        return self._world.timebase.to_ms(self._timeline.start or 0)
 
     @property
     def warnings(self) -> list[Fault]:
@@ -71,3 +109,33 @@ class Plan:
     def was_cut(self) -> bool:
         """Whether it ended only because the sequence is endless."""
         return self.truncated and self._window.cutting
+
+
+def all_events(plan: Plan, holds: list[PlannedHold]) -> list[Event]:
+    return [*(event for hold in holds for event in hold.events), *plan.last_events]
+
+
+def _joined(holds: Iterator[PlannedHold], timebase: Timebase) -> Iterator[PlannedHold]:
+    """Steering and following give a hold for each tick. This makes one of each run of them."""
+    run: PlannedHold | None = None
+    try:
+        for hold in holds:
+            if run and hold.joins and not hold.events and _likeness(hold) == _likeness(run):
+                run.frames = run.frames and run.frames + (hold.frames or 0)
+                run.ms, run.end = timebase.to_ms(run.frames) if run.frames else run.ms + hold.ms, hold.end
+                continue
+            if run:
+                yield run
+            run = hold if hold.joins else None
+            if not run:
+                yield hold
+    except WaypadError:
+        if run:
+            yield run
+        raise
+    if run:
+        yield run
+
+
+def _likeness(hold: PlannedHold) -> object:
+    return hold.cue, hold.state, hold.direction, hold.purpose, id(hold.bodies)

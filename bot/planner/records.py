@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
+from bot.errors import WaypadError
 from bot.gamepad import Button, Direction, Hold, Stick
 from bot.geometry import Point
+from bot.planner.interface import Body
+from bot.sequence.faults import Fault, Place
 from bot.sequence.stage import Stage
 from bot.sequence.steps import Step
 
@@ -16,11 +21,15 @@ class Purpose(Enum):
 
     WALK = auto()
     PRESS = auto()
+    TAP = auto()
+    GAP = auto()
     WAIT = auto()
     SLACK = auto()
     """Waiting for an `at` time."""
     ENTER = auto()
     """Waiting for a person. Its planned length is only what was assumed."""
+    ARRIVE = auto()
+    """No time: the instant at which a walk ends."""
 
 
 @dataclass(slots=True, eq=False)
@@ -36,6 +45,7 @@ class Cue:
     start: Point
     resume: Resume
     target: Point | None = None
+    skipped: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -50,6 +60,13 @@ class Resume:
         return f"{self.name}@{self.visit}" if self.visit > 1 else str(self.name)
 
 
+@dataclass(slots=True)
+class Goal:
+    point: Point
+    within: float = 0.0
+    body: str | None = None
+
+
 @dataclass(slots=True, eq=False)
 class Span:
     """A performer's request: push this for so many units of time."""
@@ -60,8 +77,41 @@ class Span:
     buttons: frozenset[Button] = frozenset()
     direction: Direction | None = None
     speed: float = 1.0
-    left: Stick | None = None
-    right: Stick | None = None
+    left_stick: Stick | None = None
+    right_stick: Stick | None = None
+    goal: Goal | None = None
+    opens_walk: bool = False
+    ends_walk: bool = False
+    joins: bool = False
+    """Whether it is one tick of many, to be joined with its like."""
+    spent: float = 0
+    disturbed: bool = False
+    """Set by the timeline when a hook has taken a walk off its plan."""
+
+    @property
+    def left(self) -> float:
+        return self.length - self.spent
+
+
+class Event(NamedTuple):
+    """What a hook decided."""
+
+    at_ms: float
+    hook: str
+    answer: str
+    position: Point
+
+
+class PlanFailure(WaypadError):
+    """The sequence is well written but cannot be carried out: a hook has failed, or a walk does not arrive."""
+
+    def __init__(self, place: Place, message: str) -> None:
+        self.fault = Fault(place, message)
+        super().__init__(str(self.fault))
+
+
+class Stopped(PlanFailure):
+    """A hook has answered Stop. All that comes before it is played."""
 
 
 @dataclass(slots=True)
@@ -73,6 +123,10 @@ class PlannedHold(Hold):
     direction: Direction | None
     start: Point
     end: Point
+    events: tuple[Event, ...]
+    """What hooks decided as it began."""
+    bodies: Mapping[str, Body]
+    joins: bool
 
     def __repr__(self) -> str:
         return f"<Hold {self.state} at {self.at_ms:.3f} ms for {self.ms:.3f} ms>"

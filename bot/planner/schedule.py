@@ -13,6 +13,7 @@ from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
 
 _PREVIEW_HOLDS = 2000
+_REHEARSAL_WITH_HOOKS_MS = 300_000  # an hour of asking hooks would hold up the start for too long
 
 
 class Schedule:
@@ -23,8 +24,11 @@ class Schedule:
         self._excerpt = excerpt or Excerpt()
         keep_all = not is_endless(sequence)
         max_ms = self._excerpt.max_ms
-        rehearsed = self._excerpt if keep_all or (max_ms or 0) <= HOUR_MS else replace(self._excerpt, max_ms=None)
-        self.plan = Plan(sequence, rehearsed, cut=True, keep_going=True)
+        rehearsed = self._excerpt
+        cut_ms = _REHEARSAL_WITH_HOOKS_MS if sequence.hooks else HOUR_MS
+        if not keep_all and max_ms and max_ms > cut_ms:
+            rehearsed = replace(self._excerpt, max_ms=None)
+        self.plan = Plan(sequence, rehearsed, cut_ms=cut_ms, keep_going=True)
         self.holds: list[PlannedHold] = []
         """All of them, or only the first few if it is endless."""
         self.first_enter: Place | None = None
@@ -42,7 +46,10 @@ class Schedule:
         """None if that is not known."""
 
     def __iter__(self) -> Iterator[PlannedHold]:
-        if not self.endless:
-            return iter(self.holds)
-        self.plan = Plan(self.sequence, self._excerpt)
-        return iter(self.plan)
+        if self.endless:
+            self.plan = Plan(self.sequence, self._excerpt)
+            yield from self.plan
+            return
+        yield from self.holds
+        if self.plan.stopped:
+            raise self.plan.stopped

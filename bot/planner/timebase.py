@@ -18,6 +18,8 @@ class Timebase:
     """Milliseconds, for a stage with no rate. Nothing is rounded."""
 
     split_leg = staticmethod(split_leg)
+    tick = 1000 / 60
+    """How often hooks are asked."""
     _per_ms = Fraction(1)
 
     def __init__(self, sequence: Sequence) -> None:
@@ -47,6 +49,9 @@ class Timebase:
         """The nearest time that can be played."""
         return units
 
+    def until_tick(self, now: float) -> float:
+        return (math.floor(now / self.tick + INSTANT) + 1) * self.tick - now
+
     def press(self, duration: Duration) -> float:
         """The length of a `for` or a `gap`."""
         return self.exact(duration)
@@ -59,6 +64,7 @@ class Frames(Timebase):
     """Whole frames. Times stay integers, so that they add up exactly for ever."""
 
     split_leg = staticmethod(split_leg_in_frames)  # type: ignore[assignment]
+    tick = 1
 
     def __init__(self, sequence: Sequence, rate: Fraction) -> None:
         super().__init__(sequence)

@@ -1,15 +1,23 @@
-"""Spends spans: lets game time pass, moves the character, and gives out holds."""
+"""Spends spans: lets game time pass, moves the character, carries out the hooks' verdicts, and gives out holds.
+
+With hooks, a span is first scanned tick by tick at the positions that it would lead to. It is cut only where a hook
+answers, so silent hooks leave every hold as it was.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from bot.gamepad import NEUTRAL, OPPOSITES, Button, PadState, Stick
-from bot.planner.records import PlannedHold, Purpose, Span
+from bot.gamepad import NEUTRAL, OPPOSITES, Button, Direction, PadState, Stick
+from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Purpose, Span, Stopped
+from bot.planner.referee import Referee, Verdict
 from bot.planner.timebase import INSTANT
 from bot.planner.world import World
+from bot.sequence.steps import Step
+
+_MOST_INTERRUPTIONS = 1000
 
 
 class Finished(Exception):
@@ -39,8 +47,12 @@ def _state(buttons: frozenset[Button], left: Stick, right: Stick) -> tuple[PadSt
 
 
 class Timeline:
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: World, perform_for_hook: Callable[[list[Step], Cue], Iterator[Span]]) -> None:
         self._world = world
+        self._perform_for_hook = perform_for_hook
+        self._referee: Referee | None = None
+        self._deferred: Verdict | None = None
+        self._interruptions = 0
         self.sides: list[SideTrack] = []
         self.state = NEUTRAL
         """The state of the last hold."""
@@ -48,34 +60,116 @@ class Timeline:
         """The game time at which the plan's own times begin. Until it is set, time passes but gives no holds."""
         self.horizon = math.inf
 
-    def play(self, spans: Iterator[Span]) -> Iterator[PlannedHold]:
+    def play(self, spans: Iterator[Span], *, hooks: bool = True) -> Iterator[PlannedHold]:
+        if hooks and self._world.sequence.hooks:
+            self._referee = Referee(self._world)
         for span in spans:
-            left = span.length
-            while left > INSTANT or span.purpose is Purpose.ENTER:
-                if self._world.now >= self.horizon - INSTANT:
-                    raise Finished
-                length = min(left, self.horizon - self._world.now)
-                for side in self.sides:
-                    length = min(length, side.left)
-                hold = self._spend(span, length)
-                if self.start is not None:
-                    yield hold
-                for side in self.sides:
-                    side.advance(length)
-                left -= length
-                if left <= INSTANT:
-                    break
+            if span.purpose is Purpose.ENTER:
+                yield from self._pass(span, span.length, None, even_if_empty=True)
+            elif hooks and self._referee:
+                yield from self._under_hooks(span, self._referee)
+            else:
+                yield from self._pass(span, span.length, span.direction)
 
-    def _spend(self, span: Span, length: float) -> PlannedHold:
+    # Hooks
+
+    def _under_hooks(self, span: Span, referee: Referee) -> Iterator[PlannedHold]:
+        world = self._world
+        if span.purpose is Purpose.ARRIVE and (verdict := referee.ask(span, world.now, world.position, "arrive")):
+            yield from self._carry_out(verdict, span)
+        while span.left > INSTANT and not self._deferred and not span.cue.skipped:
+            self._check_horizon()
+            earlier, bodies = world.events, world.bodies
+            world.events = []
+            quiet, verdict = referee.scan(span, min(span.left, self.horizon - world.now))
+            # The quiet time came before whatever was decided at its end.
+            decided, world.events, changed, world.bodies = world.events, earlier, world.bodies, bodies
+            yield from self._pass(span, quiet, span.direction)
+            world.events, world.bodies = world.events + decided, changed
+            if not verdict:
+                continue
+            if any(verdict.dos) and (span.purpose is Purpose.GAP or (span.purpose is Purpose.TAP and span.spent)):
+                self._deferred = verdict  # splitting a tap would make two
+                break
+            yield from self._carry_out(verdict, span)
+            if span.disturbed:
+                return
+        if self._deferred:
+            yield from self._pass(span, span.left, None)
+            if span.purpose is Purpose.GAP:
+                verdict, self._deferred = self._deferred, None
+                yield from self._carry_out(verdict, span)
+
+    def _carry_out(self, verdict: Verdict, span: Span) -> Iterator[PlannedHold]:
+        world, cue = self._world, span.cue
+        began, position = world.now, world.position
+        for steps in verdict.dos:
+            yield from self._do(steps, span)
+        if verdict.stop and verdict.stop.fault:
+            world.fault(cue.step.where, "hook", verdict.stop.reason)
+            world.jump(span.goal.point if span.goal else position)  # `check` goes on from the waypoint
+        elif verdict.stop:
+            raise Stopped(cue.step.where, verdict.stop.reason)
+        if verdict.stop or verdict.skip:
+            cue.skipped = True
+        elif world.now > began or world.position != position:
+            span.disturbed = span.purpose is Purpose.WALK
+            if span.purpose in (Purpose.WAIT, Purpose.SLACK):
+                span.length -= world.now - began  # a wait keeps its deadline, and a press its length
+        elif verdict.steered and not verdict.dos and span.left > INSTANT:
+            length = world.timebase.until_tick(world.now)
+            if span.purpose is not Purpose.WALK or (span.ends_walk and verdict.direction is span.direction):
+                length = min(length, span.left)
+            span.disturbed = span.purpose is Purpose.WALK
+            yield from self._pass(span, length, verdict.direction, joins=True)
+
+    def _do(self, steps: list[Step], span: Span) -> Iterator[PlannedHold]:
+        world = self._world
+        self._interruptions += 1
+        if self._interruptions > _MOST_INTERRUPTIONS and span.purpose not in (Purpose.WAIT, Purpose.SLACK):
+            message = f"hooks answered Do {_MOST_INTERRUPTIONS:,} times in a row, so this step never gets its turn."
+            raise PlanFailure(span.cue.step.where, f"{message} Make the hook answer once for each occasion.")
+        if steps:
+            waypoint, world.waypoint, count = world.waypoint, world.position, self._interruptions
+            yield from self.play(self._perform_for_hook(steps, span.cue), hooks=False)
+            world.waypoint, self._interruptions, world.trail = waypoint, count, []
+
+    # Time
+
+    def _check_horizon(self) -> None:
+        if self._world.now >= self.horizon - INSTANT:
+            raise Finished
+
+    def _pass(
+        self,
+        span: Span,
+        length: float,
+        direction: Direction | None,
+        *,
+        joins: bool = False,
+        even_if_empty: bool = False,
+    ) -> Iterator[PlannedHold]:
+        """Let time pass, with a new hold wherever a side track changes."""
+        while length > INSTANT or even_if_empty:
+            self._check_horizon()
+            piece = min(length, self.horizon - self._world.now)
+            for side in self.sides:
+                piece = min(piece, side.left)
+            hold = self._spend(span, piece, direction, joins or span.joins)
+            if self.start is not None:
+                yield hold
+            for side in self.sides:
+                side.advance(piece)
+            length -= piece
+            even_if_empty = False
+
+    def _spend(self, span: Span, length: float, direction: Direction | None, joins: bool) -> PlannedHold:
         world, timebase = self._world, self._world.timebase
-        self.state = self._compose(span)
-        began, start = world.now, world.position
-        if span.direction and world.motion:
-            x_speed, y_speed = world.motion.velocities[span.direction]
-            world.position = start[0] + x_speed * span.speed * length, start[1] + y_speed * span.speed * length
-        world.now += length
-        world.idle_passes = 0
-        world.unseen.clear()
+        self.state = self._compose(span, direction)
+        began, start, events = world.now, world.position, self.take_events() if world.events else ()
+        world.advance(length, direction, span.speed)
+        span.spent += length
+        self._interruptions = 0
         return PlannedHold(
             self.state,
             timebase.to_ms(began - (self.start or 0)),
@@ -84,22 +178,37 @@ class Timeline:
             span.cue.line,
             span.cue,
             span.purpose,
-            span.direction,
+            direction,
             start,
             world.position,
+            events,
+            world.bodies,
+            joins,
         )
 
-    def _compose(self, span: Span) -> PadState:
+    def take_events(self) -> tuple[Event, ...]:
+        """What hooks have decided since the last hold, in the plan's own time."""
+        world, start = self._world, self.start
+        events, world.events = world.events, []
+        if start is None:
+            return ()
+        return tuple(e._replace(at_ms=world.timebase.to_ms(e.at_ms - start)) for e in events if e.at_ms >= start)
+
+    def _compose(self, span: Span, direction: Direction | None) -> PadState:
         """What stays down from earlier steps, with this span and the side tracks laid over it."""
         world = self._world
-        buttons, left, right = world.pressed | span.buttons, span.left or world.left, span.right or world.right
-        if span.direction and world.stage.walk == "dpad":
-            buttons |= span.direction.buttons
-        elif span.direction:
-            left = span.direction.x, span.direction.y
+        buttons, left, right = (
+            world.pressed | span.buttons,
+            span.left_stick or world.left,
+            span.right_stick or world.right,
+        )
+        if direction and world.stage.walk == "dpad":
+            buttons |= direction.buttons
+        elif direction:
+            left = direction.x, direction.y
         for side in self.sides:
-            if side.span:
-                buttons, left, right = buttons | side.span.buttons, side.span.left or left, side.span.right or right
+            if over := side.span:
+                buttons, left, right = buttons | over.buttons, over.left_stick or left, over.right_stick or right
         state, opposite = _state(buttons, left, right)
         if opposite:
             message = f"{' and '.join(sorted(opposite))} are held together, which no real pad can do. Release one."

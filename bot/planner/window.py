@@ -59,14 +59,15 @@ class _Bookmark:
 class Window:
     """Is told of every step as it begins. Opens and closes the timeline at the right ones."""
 
-    def __init__(self, world: World, timeline: Timeline, excerpt: Excerpt, *, cut: bool) -> None:
+    def __init__(self, world: World, timeline: Timeline, excerpt: Excerpt, *, cut_ms: float | None) -> None:
         self._world = world
         self._timeline = timeline
         sequence = world.sequence
         self._start = None if excerpt.start is None else _Bookmark(sequence, "--from", excerpt.start)
         self._until = None if excerpt.until is None else _Bookmark(sequence, "--until", excerpt.until)
-        self.cutting = cut and excerpt.max_ms is None and is_endless(sequence)
-        self._max_ms = HOUR_MS if self.cutting else math.inf if excerpt.max_ms is None else excerpt.max_ms
+        self.cutting = bool(cut_ms) and excerpt.max_ms is None and is_endless(sequence)
+        max_ms = cut_ms if self.cutting else excerpt.max_ms
+        self._max_ms = math.inf if max_ms is None else max_ms
         self._allowance = sequence.written + _LONG if is_endless(sequence) else math.inf
         self._work = 0
         self._visits: dict[str | int, int] = {}
@@ -123,7 +124,7 @@ class Window:
 
     def check_reached(self, *, truncated: bool) -> None:
         if self._start and not self.first:
-            raise UsageError(f"{self._start.shown}: the sequence never reaches that step. Name one that it does.")
+            raise UsageError(f"{self._start.shown}: the sequence never reaches that step outside `during` and hooks.")
         if self._until and not self.reached_until and not truncated:
             after = " after --from" if self._start else ""
             raise UsageError(

@@ -97,7 +97,7 @@ class Pacer:
 
         def awake(left_ms: float) -> bool:
             run.idle(left_ms)
-            return run.controls.paused and (left_ms > _TAP_MS or hold.purpose is not Purpose.PRESS)
+            return run.controls.paused and (left_ms > _TAP_MS or hold.purpose not in (Purpose.PRESS, Purpose.TAP))
 
         while not self._waiter.until(deadline, awake):
             deadline += self._pause(hold, hold.state)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bot.errors import PadOpenError, PadUnavailableError, UsageError, WaypadError, printable
 from bot.geometry import show_point
-from bot.planner.records import PlannedHold
+from bot.planner.records import PlanFailure, PlannedHold
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock, WallClock, undisturbed
 from bot.player.controls import Controls, catching_signals
@@ -84,7 +84,7 @@ def _explain(run: Run, cause: BaseException) -> None:
         return
     cue = run.hold.cue
     report.steps, report.resume_from = cue.number - 1, str(cue.resume)
-    if not isinstance(cause, SequenceError):
+    if not isinstance(cause, SequenceError | PlanFailure):
         report.error = f"{cue.step.where}: {report.error}"
     name = printable(report.resume_from)
     word = name if re.fullmatch(r"[\w@.-]+", name) else f'"{name}"'

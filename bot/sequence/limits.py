@@ -7,6 +7,7 @@ NESTING = 64
 STEP_DEPTH = 64
 """Routines, loops and `during` lists inside one another."""
 STAGE_FILES = 256
+BODIES = 10_000
 NUMBER = 1e9
 FAULTS = 200
 """Reading stops after this many."""

@@ -5,18 +5,20 @@ from __future__ import annotations
 import contextlib
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from bot.errors import quoted, suggest
 from bot.sequence import limits
 from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
+from bot.sequence.hooks import read_hooks
 from bot.sequence.model import Sequence
-from bot.sequence.nodes import Items, parse
+from bot.sequence.nodes import Items, from_python, parse
 from bot.sequence.reading import Reading
 from bot.sequence.spelling import look_up
 from bot.sequence.stage import Stage
-from bot.sequence.steps import Call, Repeat, Step, Tap
+from bot.sequence.steps import Call, Repeat, Step, Tap, read_steps
 
 
 def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
@@ -29,6 +31,22 @@ def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
             raise SequenceError([*reading.faults, misread.fault]) from None
         _check_labels(sequence, reading)
     return sequence, reading.faults
+
+
+def steps_from_python(given: Iterable[Any], sequence: Sequence, where: Place) -> list[Step]:
+    """The steps of a hook's `Do`: plain values as in a file, or ones from its settings. Raises ValueError."""
+    items: list[Any] = [given] if isinstance(given, Mapping | str) else list(given)
+    if all(isinstance(item, Step) for item in items):
+        return items
+    reading = Reading(sequence=sequence)
+    # A source of their own marks them as not written in the file, while messages still name the step that was running.
+    place = Place(Source(where.source.path, where.source.text), where.line, where.column)
+    read = [[item] if isinstance(item, Step) else read_steps(from_python([item], place), reading) for item in items]
+    _check_times(sequence, reading)
+    _check_names(sequence, reading)
+    if reading.faults:
+        raise ValueError(reading.faults[0].message)
+    return [step for steps in read for step in steps]
 
 
 @contextlib.contextmanager
@@ -48,10 +66,15 @@ def _read(source: Source, reading: Reading) -> Sequence:
     if isinstance(root, Items):
         raise Misread(root, "the file starts with a list. Put a line `steps:` above it.")
     entries = reading.entries(root, "`steps` and the other settings")
+    hooks = entries.pop("hooks", None)  # last, since their settings lean on the rate, the tempo and the bodies
     fields, _ = reading.fields(Sequence, entries, root)
     # After a fault, whatever is missing may be a misspelt or unreadable stage.
     stage = fields.setdefault("stage", Stage(whole=not reading.faults))
     sequence = Sequence(source=source, **{"steps": [], **fields})
+    reading.sequence = sequence
+    sequence.hooks = (hooks and reading.attempt(read_hooks, hooks[1])) or []
+    for place in reading.patrols if stage.whole and not stage.unit else ():
+        reading.fault(place, "a patrol's speed is a share of the character's, so the stage needs a `unit`. Add one.")
     sequence.stages = [stage, *(other for other in reading.stages if other is not stage)]
     if stage.whole and ("tempo" in fields or "tempo" not in entries):
         _check_times(sequence, reading)
@@ -75,14 +98,19 @@ def _check_names(sequence: Sequence, reading: Reading) -> None:
     if not all(stage.whole or stage.where for stage in sequence.stages):
         return  # the names may be in a stage file that could not be read
     owners = (sequence, *sequence.stages)
+    places, bodies = {name: True for owner in owners for name in owner.places}, dict.fromkeys(sequence.bodies, True)
     tables = {
-        "place": ("places", {name: True for owner in owners for name in owner.places}),
+        "place": ("places", places),
+        "body": ("bodies", bodies),
+        "place or body": ("places and bodies", places | bodies),
         "routine": ("routines", {name: True for owner in owners for name in owner.routines}),
     }
     for kind, node in reading.mentions:
         plural, names = tables[kind]
         if not look_up(node.text, names):
             reading.fault(node, f"unknown {kind} {quoted(node.text)}. {suggest(node.text, names, plural)}")
+        elif kind == "place or body" and node.text in places and node.text in bodies:
+            reading.fault(node, f"{quoted(node.text)} names both a place and a body. Rename one of them.")
 
 
 def _check_labels(sequence: Sequence, reading: Reading) -> None:
@@ -109,7 +137,7 @@ class _Expansion:
     def measure(self) -> float:
         for steps in (*self._sequence.routines.values(), *self._stage.routines.values()):
             self._count(steps, 0)  # one that calls itself is a fault even if nothing else calls it
-        return self._count(self._sequence.steps, 0)
+        return sum(self._count(steps, 0) for steps in (self._sequence.steps, *self._sequence.hook_steps))
 
     def _count(self, steps: list[Step], depth: int) -> float:
         total = float(len(steps))

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from bot.geometry import Point
+from bot.sequence.bodies import BodySpec, read_bodies
 from bot.sequence.faults import Place, Source
+from bot.sequence.hooks import HookUse, read_hooks
 from bot.sequence.nodes import Node, place_of
 from bot.sequence.quantities import Duration
 from bot.sequence.reading import Reading, key
@@ -33,6 +35,10 @@ class Sequence(Definitions):
     start: tuple[Point | str, Place | None] = key(start, "Where the character stands at first.", ((0, 0), None))
     tempo: Fraction | None = key(tempo, "Beats a minute, for durations in beats.", None)
     steps: list[Step] = key(read_steps, "List what to do under `steps`, such as `- [8, 2]` or `- tap: cross`.")
+    bodies: dict[str, BodySpec] = key(read_bodies, "Named spheres that hooks react to.", factory=dict)
+    hooks: list[HookUse] = key(read_hooks, "Decision hooks, asked in this order at every tick.", factory=list)
+    hook_steps: list[list[Step]] = field(default_factory=list)
+    """The steps in the hooks' settings."""
     stages: list[Stage] = field(default_factory=list)
     """Every stage that it names, the first one first."""
     written: int = 0
@@ -63,7 +69,11 @@ class Sequence(Definitions):
 
     def all_steps(self) -> Iterator[Step]:
         """Every step written, wherever it stands."""
-        lists = [self.steps, *(steps for owner in (self, *self.stages) for steps in owner.routines.values())]
+        lists = [
+            self.steps,
+            *self.hook_steps,
+            *(steps for owner in (self, *self.stages) for steps in owner.routines.values()),
+        ]
         while lists:
             for step in lists.pop():
                 yield step

@@ -6,6 +6,7 @@ the expanded size of aliases are counted as the events arrive, so a hostile file
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,6 +52,15 @@ def show(node: Node) -> str:
     if isinstance(node, Text):
         return quoted(node.text) if node.text else "nothing"
     return f"a list of {len(node.items)}" if isinstance(node, Items) else "a mapping"
+
+
+def from_python(value: object, at: Place) -> Node:
+    """Lists, mappings and plain values as a tree, with every node at the same place."""
+    if isinstance(value, Mapping):
+        return Pairs(at.source, at.line, at.column, [from_python(part, at) for pair in value.items() for part in pair])
+    if isinstance(value, list | tuple | set | frozenset):
+        return Items(at.source, at.line, at.column, [from_python(item, at) for item in value])
+    return Text(at.source, at.line, at.column, "" if value is None else str(value))
 
 
 def parse(source: Source) -> Node:

@@ -73,6 +73,9 @@ class Reading:
     stage_files: dict[Path, Any] = field(default_factory=dict)
     """By real path. The value is None while the file is being read."""
     stages: list[Any] = field(default_factory=list)
+    patrols: list[Place] = field(default_factory=list)
+    sequence: Any = None
+    """All but its hooks, once that much has been read."""
 
     def fault(self, place: Place, message: str) -> None:
         self.faults.append(Fault(place, message))

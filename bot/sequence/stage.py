@@ -16,7 +16,7 @@ from bot.sequence import limits, values
 from bot.sequence.faults import Misread, Place
 from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.quantities import Duration, parse_number
-from bot.sequence.reading import Reader, Reading, key
+from bot.sequence.reading import Reading, key
 from bot.sequence.source import read_source
 from bot.sequence.spelling import fold
 from bot.sequence.steps import Step, read_steps
@@ -64,10 +64,6 @@ def diagonal(node: Node, reading: Reading) -> float | Literal["none"]:
     return values.between(1, 2)(node, reading)
 
 
-def words(*options: str) -> Reader[str]:
-    return values.one_of({option: option for option in options})
-
-
 @dataclass(kw_only=True, eq=False)
 class Definitions:
     """What both a sequence file and a stage file may hold."""
@@ -91,8 +87,8 @@ class Stage(Definitions):
     diagonal: float | Literal["none"] = key(
         diagonal, "How much slower each axis is on a diagonal: sqrt2, or 1 to 2. `none` walks x, then y.", SQRT2
     )
-    origin: str = key(words("bottom-left", "top-left"), "The corner where [0, 0] lies.", "bottom-left")
-    walk: str = key(words("dpad", "left-stick"), "What moves the character.", "dpad")
+    origin: str = key(values.words("bottom-left", "top-left"), "The corner where [0, 0] lies.", "bottom-left")
+    walk: str = key(values.words("dpad", "left-stick"), "What moves the character.", "dpad")
     radius: float = key(values.between(0, limits.NUMBER), "The character's radius, in cells.", 0.0)
 
 

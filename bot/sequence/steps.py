@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from bot.errors import quoted
 from bot.gamepad import Button, Stick
 from bot.geometry import Point
-from bot.sequence import values
+from bot.sequence import limits, values
 from bot.sequence.faults import Misread, Place
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
 from bot.sequence.quantities import Duration, parse_duration
@@ -31,10 +31,18 @@ def read_steps(node: Node, reading: Reading) -> list[Step]:
     return [reading.attempt(_step, item) or Broken(where=place_of(item)) for item in node.items]
 
 
-def target(node: Node, reading: Reading) -> Point | str:
+def target(node: Node, reading: Reading, kind: str = "place") -> Point | str:
     if type(node) is Items or values.looks_like_point(node):
         return values.point(node, reading)
-    return values.mention("place")(node, reading)
+    return values.mention(kind)(node, reading)
+
+
+def destination(node: Node, reading: Reading) -> Point | str:
+    return target(node, reading, "place or body")
+
+
+def to_restore(node: Node, reading: Reading) -> list[str] | Literal["all"]:
+    return "all" if values.is_word(node, "all") else values.body_names(node, reading)
 
 
 def label(node: Node, reading: Reading) -> str:
@@ -102,6 +110,8 @@ class Walk(Step):
     hold: frozenset[Button] = key(values.buttons, "Buttons held for the whole walk.", frozenset())
     speed: float = key(values.between(0.001, 1000), "How many times faster than `unit` this walk goes.", 1.0)
     during: list[Step] | None = key(read_steps, "Presses made alongside the walk.", None)
+    within: float | None = key(values.between(0, limits.NUMBER), "End the walk this many cells from its goal.", None)
+    timeout: Duration | None = key(values.nonzero_duration, "Fail if the walk has not ended by then.", None)
 
     def inner(self) -> list[Step]:
         return self.during or []
@@ -109,7 +119,7 @@ class Walk(Step):
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class To(Walk):
-    to: Point | str = key(target, "Walk to a point [x, y] or a named place.")
+    to: Point | str = key(destination, "Walk to a point [x, y] or a named place, or follow a body.")
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -178,6 +188,11 @@ class Call(Step):
     do: str = key(values.mention("routine"), "Run a routine.")
 
 
+@dataclass(slots=True, kw_only=True, eq=False)
+class Restore(Step):
+    restore: list[str] | Literal["all"] = key(to_restore, "Bring back a collected body, a list of them, or `all`.")
+
+
 ACTIONS: dict[str, type[Step]] = {
     "to": To,
     "move": Move,
@@ -191,6 +206,7 @@ ACTIONS: dict[str, type[Step]] = {
     "warp": Warp,
     "repeat": Repeat,
     "do": Call,
+    "restore": Restore,
 }
 _STEP_KEYS = dict.fromkeys([*ACTIONS, *(word for kind in ACTIONS.values() for word in keys_of(kind))])
 
@@ -202,7 +218,7 @@ def _step(node: Node, reading: Reading) -> Step:
     if isinstance(node, Text) and (word := fold(node.text).partition(" ")[0]) in ACTIONS:
         raise Misread(node, f"a colon and a value must follow `{word}`, as in `tap: cross` or `wait: 1s`.")
     if not isinstance(node, Pairs):
-        return To(where=where, to=target(node, reading))
+        return To(where=where, to=destination(node, reading))
     entries = reading.entries(node, "a step")
     if entries.keys() == {"x", "y"}:
         return To(where=where, to=values.point(node, reading))

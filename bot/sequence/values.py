@@ -15,7 +15,7 @@ from bot.sequence.faults import Misread
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, show
 from bot.sequence.quantities import Duration, parse_duration, parse_number
 from bot.sequence.reading import Incomplete, Reader, Reading, unknown_key
-from bot.sequence.spelling import fold
+from bot.sequence.spelling import fold, look_up
 
 T = TypeVar("T")
 
@@ -55,6 +55,21 @@ def one_of(options: Mapping[str, T]) -> Reader[T]:
         raise Misread(node, f"{show(node)} is not a choice here. {suggest(word, options, 'choices')}")
 
     return read
+
+
+def words(*options: str) -> Reader[str]:
+    return one_of({option: option for option in options})
+
+
+def flag(node: Node, reading: Reading) -> bool:
+    return one_of({"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False})(node, reading)
+
+
+def body_names(node: Node, reading: Reading) -> list[str]:
+    """One name or a list, each spelt as it is under `bodies`."""
+    names = [mention("body")(item, reading) for item in (node.items if isinstance(node, Items) else [node])]
+    known = {name: name for name in reading.sequence.bodies} if reading.sequence else {}
+    return [look_up(name, known) or name for name in names]
 
 
 def named(read: Reader[T], what: str, stand_in: T) -> Reader[dict[str, T]]:

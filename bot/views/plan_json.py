@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from bot.gamepad import PadState, state_as_json
-from bot.planner.plan import Plan
+from bot.planner.plan import Plan, all_events
 from bot.planner.records import PlannedHold, Purpose
 
 
@@ -27,7 +27,7 @@ def json_lines(plan: Plan, holds: list[PlannedHold]) -> Iterator[str]:
         "duration_ms": tidy(plan.duration_ms),
         "end": [tidy(value, 6) for value in plan.end],
         "truncated": plan.truncated,
-        "events": [],
+        "events": [{"at_ms": tidy(e.at_ms), "hook": e.hook, "answer": e.answer} for e in all_events(plan, holds)],
     }
     yield json.dumps(head)[:-1] + ', "holds": ['
     for hold in holds:

@@ -1,0 +1,162 @@
+"""Avoiding: silent while the planner's own way is clear, and else steering along the quickest way round."""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+
+from bot.errors import quoted
+from bot.gamepad import Direction
+from bot.geometry import Point, show_point
+from bot.geometry.detours import NoWay, Pathfinder
+from bot.geometry.obstacles import STAND, Disc, Move, Mover, Obstacles, Way
+from bot.hooks.contacts import chosen
+from bot.planner.interface import Answer, Body, Steer, Stop, View
+
+_LOOK_AHEAD = 12  # ticks, while another hook steers or the target moves
+_HAND_BACKS = 2  # how often in one walk another hook may lead toward a body before this one keeps the lead
+
+
+class Avoider:
+    def __init__(self, names: list[str] | None) -> None:
+        self._names = names
+        self._field: tuple[object, ...] = (None,)
+        self._bodies: list[Body] = []
+        self._finder: Pathfinder
+        self._path: deque[Move] = deque()
+        self._cleared: list[Direction] = []
+        """The directions of the planner's leg, once it has been found clear."""
+        self._clear_until: tuple[Direction | None, float] = None, -math.inf
+        self._goal: Point | None = None
+        self._last: tuple[float, Point] | None = None
+        self._detours = 0
+        self._overruled = False
+
+    def decide(self, view: View) -> Answer:
+        if not view.target:
+            self._goal = None
+            return None
+        self._catch_up(view, view.target)
+        if self._path and self._path[0][1] < 1e-6:  # at a bend
+            self._path.popleft()
+            if len(self._path) <= 2 and self._may_hand_back(view):
+                self._path.clear()
+        if not self._path:
+            if self._is_safe(view):
+                return None
+            try:
+                self._path = self._search(view, view.target)
+            except NoWay as no_way:
+                return Steer(None) if view.following else Stop(self._explain(view.target, no_way), fault=True)
+        if not self._path:  # less than a tick to go
+            return Steer(view.stage.leg(view.position, view.target)[0][0]) if view.steered else None
+        x, y = self._path[0][0]
+        return Steer(Direction.of(x, y * view.stage.up))
+
+    def _catch_up(self, view: View, target: Point) -> None:
+        """Count off the ticks since the last view, or start afresh if the plan no longer holds."""
+        same_field = self._update_field(view)
+        start = view.trail[0]
+        unbroken = self._last and abs(start[0] - self._last[0]) < 1e-6 and math.dist(start[1], self._last[1]) < 1e-6
+        drift = math.dist(target, self._goal) if self._goal else math.inf
+        same_goal = drift == 0 or (view.following and drift < math.dist(target, view.position) / 4)
+        if not same_goal:
+            self._goal, self._detours, self._overruled = target, self._detours * bool(view.following), False
+        if not (same_field and unbroken and same_goal):
+            self._path.clear()
+            self._cleared, self._clear_until = [], (None, -math.inf)
+        elif self._path:
+            way, ticks = self._path[0]
+            self._path[0] = way, ticks - (view.time_ms - start[0]) / view.stage.tick_ms
+        elif self._cleared and view.heading not in self._cleared and view.time_ms > start[0]:
+            self._overruled = True  # a later hook steers, unseen by this one
+        self._last = view.time_ms, view.position
+
+    def _is_safe(self, view: View) -> bool:
+        if self._overruled:
+            return False
+        if not view.steered and not view.following:
+            return bool(self._cleared) or self._leg_is_clear(view)
+        self._cleared = []
+        if self._detours > _HAND_BACKS or (self._clear_until[1] < 0 and not self._leg_is_clear(view, keep=False)):
+            return False
+        if view.intent is self._clear_until[0] and view.time_ms < self._clear_until[1]:
+            return True
+        self._clear_until = view.intent, view.time_ms + view.stage.tick_ms * _LOOK_AHEAD / 2
+        return self._is_clear(view, [(_way(view, view.intent), _LOOK_AHEAD)]) or (
+            not view.steered and self._leg_is_clear(view, keep=False)
+        )
+
+    def _may_hand_back(self, view: View) -> bool:
+        self._clear_until = None, -math.inf
+        return not self._overruled and self._detours <= _HAND_BACKS and self._leg_is_clear(view, keep=False)
+
+    def _leg_is_clear(self, view: View, *, keep: bool = True) -> bool:
+        assert view.target
+        leg = view.stage.leg(view.position, view.target)
+        clear = self._is_clear(view, [(_way(view, direction), ms / view.stage.tick_ms) for direction, ms in leg])
+        if clear and keep:
+            self._cleared = [direction for direction, _ in leg]
+        return clear
+
+    def _is_clear(self, view: View, moves: list[Move]) -> bool:
+        return not self._finder.obstacles.first_hit(view.position, moves, view.time_ms / view.stage.tick_ms)[0]
+
+    def _search(self, view: View, target: Point) -> deque[Move]:
+        for disc in self._finder.obstacles.near(*target, 0):
+            if math.hypot(target[0] - disc.x, target[1] - disc.y) + view.within < disc.radius:
+                raise _Inside(disc.name, moving=False)
+        self._detours += 1
+        self._cleared = []
+        tick = view.stage.tick_ms
+        return deque(self._finder.find(view.position, target, view.within, view.time_ms / tick, view.tick_ms / tick))
+
+    @staticmethod
+    def _explain(target: Point, no_way: NoWay) -> str:
+        where, name = show_point(target), quoted(no_way.blocker)
+        if isinstance(no_way, _Inside):
+            return f"{where} is inside {name}, which is to be avoided. Move the waypoint, or give the walk a `within`."
+        if no_way.moving:
+            return f"no way to {where} gets past {name}. Leave more room beside its patrol, or start at another time."
+        return f"{where} is walled in: no way leads round {name} and its neighbours. Open a gap, or move the waypoint."
+
+    def _update_field(self, view: View) -> bool:
+        """Make the obstacles anew if they or the stage have changed. Gives whether they are the same."""
+        stage = view.stage
+        key = view.bodies, view.following, stage.unit_ms, stage[:2], stage.diagonal
+        if key[0] is self._field[0] and key[1:] == self._field[1:]:
+            return True
+        bodies = [body for body in chosen(view.bodies, self._names) if body.name != view.following]
+        same = bodies == self._bodies and key[2:] == self._field[2:]
+        self._field, self._bodies = key, bodies
+        if not same:
+            self._finder = Pathfinder(_obstacles(view, bodies), stage.diagonal, stage.size)
+        return same
+
+
+class _Inside(NoWay):
+    pass
+
+
+def _way(view: View, direction: Direction | None) -> Way:
+    return (direction.x, direction.y * view.stage.up) if direction else STAND
+
+
+def _obstacles(view: View, bodies: list[Body]) -> Obstacles:
+    tick = view.stage.tick_ms
+    discs, movers = [], []
+    for body in bodies:
+        reach = body.radius + view.stage.radius
+        if reach < abs(body.z):  # it hangs clear above the character
+            continue
+        xs, ys = zip(*body.route, strict=True)
+        # Exact contact is a touch, and touching is judged in float32.
+        radius = math.sqrt(reach**2 - body.z**2) + 1e-6 * (reach + max(map(abs, xs + ys)) + 1)
+        if body.top_speed:
+            box = min(xs), min(ys), max(xs), max(ys)
+            place_at = lambda ticks, body=body: body.position_at(ticks * tick)  # noqa: E731
+            movers.append(Mover(body.name, radius, place_at, body.top_speed * tick, box))
+        else:
+            discs.append(Disc(xs[0], ys[0], radius, body.name))
+    velocities = {_way(view, way): (x * tick, y * tick) for way, (x, y) in view.stage.velocities.items()}
+    return Obstacles(discs, movers, velocities)

@@ -1,0 +1,90 @@
+"""Notices each contact once, even with a body so small that a whole crossing fits between two ticks."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import math
+from collections.abc import Mapping
+
+from bot.geometry import Point
+from bot.geometry.spheres import spheres_touch
+from bot.planner.interface import Body, View
+
+Moment = tuple[float, Point]
+
+
+def chosen(bodies: Mapping[str, Body], names: list[str] | None) -> list[Body]:
+    return list(bodies.values()) if names is None else [bodies[name] for name in dict.fromkeys(names) if name in bodies]
+
+
+class Contacts:
+    """Looks at a body again only once it could have been reached, so far bodies cost nothing.
+
+    For that it keeps an odometer: the character's travel plus the fastest patrol's. A body at a gap of g cannot be
+    touched until the odometer has advanced by g.
+    """
+
+    def __init__(self, names: list[str] | None) -> None:
+        self._names = names
+        self._bodies: object = None
+        self._due: list[tuple[float, int, Body]] = []
+        self._top_speed = self._odometer = 0.0
+        self._radius: float | None = None
+        self._last: Moment = (0, (0, 0))
+        self._touching: set[str] = set()
+
+    def new(self, view: View) -> list[str]:
+        """The bodies that it has come into contact with since the last view, the earliest first."""
+        last_ms = self._last[0]
+        trail = [moment for moment in view.trail if moment[0] >= last_ms - 1e-6]
+        for time_ms, position in trail:
+            self._odometer += math.dist(position, self._last[1]) + (time_ms - self._last[0]) * self._top_speed
+            self._last = time_ms, position
+        if view.bodies is not self._bodies or view.stage.radius != self._radius:
+            self._restart(view)
+            trail = trail[-1:]  # a body that has just come back was not there for the rest
+        near = []
+        while self._due and self._due[0][0] <= self._odometer:
+            near.append(heapq.heappop(self._due))
+        found = []
+        for _, order, body in near:
+            if (time := self._meet(body, trail, view.stage.radius)) is not None:
+                found.append((time, order, body.name))
+            (x, y), (body_x, body_y) = view.position, body.position
+            gap = math.hypot(x - body_x, y - body_y, body.z) - body.radius - view.stage.radius
+            slack = 1e-6 * (abs(x) + abs(y) + body.radius + 1)  # more than float32 rounds away
+            heapq.heappush(self._due, (self._odometer + gap - slack, order, body))
+        return [name for _, _, name in sorted(found)]
+
+    def _restart(self, view: View) -> None:
+        self._bodies, self._radius = view.bodies, view.stage.radius
+        bodies = chosen(view.bodies, self._names)
+        self._due = [(-math.inf, order, body) for order, body in enumerate(bodies)]
+        self._top_speed = max((body.top_speed for body in bodies), default=0)
+        self._touching &= view.bodies.keys()
+
+    def _meet(self, body: Body, trail: list[Moment], radius: float) -> float | None:
+        """When a new contact with the body came about, if one did."""
+
+        def touches(time_ms: float, position: Point) -> bool:
+            return spheres_touch((*position, 0, radius), (*body.position_at(time_ms), body.z, body.radius))
+
+        moments = [trail[0], *(m for a, b in itertools.pairwise(trail) for m in (_closest(body, a, b), b))]
+        met = None
+        for time_ms, position in moments:
+            if not touches(time_ms, position):
+                self._touching.discard(body.name)
+            elif body.name not in self._touching:
+                self._touching.add(body.name)
+                met = time_ms if met is None else met
+        return met
+
+
+def _closest(body: Body, start: Moment, end: Moment) -> Moment:
+    """The moment between two at which the character is nearest to the body, taking both to move in straight lines."""
+    (t0, (x0, y0)), (t1, (x1, y1)) = start, end
+    (body_x0, body_y0), (body_x1, body_y1) = body.position_at(t0), body.position_at(t1)
+    dx, dy = x1 - x0 - (body_x1 - body_x0), y1 - y0 - (body_y1 - body_y0)
+    share = min(1.0, max(0.0, ((body_x0 - x0) * dx + (body_y0 - y0) * dy) / (dx * dx + dy * dy or 1)))
+    return t0 + (t1 - t0) * share, (x0 + (x1 - x0) * share, y0 + (y1 - y0) * share)

@@ -1,0 +1,108 @@
+"""Steering: turn toward the target by at most 45° each period, as the Z80 routine CheckLR decides."""
+
+from __future__ import annotations
+
+import math
+
+from pydantic import BaseModel, Field, model_validator
+
+from bot.gamepad import Direction
+from bot.geometry import Point
+from bot.geometry.turning import check_lr
+from bot.planner.interface import Steer, View
+from bot.sequence.hooks import BodyNames, Duration
+
+_HEADINGS = list(Direction)
+
+
+class Steering:
+    class Settings(BaseModel):
+        every: Duration = Field(100.0, gt=0, description="The time between turns of 45°.")
+        wrap: bool = Field(False, description="Wrap distances, in whole cells, to a signed byte as the Z80 did.")
+        flee: BodyNames = Field([], description="Bodies to turn away from.")
+        within: float = Field(3.0, gt=0, description="Flee while the gap to such a body is less than this.")
+
+        @model_validator(mode="after")
+        def _within_is_for_fleeing(self) -> Steering.Settings:
+            if "within" in self.model_fields_set and not self.flee:
+                raise ValueError("`within` is the distance to flee at, so it needs `flee`")
+            return self
+
+    def __init__(self, every: float, wrap: bool, flee: list[str], within: float) -> None:
+        self._every, self._wrap, self._flee, self._within = every, wrap, flee, within
+        self._heading: Direction | None = None
+        self._pressed: Direction | None = None
+        self._turned_at = self._asked_at = -math.inf
+
+    def decide(self, view: View) -> Steer | None:
+        if view.heading is not self._pressed and view.time_ms > self._asked_at:  # something else has turned it
+            self._heading, self._pressed, self._turned_at = view.heading, view.heading, self._asked_at
+        self._asked_at = view.time_ms
+        if view.steered or not view.stage.unit_ms:
+            return None
+        away = self._away(view) if self._flee else None
+        offset = away or self._toward(view)
+        if not offset:
+            return None
+        if not self._heading:
+            leg = view.stage.leg((0, 0), (offset[0] * 1000, offset[1] * 1000))
+            self._heading = self._pressed = (
+                view.intent if view.intent and not away else leg[0][0] if leg else Direction.UP
+            )
+            self._turned_at = view.time_ms
+        elif view.time_ms - self._turned_at >= self._every - 1e-6:
+            self._turned_at = view.time_ms
+            self._heading = _HEADINGS[(_HEADINGS.index(self._heading) + self._turn(view, self._heading, offset)) % 8]
+            if self._heading in view.stage.velocities:  # with no diagonals, it takes two periods to turn 90°
+                self._pressed = self._heading
+        if _stays_on_stage(view, self._pressed):
+            return Steer(self._pressed)
+        # At the edge, turning gently would only walk into the wall: slide along it, or let the planner lead.
+        return Steer(_best_way_out(view, away)) if away else None
+
+    def _toward(self, view: View) -> Point | None:
+        """The way to the target, or None inside the turning circle, where turning alone would orbit it for ever."""
+        stage = view.stage
+        if not view.target or not stage.unit_ms:
+            return None
+        dx, dy = view.target[0] - view.position[0], view.target[1] - view.position[1]
+        side = math.ceil(self._every / stage.tick_ms - 1e-6) * stage.tick_ms
+        across = side * (0.5 + 1 / stage.diagonal if stage.diagonal else 1)  # from the centre to a straight side
+        radius = math.hypot(across, side / 2 if stage.diagonal else side) + stage.tick_ms
+        return (dx, dy) if math.hypot(dx * stage.unit_ms[0], dy * stage.unit_ms[1]) > radius else None
+
+    def _away(self, view: View) -> Point | None:
+        """The way from the nearest body that is too near."""
+        (x, y), nearest, away = view.position, self._within, None
+        for body in (view.bodies[name] for name in self._flee if name in view.bodies):
+            body_x, body_y = body.position
+            if (gap := math.hypot(x - body_x, y - body_y, body.z) - body.radius - view.stage.radius) < nearest:
+                nearest, away = gap, (x - body_x, y - body_y)
+        return away
+
+    def _turn(self, view: View, heading: Direction, offset: Point) -> int:
+        dx, dy = offset[0], -offset[1] * view.stage.up  # CheckLR's y grows down the screen
+        if self._wrap:
+            return check_lr(heading, round(dx), round(dy), wrap=True)
+        x_ms, y_ms = view.stage.unit_ms or (1, 1)  # in walking time, where a diagonal press is a true 45°
+        return check_lr(heading, round(dx * x_ms, 6), round(dy * y_ms, 6))
+
+
+def _stays_on_stage(view: View, direction: Direction | None) -> bool:
+    if not direction or not view.stage.size:
+        return True
+    (x, y), (x_speed, y_speed), (width, height) = view.position, view.stage.velocities[direction], view.stage.size
+    x, y = x + x_speed * view.tick_ms, y + y_speed * view.tick_ms
+    return (
+        (x >= 0 or x_speed >= 0)
+        and (x <= width or x_speed <= 0)
+        and (y >= 0 or y_speed >= 0)
+        and (y <= height or y_speed <= 0)
+    )
+
+
+def _best_way_out(view: View, away: Point) -> Direction | None:
+    gains = {
+        way: x * away[0] + y * away[1] for way, (x, y) in view.stage.velocities.items() if _stays_on_stage(view, way)
+    }
+    return max((way for way in gains if gains[way] >= 0), key=gains.__getitem__, default=None)

@@ -1,0 +1,198 @@
+"""The `hooks` list: finds each hook's class, and checks its settings.
+
+A hook with a pydantic model called `Settings` gets them checked by it. The types `Duration`, `Steps` and `BodyNames`
+are read from the nodes first, as the rest of the file is, so their faults have the same messages and places.
+"""
+
+from __future__ import annotations
+
+import inspect
+import types
+import typing
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from bot.errors import UsageError, describe, quoted
+from bot.plugins import find
+from bot.sequence import values
+from bot.sequence.faults import Misread, Place
+from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
+from bot.sequence.quantities import parse_number
+from bot.sequence.reading import Entries, Incomplete, Reader, Reading, unknown_key
+from bot.sequence.spelling import fold
+from bot.sequence.steps import Step, read_steps
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+
+@dataclass(frozen=True)
+class HookUse:
+    name: str
+    where: Place
+    hook: type[Any]
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _ReadBy:
+    read: Reader[Any]
+
+
+def _ms(node: Node, reading: Reading) -> float:
+    try:
+        return float(reading.sequence.ms(values.duration(node, reading)))
+    except ValueError:  # no rate or no tempo, which the loader reports
+        raise Incomplete from None
+
+
+def _steps(node: Node, reading: Reading) -> list[Step]:
+    steps = read_steps(node, reading)
+    reading.sequence.hook_steps.append(steps)
+    return steps
+
+
+Duration = Annotated[float, _ReadBy(_ms)]
+"""In a hook's Settings: written like any duration, and given to the hook in milliseconds."""
+Steps = Annotated[list[Any], _ReadBy(_steps)]
+"""In a hook's Settings: a list of steps, checked and ready for `Do`."""
+BodyNames = Annotated[list[str], _ReadBy(values.body_names)]
+"""In a hook's Settings: one body's name or a list of them, given to the hook as a list."""
+
+
+def read_hooks(node: Node, reading: Reading) -> list[HookUse]:
+    if not isinstance(node, Items) and not is_empty(node):
+        raise Misread(node, f"expected a list of hooks, but found {show(node)}. Start each with a dash: `- steering:`.")
+    uses = [reading.attempt(_hook, item) for item in getattr(node, "items", [])]
+    return [use for use in uses if use]
+
+
+def _hook(node: Node, reading: Reading) -> HookUse:
+    if isinstance(node, Text):
+        name, settings = node, typing.cast(Node, Text(node.source, node.line, node.column, ""))
+    elif len(entries := reading.entries(node, "a hook's name and its settings")) == 1:
+        [(name, settings)] = entries.values()
+    else:
+        raise Misread(node, "expected one hook here. Indent its settings under its name, and give each hook a dash.")
+    try:
+        hook = find("hook", word := fold(name.text))
+    except UsageError as error:
+        raise Misread(name, str(error)) from None
+    if not callable(getattr(hook, "decide", None)):
+        raise Misread(name, f"the hook {quoted(word)} has no decide(self, view) method. Add one.")
+    if model := getattr(hook, "Settings", None):
+        if not hasattr(model, "model_fields"):
+            raise Misread(name, f"the Settings of the hook {quoted(word)} must derive from pydantic.BaseModel.")
+        arguments = dict(_validated(model, settings, reading))
+    else:
+        arguments = _unchecked(hook, settings, reading)
+    return HookUse(name.text, place_of(name), hook, arguments)
+
+
+def _match_keys(node: Node, known: dict[str, bool], reading: Reading, *, any_key: bool = False) -> Entries:
+    """The entries by argument name. `known` tells for each argument whether it is required."""
+    names = {fold(name).rstrip("_"): name for name in known}
+    entries: Entries = {}
+    before = len(reading.faults)
+    for word, (key, value) in reading.entries(node, "the hook's settings").items():
+        word = word.replace("-", "_").rstrip("_")
+        if word in names or any_key:
+            entries[names.get(word, "with_" if word == "with" else key.text)] = key, value
+        else:
+            reading.fault(key, unknown_key(key.text, names))
+    for word, name in names.items() if len(reading.faults) == before else ():
+        if known[name] and name not in entries:
+            reading.fault(node, f"this hook needs the setting `{word}`. Add it.")
+    if len(reading.faults) > before:
+        raise Incomplete
+    return entries
+
+
+def _unchecked(hook: type[Any], node: Node, reading: Reading) -> dict[str, Any]:
+    parameters = inspect.signature(hook).parameters.values()
+    known = {p.name: p.default is p.empty for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
+    entries = _match_keys(node, known, reading, any_key=any(p.kind is p.VAR_KEYWORD for p in parameters))
+    return {name: _plain(value, reading) for name, (_, value) in entries.items()}
+
+
+def _validated(model: type[BaseModel], node: Node, reading: Reading) -> BaseModel:
+    from pydantic import ValidationError
+
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    entries = _match_keys(node, {name: field.is_required() for name, field in fields.items()}, reading)
+    given: dict[str, Any] = {}
+
+    def read(name: str, value: Node, reading: Reading) -> None:
+        given[name] = _typed(fields[name].rebuild_annotation(), value, reading)
+
+    for name, (_, value) in entries.items():
+        reading.attempt(partial(read, name), value)
+    if len(given) < len(entries):
+        raise Incomplete
+    try:
+        return model.model_validate(given)
+    except ValidationError as error:
+        for name, problem in {(problem["loc"] or ("",))[0]: problem for problem in reversed(error.errors())}.items():
+            message = problem["msg"].removeprefix("Value error, ").rstrip(".") + "."
+            key, value = entries.get(str(name), (None, node))
+            reading.fault(value, f"`{fold(key.text)}`: {message}" if key else message)
+        raise Incomplete from None
+    except Exception as error:  # the plug-in's own validator
+        raise Misread(node, f"checking this hook's settings failed: {describe(error)}") from None
+
+
+def _typed(hint: Any, node: Node, reading: Reading) -> Any:
+    """The node as the plain value that pydantic expects for this type."""
+    origin, arguments = typing.get_origin(hint), typing.get_args(hint)
+    if origin is Annotated:
+        reader = next((extra for extra in arguments if isinstance(extra, _ReadBy)), None)
+        return reader.read(node, reading) if reader else _typed(arguments[0], node, reading)
+    if origin in (typing.Union, types.UnionType):
+        choices = [choice for choice in arguments if choice is not type(None)]
+        words = [choice for choice in choices if typing.get_origin(choice) is Literal]
+        others = [choice for choice in choices if choice not in words]
+        if (
+            words
+            and isinstance(node, Text)
+            and (others in ([], [Steps]) or values.is_word(node, *typing.get_args(words[0])))
+        ):
+            return _typed(words[0], node, reading)
+        if len(others) == 1:
+            return _typed(others[0], node, reading)
+    elif origin is Literal and all(isinstance(word, str) for word in arguments):
+        return values.words(*arguments)(node, reading)
+    elif origin is list and isinstance(node, Items):
+        return [_typed(arguments[0], item, reading) for item in node.items]
+    elif origin is dict and isinstance(node, Pairs):
+        entries = reading.entries(node, "settings", exact=True)
+        return {word: _typed(arguments[1], value, reading) for word, (_, value) in entries.items()}
+    elif hasattr(hint, "model_fields"):
+        return _validated(hint, node, reading)
+    elif hint is timedelta:
+        return timedelta(milliseconds=_ms(node, reading))
+    elif hint in _SIMPLE:
+        return _SIMPLE[hint](node, reading)
+    return _plain(node, reading)
+
+
+_SIMPLE: dict[Any, Reader[Any]] = {str: values.name, float: values.number, bool: values.flag}
+
+
+def _plain(node: Node, reading: Reading) -> Any:
+    """With no type to go by: numbers, true, false and null, and all else as text."""
+    if isinstance(node, Items):
+        return [_plain(item, reading) for item in node.items]
+    if isinstance(node, Pairs):
+        return {word: _plain(value, reading) for word, (_, value) in reading.entries(node, "", exact=True).items()}
+    constants = {"true": True, "false": False, "null": None, "~": None, "": None}
+    if not node.plain:
+        return node.text
+    if fold(node.text) in constants:
+        return constants[fold(node.text)]
+    try:
+        number = parse_number(node.text)
+    except ValueError:
+        return node.text
+    return int(number) if number.denominator == 1 and "." not in node.text else float(number)
