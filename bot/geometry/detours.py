@@ -16,7 +16,7 @@ from __future__ import annotations
 import heapq
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from bot.geometry import Point
@@ -25,6 +25,7 @@ from bot.geometry.obstacles import STAND, Disc, Hit, Move, Obstacles, Way
 
 _EDGES = 150_000
 _EDGES_AMONG_MOVERS = 12_000
+_LANDINGS = 8  # different end points kept for each point in a narrow gap
 _GREED, _GREED_AMONG_MOVERS = 1.005, 1.15  # above 1, ties go to the node nearer the goal
 
 
@@ -61,6 +62,10 @@ class Pathfinder:
         self.size = size
         self.x_step, self.y_step = obstacles.velocities[1, 0][0], obstacles.velocities[0, 1][1]
         self._corners: dict[Disc, list[Point]] = {}
+        self.buried: dict[Point, Disc] = {}
+        """Corners that lie in another disc. Aiming at one is how a search follows a wall of discs."""
+        self.narrow: set[Point] = set()
+        """Points in gaps so narrow that where exactly a leg ends decides whether it gets through."""
         # The octagon's sides lie along the eight ways, which unequal units skew.
         sides = [(0.0, 1.0), (self.y_step, self.x_step), (1.0, 0.0)]
         normals = [(x / math.hypot(x, y), y / math.hypot(x, y)) for x, y in sides]
@@ -92,9 +97,11 @@ class Pathfinder:
 
     def corners(self, disc: Disc, *, moving: bool) -> list[Point]:
         if moving:
-            return self._usable(self._ring(disc, disc.radius * 1.3 + self.x_step))
+            ring = self._on_stage(self._ring(disc, disc.radius * 1.3 + self.x_step))
+            return [point for point in ring if not self.obstacles.near(*point, 0)]
         if disc not in self._corners:
-            self._corners[disc] = self._usable([*self._ring(disc, disc.radius), *self._gaps(disc)])
+            corners = self._corners[disc] = self._on_stage([*self._ring(disc, disc.radius), *self._gaps(disc)])
+            self.buried |= {point: discs[0] for point in corners if (discs := self.obstacles.near(*point, 0))}
         return self._corners[disc]
 
     def _ring(self, disc: Disc, radius: float) -> Iterator[Point]:
@@ -115,9 +122,12 @@ class Pathfinder:
                 x, y = disc.x + ux * (disc.radius + gap / 2), disc.y + uy * (disc.radius + gap / 2)
                 for side in (0, 0.25, -0.25, 0.6, -0.6):
                     along = side * min(disc.radius, other.radius)
-                    yield x - uy * along, y + ux * along
+                    point = round(x - uy * along, 9), round(y + ux * along, 9)
+                    if gap < 2 * step:
+                        self.narrow.add(point)
+                    yield point
 
-    def _usable(self, points: Iterator[Point] | list[Point]) -> list[Point]:
+    def _on_stage(self, points: Iterable[Point]) -> list[Point]:
         usable = []
         for x, y in points:
             choices = [(x, y)]
@@ -126,7 +136,7 @@ class Pathfinder:
                     (max(dx, min(self.size[0] - dx, x)), max(dy, min(self.size[1] - dy, y)))
                     for dx, dy in ((0, 0), (self.x_step / 2, self.y_step / 2))
                 ]
-            usable += [(round(x, 9), round(y, 9)) for x, y in choices if not self.obstacles.near(x, y, 0)]
+            usable += [(round(x, 9), round(y, 9)) for x, y in choices]
         return list(dict.fromkeys(usable))
 
 
@@ -146,7 +156,8 @@ class _Search:
         self._greed = _GREED if time is None else _GREED_AMONG_MOVERS
         self._edges: list[tuple[float, int, _Node, Point]] = []
         self._order = itertools.count()
-        self._reached: dict[object, _Node] = {}
+        self._landings: dict[object, dict[tuple[int, int], _Node]] = {}
+        self._reached: set[object] = set()
         self._known: dict[Disc, None] = {}
         self._blocker: tuple[float, str] = math.inf, ""
         self._to_go: dict[Point, float] = {}
@@ -173,7 +184,7 @@ class _Search:
 
     def _widen(self) -> bool:
         """Before giving up, aim from everywhere at every disc met, and not only at those that were in the way."""
-        for node in (self._start, *self._reached.values()):
+        for node in (self._start, *(node for landings in self._landings.values() for node in landings.values())):
             for disc in self._known:
                 self._aim_round(node, disc, moving=False)
         return bool(self._edges)
@@ -196,11 +207,15 @@ class _Search:
 
     def _try(self, node: _Node, point: Point) -> _Node | None:
         """Walk an edge, with its two parts in either order. Gives the last node if that reaches the goal."""
+        if point is not self._goal and (disc := self._finder.buried.get(point)):
+            self._known[disc] = None
+            self._aim_round(node, disc, moving=False)
+            return None
         leg = self._finder.leg(node.point, point)
         time = None if self._time is None else self._time + node.ticks
         hits = []
         for moves in (leg, leg[::-1])[: max(1, len(leg))]:
-            moves = self._on_ticks(node, moves)
+            moves = self._kept_on_stage(node.point, self._on_ticks(node, moves))
             if point is self._goal and self._within:
                 moves = self._until_within(node.point, moves)
             hit, end = self._obstacles.first_hit(node.point, moves, time)
@@ -210,15 +225,22 @@ class _Search:
                 if not (hit := self._last_bit(end)):
                     return _Node(end, 0, node, moves)
                 hits.append(hit)
-            elif self._is_on_stage(end):
-                ticks = node.ticks + sum(ticks for _, ticks in moves)
-                key = self._key(point, node.ticks + self._finder.ticks(node.point, point))
-                self._reached[key] = reached = _Node(end, ticks, node, moves)
-                self._aim(reached, self._goal)
+            else:
+                self._reach(point, _Node(end, node.ticks + sum(ticks for _, ticks in moves), node, moves))
                 return None
         for hit in hits:
             self._learn(node, hit)
         return None
+
+    def _reach(self, point: Point, node: _Node) -> None:
+        assert node.parent
+        key = self._key(point, node.parent.ticks + self._finder.ticks(node.parent.point, point))
+        landings = self._landings.setdefault(key, {})
+        spot = round(node.point[0] / self._finder.x_step * 8), round(node.point[1] / self._finder.y_step * 8)
+        if landings.setdefault(spot, node) is node:
+            self._aim(node, self._goal)
+        if point not in self._finder.narrow or len(landings) >= _LANDINGS:
+            self._reached.add(key)
 
     def _on_ticks(self, node: _Node, moves: list[Move]) -> list[Move]:
         """A search that starts between two ticks has a first move that ends on one."""
@@ -248,12 +270,20 @@ class _Search:
             return None
         return self._obstacles.first_hit(end, self._finder.leg(end, self._goal, whole=False), None)[0]
 
-    def _is_on_stage(self, point: Point) -> bool:
-        """Or no farther off than the start, which rounding may have left just outside."""
+    def _kept_on_stage(self, start: Point, moves: list[Move]) -> list[Move]:
+        """Take a tick off any move that rounding would carry over the edge."""
         if not self._finder.size:
-            return True
-        limits = zip(point, self._start.point, self._finder.size, strict=True)
-        return all(min(0, start) - 1e-9 <= at <= max(size, start) + 1e-9 for at, start, size in limits)
+            return moves
+        (x, y), (width, height), kept = start, self._finder.size, []
+        for way, ticks in moves:
+            x_speed, y_speed = self._obstacles.velocities[way]
+            end_x, end_y = x + x_speed * ticks, y + y_speed * ticks
+            if (way[0] and not -1e-9 <= end_x <= width + 1e-9) or (way[1] and not -1e-9 <= end_y <= height + 1e-9):
+                ticks -= 1
+            if ticks > 1e-9:
+                kept.append((way, ticks))
+                x, y = x + x_speed * ticks, y + y_speed * ticks
+        return kept
 
     def _learn(self, node: _Node, hit: Hit) -> None:
         disc = hit.disc

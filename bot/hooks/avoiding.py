@@ -30,6 +30,7 @@ class Avoider:
         self._goal: Point | None = None
         self._last: tuple[float, Point] | None = None
         self._detours = 0
+        self._intent: Direction | None = None
         self._overruled = False
 
     def decide(self, view: View) -> Answer:
@@ -61,20 +62,26 @@ class Avoider:
         drift = math.dist(target, self._goal) if self._goal else math.inf
         same_goal = drift == 0 or (view.following and drift < math.dist(target, view.position) / 4)
         if not same_goal:
-            self._goal, self._detours, self._overruled = target, self._detours * bool(view.following), False
+            self._goal, self._detours = target, self._detours if view.following else 0
         if not (same_field and unbroken and same_goal):
             self._path.clear()
             self._cleared, self._clear_until = [], (None, -math.inf)
         elif self._path:
             way, ticks = self._path[0]
             self._path[0] = way, ticks - (view.time_ms - start[0]) / view.stage.tick_ms
-        elif self._cleared and view.heading not in self._cleared and view.time_ms > start[0]:
+        elif self._cleared and view.time_ms > start[0] and not self._went_as_planned(view):
             self._overruled = True  # a later hook steers, unseen by this one
         self._last = view.time_ms, view.position
 
+    def _went_as_planned(self, view: View) -> bool:
+        return view.intent in self._cleared and view.heading in (self._intent, view.intent)
+
     def _is_safe(self, view: View) -> bool:
-        if self._overruled:
-            return False
+        self._intent = view.intent
+        if self._overruled:  # whichever way it is taken, nothing may be within reach
+            return not self._detours and all(
+                self._is_clear(view, [(_way(view, direction), 3)]) for direction in view.stage.velocities
+            )
         if not view.steered and not view.following:
             return bool(self._cleared) or self._leg_is_clear(view)
         self._cleared = []

@@ -36,11 +36,15 @@ class Contacts:
 
     def new(self, view: View) -> list[str]:
         """The bodies that it has come into contact with since the last view, the earliest first."""
-        last_ms = self._last[0]
-        trail = [moment for moment in view.trail if moment[0] >= last_ms - 1e-6]
-        for time_ms, position in trail:
-            self._odometer += math.dist(position, self._last[1]) + (time_ms - self._last[0]) * self._top_speed
-            self._last = time_ms, position
+        (last_ms, last), before = self._last, self._odometer
+        trail = view.trail
+        if trail[0][0] < last_ms - 1e-6:  # `arrive` has seen the first part
+            trail = tuple(moment for moment in trail if moment[0] >= last_ms - 1e-6)
+        for _, position in trail:
+            self._odometer += math.dist(position, last)
+            last = position
+        self._odometer += (view.time_ms - last_ms) * self._top_speed
+        self._last = trail[-1]
         if view.bodies is not self._bodies or view.stage.radius != self._radius:
             self._restart(view)
             trail = trail[-1:]  # a body that has just come back was not there for the rest
@@ -48,23 +52,27 @@ class Contacts:
         while self._due and self._due[0][0] <= self._odometer:
             near.append(heapq.heappop(self._due))
         found = []
+        x, y = last
         for _, order, body in near:
-            if (time := self._meet(body, trail, view.stage.radius)) is not None:
+            (body_x, body_y), reach = body.position, body.radius + view.stage.radius
+            gap = math.hypot(x - body_x, y - body_y, body.z) - reach
+            gap -= 1e-6 * (abs(x) + abs(y) + reach + 1)  # more than float32 rounds away
+            heapq.heappush(self._due, (self._odometer + gap, order, body))
+            if gap > self._odometer - before:
+                self._touching.discard(body.name)
+            elif (time := self._meet(body, trail, view.stage.radius)) is not None:
                 found.append((time, order, body.name))
-            (x, y), (body_x, body_y) = view.position, body.position
-            gap = math.hypot(x - body_x, y - body_y, body.z) - body.radius - view.stage.radius
-            slack = 1e-6 * (abs(x) + abs(y) + body.radius + 1)  # more than float32 rounds away
-            heapq.heappush(self._due, (self._odometer + gap - slack, order, body))
-        return [name for _, _, name in sorted(found)]
+        return [name for _, _, name in sorted(found)] if found else []
 
     def _restart(self, view: View) -> None:
-        self._bodies, self._radius = view.bodies, view.stage.radius
         bodies = chosen(view.bodies, self._names)
-        self._due = [(-math.inf, order, body) for order, body in enumerate(bodies)]
+        due = {body: due for due, _, body in self._due} if view.stage.radius == self._radius else {}
+        self._bodies, self._radius = view.bodies, view.stage.radius
+        self._due = sorted((due.get(body, -math.inf), order, body) for order, body in enumerate(bodies))
         self._top_speed = max((body.top_speed for body in bodies), default=0)
         self._touching &= view.bodies.keys()
 
-    def _meet(self, body: Body, trail: list[Moment], radius: float) -> float | None:
+    def _meet(self, body: Body, trail: tuple[Moment, ...], radius: float) -> float | None:
         """When a new contact with the body came about, if one did."""
 
         def touches(time_ms: float, position: Point) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import cache
 
 from pydantic import BaseModel, Field, model_validator
 
@@ -13,6 +14,7 @@ from bot.planner.interface import Steer, View
 from bot.sequence.hooks import BodyNames, Duration
 
 _HEADINGS = list(Direction)
+_STEER = {direction: Steer(direction) for direction in (*Direction, None)}
 
 
 class Steering:
@@ -56,7 +58,7 @@ class Steering:
             if self._heading in view.stage.velocities:  # with no diagonals, it takes two periods to turn 90°
                 self._pressed = self._heading
         if _stays_on_stage(view, self._pressed):
-            return Steer(self._pressed)
+            return _STEER[self._pressed]
         # At the edge, turning gently would only walk into the wall: slide along it, or let the planner lead.
         return Steer(_best_way_out(view, away)) if away else None
 
@@ -66,9 +68,7 @@ class Steering:
         if not view.target or not stage.unit_ms:
             return None
         dx, dy = view.target[0] - view.position[0], view.target[1] - view.position[1]
-        side = math.ceil(self._every / stage.tick_ms - 1e-6) * stage.tick_ms
-        across = side * (0.5 + 1 / stage.diagonal if stage.diagonal else 1)  # from the centre to a straight side
-        radius = math.hypot(across, side / 2 if stage.diagonal else side) + stage.tick_ms
+        radius = _turning_radius(self._every, stage.tick_ms, stage.diagonal)
         return (dx, dy) if math.hypot(dx * stage.unit_ms[0], dy * stage.unit_ms[1]) > radius else None
 
     def _away(self, view: View) -> Point | None:
@@ -86,6 +86,13 @@ class Steering:
             return check_lr(heading, round(dx), round(dy), wrap=True)
         x_ms, y_ms = view.stage.unit_ms or (1, 1)  # in walking time, where a diagonal press is a true 45°
         return check_lr(heading, round(dx * x_ms, 6), round(dy * y_ms, 6))
+
+
+@cache
+def _turning_radius(every: float, tick_ms: float, diagonal: float | None) -> float:
+    """In milliseconds of walking: to a corner of the figure that turning at every chance would trace, plus a tick."""
+    side = math.ceil(every / tick_ms - 1e-6) * tick_ms
+    return tick_ms + side * (math.hypot(0.5 + 1 / diagonal, 0.5) if diagonal else math.sqrt(2))
 
 
 def _stays_on_stage(view: View, direction: Direction | None) -> bool:

@@ -7,6 +7,9 @@ from bot.geometry import Point
 from bot.planner.timebase import INSTANT, Timebase
 from bot.sequence.stage import Stage
 
+_LEFT_RIGHT, _DOWN_UP = (Direction.LEFT, Direction.RIGHT), (Direction.DOWN, Direction.UP)
+_DIAGONALS = (Direction.DOWN_LEFT, Direction.UP_LEFT), (Direction.DOWN_RIGHT, Direction.UP_RIGHT)
+
 
 class Motion:
     """Converts between stage axes and pad directions. This is the one place that knows which way y grows."""
@@ -28,10 +31,10 @@ class Motion:
         """The directions to press, and for how long: the diagonal and then the straight part, or x and then y."""
         dx, dy = end[0] - start[0], (end[1] - start[1]) * self.up
         x_time, y_time = abs(dx) * self.unit[0] / speed, abs(dy) * self.unit[1] / speed
+        across, along = _LEFT_RIGHT[dx > 0], _DOWN_UP[dy > 0]
         if self.slowdown is None:
-            ways = Direction.of(dx, 0), Direction.of(0, dy)
-            times = self._split(x_time, 0, 1)[1], self._split(0, y_time, 1)[1]
+            first, second = (across, self._split(x_time, 0, 1)[1]), (along, self._split(0, y_time, 1)[1])
         else:
-            ways = Direction.of(dx, dy), Direction.of(dx, 0) if x_time > y_time else Direction.of(0, dy)
-            times = self._split(x_time, y_time, self.slowdown)
-        return [(way, time) for way, time in zip(ways, times, strict=True) if way and time > INSTANT]
+            diagonal, straight = self._split(x_time, y_time, self.slowdown)
+            first, second = (_DIAGONALS[dx > 0][dy > 0], diagonal), (across if x_time > y_time else along, straight)
+        return [part for part in (first, second) if part[1] > INSTANT]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from bot.errors import WaypadError
 from bot.geometry import Point
+from bot.planner.interface import Body
 from bot.planner.performer import Performer
 from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Span, Stopped
 from bot.planner.timebase import Timebase
@@ -14,6 +15,7 @@ from bot.planner.window import Excerpt, Window
 from bot.planner.world import World
 from bot.sequence.faults import Fault, SequenceError, in_order
 from bot.sequence.model import Sequence
+from bot.sequence.stage import Stage
 from bot.sequence.steps import Step
 
 
@@ -37,6 +39,7 @@ class Plan:
         self._timeline = Timeline(self._world, self._perform_for_hook)
         self._window = Window(self._world, self._timeline, excerpt or Excerpt(), cut_ms=cut_ms)
         self._keep_going = keep_going
+        self.all_bodies = list(self._world.bodies.values())
         self.truncated = False
         self.stopped: Stopped | None = None
         self.last_events: tuple[Event, ...] = ()
@@ -97,6 +100,15 @@ class Plan:
         return self._world.position
 
     @property
+    def stage(self) -> Stage:
+        return self._world.stage
+
+    @property
+    def bodies(self) -> Mapping[str, Body]:
+        """Those that have not been collected."""
+        return self._world.bodies
+
+    @property
     def steps(self) -> int:
         return self._window.steps
 
@@ -138,4 +150,4 @@ def _joined(holds: Iterator[PlannedHold], timebase: Timebase) -> Iterator[Planne
 
 
 def _likeness(hold: PlannedHold) -> object:
-    return hold.cue, hold.state, hold.direction, hold.purpose, id(hold.bodies)
+    return hold.cue, hold.state, hold.direction, hold.purpose, hold.steered_by, id(hold.bodies)

@@ -101,6 +101,13 @@ class Event(NamedTuple):
     answer: str
     position: Point
 
+    def __str__(self) -> str:
+        return f"{self.hook}: {self.answer}"
+
+    @property
+    def steers(self) -> bool:
+        return self.answer.startswith("steer ")
+
 
 class PlanFailure(WaypadError):
     """The sequence is well written but cannot be carried out: a hook has failed, or a walk does not arrive."""
@@ -127,6 +134,8 @@ class PlannedHold(Hold):
     """What hooks decided as it began."""
     bodies: Mapping[str, Body]
     joins: bool
+    steered_by: str | None
+    """The hook that chose its direction."""
 
     def __repr__(self) -> str:
         return f"<Hold {self.state} at {self.at_ms:.3f} ms for {self.ms:.3f} ms>"

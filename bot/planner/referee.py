@@ -22,14 +22,11 @@ from bot.sequence.steps import Step
 
 @dataclass(slots=True)
 class Verdict:
-    steered: bool = False
+    steered_by: str | None = None
     direction: Direction | None = None
     dos: list[list[Step]] = field(default_factory=list)
     skip: bool = False
     stop: Stop | None = None
-
-
-_SILENCE = Verdict()
 
 
 class _Nonsense(Exception):
@@ -54,6 +51,7 @@ class Referee:
         }
         self._did_at: dict[int, float] = {}
         self._steering: tuple[str, Direction | None] | None = None  # only a change of steering is an event
+        self._ahead: list[Verdict | None] = []
         self._stage_key: object = None
         self._stage_view: StageView
 
@@ -70,17 +68,49 @@ class Referee:
         now, (x, y) = world.now, world.position
         x_speed, y_speed = world.velocity(span.direction, span.speed)
         index = math.ceil(now / tick - INSTANT)
-        if span.opens_walk and index * tick > now + INSTANT and (verdict := self.ask(span, now, (x, y))):
+        if self._ahead:
+            if verdict := self._ahead.pop():
+                return 0, verdict
+            index += 1
+        elif (
+            span.opens_walk
+            and index * tick > now + INSTANT
+            and (verdict := self.ask(span, now, (x, y), span.direction))
+        ):
             return 0, verdict
         while (passed := max(0, index * tick - now)) < length - INSTANT:
             if passed > INSTANT and span.direction:
                 world.heading = span.direction
-            if verdict := self.ask(span, now + passed, (x + x_speed * passed, y + y_speed * passed)):
+            if verdict := self.ask(span, now + passed, (x + x_speed * passed, y + y_speed * passed), span.direction):
                 return passed, verdict
             index += 1
         return length, None
 
-    def ask(self, span: Span, time: float, position: Point, method: str = "decide") -> Verdict | None:
+    def scan_steered(self, span: Span, steer: Verdict, length: float) -> float:
+        """How much of `length` the hooks go on steering a walk the same way. The next `scan` gives what they said then.
+
+        This is only quicker than coming back for each tick, which a steered hour does 200,000 times.
+        """
+        world, tick = self._world, self._timebase.tick
+        now, (x, y) = world.now, world.position
+        x_speed, y_speed = world.velocity(steer.direction, span.speed)
+        world.heading = steer.direction or world.heading
+        passed = self._timebase.until_tick(now)
+        while span.goal and world.motion and passed + tick <= length:
+            position = x + x_speed * passed, y + y_speed * passed
+            leg = world.motion.leg(position, span.goal.point, span.speed)
+            if not leg or leg[0][1] <= tick:
+                break
+            verdict = self.ask(span, now + passed, position, leg[0][0])
+            if world.events or verdict != steer:
+                self._ahead.append(verdict)
+                break
+            passed += tick
+        return passed
+
+    def ask(
+        self, span: Span, time: float, position: Point, intent: Direction | None, method: str = "decide"
+    ) -> Verdict | None:
         world, cue = self._world, span.cue
         if not self._methods[method]:
             return None
@@ -97,7 +127,7 @@ class Referee:
             self._timebase.to_ms(self._timebase.until_tick(time)),
             position,
             world.heading,
-            span.direction,
+            intent,
             False,
             goal.point if goal else None,
             goal.within if goal else 0.0,
@@ -116,8 +146,8 @@ class Referee:
                     continue
                 verdict = verdict or Verdict()
                 if isinstance(answer, Steer):
-                    verdict.steered, verdict.direction = True, self._direction(answer, view)
-                    view = view._replace(intent=verdict.direction, steered=True)
+                    verdict.steered_by, verdict.direction = use.name, self._direction(answer, view)
+                    view = View(*view[:4], verdict.direction, True, *view[6:])  # its intent, and that it is steered
                     steering = use.name, verdict.direction
                 elif said := self._settle(answer, verdict, use, span, time):
                     world.events.append(Event(time, use.name, said, position))
@@ -130,12 +160,14 @@ class Referee:
             world.events.append(Event(time, steering[0], f"steer {steering[1] or 'nowhere'}", position))
         if method == "decide":
             self._steering = steering
-        return verdict if verdict and verdict != _SILENCE else None
+        return verdict if verdict and (verdict.steered_by or verdict.dos or verdict.skip or verdict.stop) else None
 
     @staticmethod
     def _direction(answer: Steer, view: View) -> Direction | None:
-        if answer.direction is None:
-            return None
+        if answer.direction is None or (
+            type(answer.direction) is Direction and answer.direction in view.stage.velocities
+        ):
+            return answer.direction
         try:
             direction = Direction(answer.direction)
         except ValueError:

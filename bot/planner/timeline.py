@@ -7,10 +7,11 @@ answers, so silent hooks leave every hold as it was.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 
 from bot.gamepad import NEUTRAL, OPPOSITES, Button, Direction, PadState, Stick
+from bot.planner.interface import Body
 from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Purpose, Span, Stopped
 from bot.planner.referee import Referee, Verdict
 from bot.planner.timebase import INSTANT
@@ -18,6 +19,8 @@ from bot.planner.world import World
 from bot.sequence.steps import Step
 
 _MOST_INTERRUPTIONS = 1000
+_LONGEST_STEER = 60  # ticks, after which the walk checks that it is getting somewhere
+_Before = tuple[list[Event], Mapping[str, Body]]
 
 
 class Finished(Exception):
@@ -75,17 +78,13 @@ class Timeline:
 
     def _under_hooks(self, span: Span, referee: Referee) -> Iterator[PlannedHold]:
         world = self._world
-        if span.purpose is Purpose.ARRIVE and (verdict := referee.ask(span, world.now, world.position, "arrive")):
+        if span.purpose is Purpose.ARRIVE and (verdict := referee.ask(span, world.now, world.position, None, "arrive")):
             yield from self._carry_out(verdict, span)
         while span.left > INSTANT and not self._deferred and not span.cue.skipped:
             self._check_horizon()
-            earlier, bodies = world.events, world.bodies
-            world.events = []
+            before = self._set_aside()
             quiet, verdict = referee.scan(span, min(span.left, self.horizon - world.now))
-            # The quiet time came before whatever was decided at its end.
-            decided, world.events, changed, world.bodies = world.events, earlier, world.bodies, bodies
-            yield from self._pass(span, quiet, span.direction)
-            world.events, world.bodies = world.events + decided, changed
+            yield from self._pass_as_before(before, span, quiet, span.direction)
             if not verdict:
                 continue
             if any(verdict.dos) and (span.purpose is Purpose.GAP or (span.purpose is Purpose.TAP and span.spent)):
@@ -116,12 +115,37 @@ class Timeline:
             span.disturbed = span.purpose is Purpose.WALK
             if span.purpose in (Purpose.WAIT, Purpose.SLACK):
                 span.length -= world.now - began  # a wait keeps its deadline, and a press its length
-        elif verdict.steered and not verdict.dos and span.left > INSTANT:
-            length = world.timebase.until_tick(world.now)
-            if span.purpose is not Purpose.WALK or (span.ends_walk and verdict.direction is span.direction):
-                length = min(length, span.left)
-            span.disturbed = span.purpose is Purpose.WALK
-            yield from self._pass(span, length, verdict.direction, joins=True)
+        elif verdict.steered_by and not verdict.dos and span.left > INSTANT:
+            yield from self._steer(verdict, span)
+
+    def _steer(self, verdict: Verdict, span: Span) -> Iterator[PlannedHold]:
+        world = self._world
+        before = self._set_aside()
+        length = world.timebase.until_tick(world.now)
+        span.disturbed = span.purpose is Purpose.WALK
+        if not span.disturbed or (span.ends_walk and verdict.direction is span.direction and span.left <= length):
+            length = min(length, span.left)
+        elif self._referee and not span.joins:
+            most = min(self.horizon - world.now, _LONGEST_STEER * world.timebase.tick)
+            length = self._referee.scan_steered(span, verdict, most)
+        return self._pass_as_before(before, span, length, verdict.direction, steered_by=verdict.steered_by)
+
+    def _set_aside(self) -> _Before:
+        """A scan runs ahead of the holds, so what it decides is kept apart from what was decided before it."""
+        world = self._world
+        before, world.events = (world.events, world.bodies), []
+        return before
+
+    def _pass_as_before(
+        self, before: _Before, span: Span, length: float, direction: Direction | None, *, steered_by: str | None = None
+    ) -> Iterator[PlannedHold]:
+        world = self._world
+        decided, bodies = world.events, world.bodies
+        world.events, world.bodies = before
+        try:
+            yield from self._pass(span, length, direction, steered_by=steered_by)
+        finally:
+            world.events, world.bodies = world.events + decided, bodies if bodies is not before[1] else world.bodies
 
     def _do(self, steps: list[Step], span: Span) -> Iterator[PlannedHold]:
         world = self._world
@@ -146,7 +170,7 @@ class Timeline:
         length: float,
         direction: Direction | None,
         *,
-        joins: bool = False,
+        steered_by: str | None = None,
         even_if_empty: bool = False,
     ) -> Iterator[PlannedHold]:
         """Let time pass, with a new hold wherever a side track changes."""
@@ -155,7 +179,7 @@ class Timeline:
             piece = min(length, self.horizon - self._world.now)
             for side in self.sides:
                 piece = min(piece, side.left)
-            hold = self._spend(span, piece, direction, joins or span.joins)
+            hold = self._spend(span, piece, direction, steered_by)
             if self.start is not None:
                 yield hold
             for side in self.sides:
@@ -163,7 +187,7 @@ class Timeline:
             length -= piece
             even_if_empty = False
 
-    def _spend(self, span: Span, length: float, direction: Direction | None, joins: bool) -> PlannedHold:
+    def _spend(self, span: Span, length: float, direction: Direction | None, steered_by: str | None) -> PlannedHold:
         world, timebase = self._world, self._world.timebase
         self.state = self._compose(span, direction)
         began, start, events = world.now, world.position, self.take_events() if world.events else ()
@@ -183,7 +207,8 @@ class Timeline:
             world.position,
             events,
             world.bodies,
-            joins,
+            span.joins or bool(steered_by),
+            steered_by,
         )
 
     def take_events(self) -> tuple[Event, ...]:
