@@ -77,7 +77,7 @@ def play(
     try:
         return perform(Schedule(sequence, Excerpt(start, until, max_ms)), device, options, show=pad == "sim")
     except RunError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):
+        if isinstance(error.__cause__, KeyboardInterrupt) and not options.controls.signal:
             raise error.__cause__ from None
         raise
     finally:

@@ -4,6 +4,9 @@ A pad is any object with `send(state)`. It may also have:
 
 - `open()`, which returns once a game would see a press. The run's clock starts after it.
 - `close()`, called after the last, neutral state. It is safe to call twice, and `open()` may follow it.
+- `check()`, called while the player waits, to raise what has gone wrong in the background.
+- `notes(rate)`, lines for the run's report.
+- `queue(state, polls)` and `drain()`, if it counts the game's polls itself. `player/queueing.py` has the rest.
 - `diagnose()`, a static method that gives `waypad doctor` its findings without pressing anything.
 
 Its constructor takes the text after the colon in `--pad NAME:TEXT`, checks it, and touches no device.

@@ -147,7 +147,7 @@ class Referee:
                 verdict = verdict or Verdict()
                 if isinstance(answer, Steer):
                     verdict.steered_by, verdict.direction = use.name, self._direction(answer, view)
-                    view = View(*view[:4], verdict.direction, True, *view[6:])  # its intent, and that it is steered
+                    view = View._make((*view[:4], verdict.direction, True, *view[6:]))  # intent, steered
                     steering = use.name, verdict.direction
                 elif said := self._settle(answer, verdict, use, span, time):
                     world.events.append(Event(time, use.name, said, position))

@@ -27,16 +27,27 @@ class Controls:
         self.typed_ahead = False
         """Whether an Enter that came before its wait counts. It does from a pipe, and not from a person."""
         self.no_more_keys = False
+        self._blocking = False
         self.releasing = False
         self.released = threading.Event()
         self.poll: Callable[[], None] = lambda: None
         """Reads the keyboard without blocking."""
 
     def on_signal(self, number: int, frame: FrameType | None) -> None:
-        insisting = self.signal is not None and not self.releasing
+        stuck = (self._blocking or self.signal is not None) and not self.releasing
         self.signal, self.stop = number, signal.Signals(number).name
-        if insisting:
-            raise KeyboardInterrupt  # the first request went unanswered, so the player is stuck in a pad's call
+        if stuck:  # in a pad's call that blocks, or one that kept the first request from being answered
+            self._blocking = False
+            raise KeyboardInterrupt
+
+    @contextlib.contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Round a call that may block for long. A signal raises KeyboardInterrupt in it."""
+        self._blocking = True
+        try:
+            yield
+        finally:
+            self._blocking = False
 
     def toggle_pause(self, *_: object) -> None:
         self.paused = not self.paused

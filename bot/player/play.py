@@ -18,6 +18,7 @@ from bot.player.feed import Feed
 from bot.player.keyboard import listening
 from bot.player.log import RunLog
 from bot.player.pacing import Pacer
+from bot.player.queueing import Queuer, counts_polls
 from bot.player.report import Report, RunError
 from bot.player.run import NO_KEYBOARD, Interrupted, Pad, Run, Watcher
 from bot.sequence.faults import Fault, SequenceError
@@ -55,6 +56,9 @@ def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
             if isinstance(error, PadOpenError | PadUnavailableError | UsageError) and not run.hold:
                 raise
             cause = error
+        with contextlib.suppress(WaypadError):
+            rate = schedule.sequence.stage.rate
+            run.report.notes += run.call("notes", rate and float(rate)) or []
         run.report.notes += log.notes if log else []
     if cause:
         _explain(run, cause)
@@ -73,13 +77,14 @@ def _perform(run: Run, schedule: Schedule, options: Options) -> None:
         with run.pad_open():
             run.count_down(options.countdown_ms)
             stack.enter_context(undisturbed(realtime=options.realtime))
-            Pacer(run, options.max_late_ms).play(holds)
+            by_pad = schedule.sequence.stage.rate and counts_polls(run.pad)
+            (Queuer(run) if by_pad else Pacer(run, options.max_late_ms)).play(holds)
 
 
 def _explain(run: Run, cause: BaseException) -> None:
     report = run.report
     report.interrupted = isinstance(cause, Interrupted | KeyboardInterrupt)
-    report.error = str(cause) or "interrupted by Ctrl+C."
+    report.error = str(cause) or f"interrupted by {run.controls.stop or 'Ctrl+C'}."
     if not run.hold:
         return
     cue = run.hold.cue

@@ -59,7 +59,8 @@ class Run:
         """However the block ends, the pad goes neutral and then closes."""
         opened = False
         try:
-            self.call("open", failure=PadOpenError)
+            with self.controls.interruptible():
+                self.call("open", failure=PadOpenError)
             opened = True
             yield
         finally:
@@ -92,7 +93,7 @@ class Run:
         """Call one of the pad's methods, if it has it. Whatever it raises becomes one of our errors."""
         function: Callable[..., Any] | None = getattr(self.pad, method, None)
         try:
-            return function(*arguments) if function else None
+            return function(*arguments) if callable(function) else None
         except WaypadError:
             raise
         except Exception as error:
@@ -123,6 +124,7 @@ class Run:
     def idle(self, left_ms: float) -> None:
         self.controls.poll()
         self.check_stop()
+        self.call("check")
         self.watcher.idle(left_ms)
 
     def _wait_while(self, condition: Callable[[], bool], status: Callable[[], str]) -> None:

@@ -1,0 +1,26 @@
+"""A state as the bytes that a DualShock 2 reports: `B0 B1 RX RY LX LY`, and then twelve pressures.
+
+The layout is in firmware_notes/bus.md. A button's bit is 0 while it is pressed. A stick's byte is 0 at left or up.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from bot.gamepad import Button, PadState
+
+_B0, _B1 = "select l3 r3 start up right down left", "l2 r2 l1 r1 triangle circle cross square"
+BITS = [Button(name) for name in f"{_B0} {_B1}".split()]
+
+
+def axis_to_byte(value: float, centre: int = 128) -> int:
+    """-1 gives 0 and 1 gives 255, so the two halves have different scales."""
+    value = max(-1.0, min(1.0, value))
+    return centre + round(value * (centre if value < 0 else 255 - centre))
+
+
+@lru_cache(maxsize=1024)
+def state_to_bytes(state: PadState, centre: int = 128) -> bytes:
+    released = sum(1 << bit for bit, button in enumerate(BITS) if button not in state.buttons)
+    axes = state.right[0], -state.right[1], state.left[0], -state.left[1]
+    return released.to_bytes(2, "little") + bytes(axis_to_byte(value, centre) for value in axes)

@@ -1,0 +1,173 @@
+"""`--pad serial:PORT`, or `serial:PORT,analog` to press the Analog button first."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from bot.dualshock import state_to_bytes
+from bot.errors import PadError, PadOpenError, UsageError, quoted
+from bot.gamepad import CENTRE, NEUTRAL, Button, PadState
+from bot.pads import Finding
+from bot.pads.serial.frames import DIGITAL, MOST_POLLS, Kind, Phase
+from bot.pads.serial.link import Link
+from bot.pads.serial.port import Port, likely_ports
+from bot.pads.serial.pump import Pump, Request
+
+_FIRST_POLL_MS = 20_000
+_LONGEST_LOAD_MS = 60_000
+_SETTLING_POLLS = 30  # a console that has just found a pad spends its next frames setting it up
+_MOST_BACKLOG = 4096
+_NOT_POLLING = "Switch the console on, start the game, and check the wires to ATT, CLK, CMD and ground."
+
+
+class SerialPad:
+    def __init__(self, argument: str = "") -> None:
+        self._name, _, option = argument.partition(",")
+        if not self._name:
+            raise UsageError("name the port, as in serial:COM3 or serial:/dev/ttyUSB0. `waypad doctor` lists them.")
+        if option not in ("", "analog"):
+            raise UsageError(
+                f"unknown option {quoted(option)}. Write serial:{self._name} or serial:{self._name},analog."
+            )
+        self._analog = bool(option)
+        self._port: Port | None = None
+        self._pump: Pump | None = None
+        self._reset()
+
+    def _reset(self) -> None:
+        self._queued = 0
+        self._ended = True
+        self._reported = False
+        self._needs_analog = False
+        self._lost_to_digital = False
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        return likely_ports()
+
+    @property
+    def _live(self) -> Pump:
+        if not self._pump or not self._port:
+            raise PadError("the serial pad is not open. Call open() first.")
+        return self._pump
+
+    def open(self) -> None:
+        self.close()
+        self._reset()
+        self._pump, self._port = None, Port(self._name)
+        try:
+            link = Link(self._port)
+            link.greet()
+            self._pump = pump = Pump(link)
+            self._wait(lambda: pump.status.polls >= _SETTLING_POLLS or pump.status.silent_ms > _FIRST_POLL_MS)
+            if pump.status.polls < _SETTLING_POLLS:
+                raise PadOpenError(
+                    f"the adapter on {self._name} works, but the console is not polling it. {_NOT_POLLING}"
+                )
+            if self._analog and pump.status.mode == DIGITAL:
+                pump.post(Request(Kind.ANALOG))
+                polls = pump.status.polls
+                self._wait(lambda: pump.status.polls >= polls + _SETTLING_POLLS)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        port, self._port = self._port, None
+        if port:
+            try:
+                if self._pump:
+                    self._pump.close()
+            finally:
+                port.close()
+
+    def check(self) -> None:
+        """Raise what has gone wrong in the background."""
+        pump = self._live
+        if self._needs_analog and pump.status.mode == DIGITAL:
+            self._lost_to_digital = True
+        if pump.error:
+            self._reported = True
+            raise pump.error
+        if pump.status.silent_ms > _LONGEST_LOAD_MS:
+            raise PadError(f"the console has not been polling the adapter for a minute. {_NOT_POLLING}")
+
+    def _wait(self, done: Callable[[], bool]) -> None:
+        while not done():
+            self.check()
+            time.sleep(0.005)
+
+    def _bytes(self, state: PadState) -> bytes:
+        if state.left != CENTRE or state.right != CENTRE or state.buttons & {Button.L3, Button.R3}:
+            self._needs_analog = True
+        return state_to_bytes(state)
+
+    # The host keeps time
+
+    def send(self, state: PadState) -> None:
+        if state != NEUTRAL or (self._live.error and not self._reported):  # a failed adapter lets go by itself
+            self.check()
+        self._ended = True
+        self._live.post(Request(Kind.STATE, self._bytes(state)))
+
+    # The adapter keeps time
+
+    def queue(self, state: PadState, polls: int) -> None:
+        pump = self._live
+        self.check()
+        if self._ended:
+            self.drain()
+            self._ended, self._queued = False, pump.status.served
+        self._wait(lambda: pump.backlog < _MOST_BACKLOG)
+        self._queued += polls
+        for left in range(polls, 0, -MOST_POLLS):
+            pump.post(Request(Kind.QUEUE, self._bytes(state), min(left, MOST_POLLS)))
+
+    def end_queue(self, rest: PadState = NEUTRAL) -> None:
+        """Nothing more will be queued for now. After the last poll, the pad shows `rest`."""
+        if not self._ended:
+            self._ended = True
+            self._live.post(Request(Kind.END, self._bytes(rest)))
+
+    def drain(self) -> None:
+        pump = self._live
+        self.end_queue()
+        self._wait(lambda: pump.is_idle)
+
+    def polls_left(self) -> int:
+        """Of those queued, how many the console has yet to take."""
+        self.check()
+        return max(0, self._queued - self._live.status.served)
+
+    def pause(self, paused: bool) -> None:
+        self._live.paused = paused
+
+    def notes(self, rate: float | None) -> list[str]:
+        """For the run's report."""
+        if not self._pump:
+            return []
+        status = self._pump.status
+        gaps = f"{status.gaps} gaps in polling" + (f" (the longest {status.longest_gap_ms} ms)" if status.gaps else "")
+        underruns = int(status.phase == Phase.UNDERRUN)
+        notes = [
+            f"Adapter: {status.polls} polls counted, {gaps}, {self._pump.link.retries} retries, {underruns} underruns."
+        ]
+        polled = 1e6 / status.period_us if status.period_us else None
+        if rate and polled and abs(polled / rate - 1) > 0.02:
+            notes.append(
+                f"Warning: the console polls {polled:.2f} times a second, but the stage's rate is {rate:.2f}. "
+                "Each frame of the plan takes one poll, so set `rate` to the console's (ntsc or pal)."
+            )
+        if status.doubles:
+            notes.append(f"Warning: {status.doubles} polls came twice in one frame, which shortens queued holds.")
+        if status.unseen:
+            notes.append(
+                f"Warning: {status.unseen} states came and went between two polls. Set `rate`, or hold longer."
+            )
+        if self._lost_to_digital:
+            notes.append(
+                "Warning: the console had the pad in digital mode, where the sticks, L3 and R3 do nothing. "
+                f"Use --pad serial:{self._name},analog."
+            )
+        return notes
