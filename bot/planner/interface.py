@@ -7,6 +7,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from bot.gamepad import Direction
@@ -96,7 +97,7 @@ def stage_view(stage: Stage, motion: Motion | None, speed: float, timebase: Time
     tick_ms, unit = timebase.to_ms(timebase.tick), timebase.to_ms(1)
     up = 1 if stage.origin == "bottom-left" else -1
     if motion is None:
-        return StageView(stage.size, stage.radius, None, None, up, tick_ms, {}, lambda start, end: [])
+        return StageView(stage.size, stage.radius, None, None, up, tick_ms, MappingProxyType({}), lambda start, end: [])
     return StageView(
         stage.size,
         stage.radius,
@@ -104,7 +105,7 @@ def stage_view(stage: Stage, motion: Motion | None, speed: float, timebase: Time
         motion.slowdown,
         up,
         tick_ms,
-        {way: (x * speed / unit, y * speed / unit) for way, (x, y) in motion.velocities.items()},
+        MappingProxyType({way: (x * speed / unit, y * speed / unit) for way, (x, y) in motion.velocities.items()}),
         lambda start, end: [(way, time * unit) for way, time in motion.leg(start, end, speed)],
     )
 

@@ -68,6 +68,9 @@ class Performer:
         else:
             self._carry = exact - timebase.nearest(exact)
             yield Span(cue, early, Purpose.SLACK)
+            if (late := world.now - timebase.nearest(exact)) > INSTANT * 100:
+                message = f"a hook's steps run past `at: {at}`, so this step starts {timebase.show(late)} late."
+                world.fault(cue.step.where, "late", f"{message} Shorten them, or move it later.", warning=True)
 
     def _rounded(self, wait: Duration) -> float:
         exact = self._timebase.exact(wait) + self._carry

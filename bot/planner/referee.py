@@ -187,7 +187,7 @@ class Referee:
             reason = printable(str(answer.reason))
             text = reason if answer.fault else f"the hook {quoted(use.name)} stopped the run: {reason or 'no reason'}"
             verdict.stop = verdict.stop or Stop(text, answer.fault)
-            return f"stop: {reason}"
+            return f"stop: {reason}" if reason else "stop"
         if not isinstance(answer, Do):
             raise _Nonsense(f"answered {quoted(repr(answer))}. Answer None, or a Steer(), Do(), Skip() or Stop().")
         if time - self._did_at.get(id(use), -1) <= INSTANT:
