@@ -1,11 +1,18 @@
-"""The table, the JSON, the picture and the plain lines. The live view needs a terminal: see test_signals.py."""
+"""The table, the JSON, the picture, the plain lines and the live view, which test_signals.py runs in a terminal."""
 
+import io
 import re
+from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
+from rich.console import Console
 
-from tests.helpers import ROOT, SEQUENCES, plan_json, waypad, write
+import bot
+from bot.planner.schedule import Schedule
+from bot.planner.window import Excerpt
+from bot.views.live import LiveView
+from tests.helpers import ROOT, SEQUENCES, FakeClock, plan_json, waypad, write
 
 FIRST_STEPS = SEQUENCES / "first-steps.yaml"
 
@@ -98,9 +105,11 @@ def test_an_empty_plan_can_be_shown_in_every_way(tmp_path):
     assert (rows(path), plan_json(path)["holds"], shapes(picture(path, tmp_path), "press")) == ([], [], [])
 
 
-def test_the_readmes_picture_is_what_the_product_draws(tmp_path):
-    picture(SEQUENCES / "tour.yaml", tmp_path)
-    assert (tmp_path / "out.svg").read_text("utf-8") == (ROOT / "docs" / "tour.svg").read_text("utf-8")
+@pytest.mark.parametrize("name", ["tour", "rock-field"])
+def test_the_manuals_pictures_are_what_the_product_draws(tmp_path, name):
+    picture(SEQUENCES / f"{name}.yaml", tmp_path)
+    same = (tmp_path / "out.svg").read_text("utf-8") == (ROOT / "docs" / f"{name}.svg").read_text("utf-8")
+    assert same, f"redraw it: waypad plan sequences/{name}.yaml --svg docs/{name}.svg"
 
 
 def test_without_a_terminal_the_sim_pad_prints_plain_lines():
@@ -110,3 +119,95 @@ def test_without_a_terminal_the_sim_pad_prints_plain_lines():
         "0.566 s  line 6 at (8, 6): down",
     ]
     assert "\x1b" not in outcome.err
+
+
+# Bodies and hooks
+
+FIELD = """
+stage: {unit: 100ms, size: [20, 10]}
+start: [0, 2]
+bodies:
+  rock: {at: [5, 2], radius: 1}
+  zecchin: {at: [15, 2], radius: 0.5}
+  queen: {patrol: [[2, 8], [18, 8]], radius: 0.5}
+hooks:
+  - collision: {with: rock, then: avoid}
+  - collision: {with: zecchin, collect: true}
+steps:
+  - [10, 2]
+  - {to: [20, 2], label: home}
+"""
+
+
+def test_the_table_lists_bodies_detours_and_decisions(tmp_path):
+    out = waypad("plan", write(tmp_path, FIELD)).out
+    assert re.search(r"^rock +1  \(5, 2\)$", out, re.MULTILINE)
+    assert "patrols (2, 8), (18, 8)" in out
+    assert re.findall(r"> collision: (steer|do, remove zecchin)", out) == ["steer", "do, remove zecchin"]
+
+
+def test_a_steered_walk_takes_a_few_lines_of_the_table(tmp_path):
+    path = write(tmp_path, "stage: {unit: 100ms}\nhooks: [steering]\nsteps: [[300, 70]]")
+    assert len(plan_json(path)["events"]) > 100
+    table = rows(path)
+    assert len(table) <= 3
+    assert table[-1][-1].endswith("more turns")
+
+
+def test_the_picture_shows_bodies_detours_and_decisions(tmp_path):
+    svg = picture(write(tmp_path, FIELD), tmp_path)
+    counts = {style: len(shapes(svg, style)) for style in ("body", "collected", "patrol", "steered", "decision")}
+    assert counts == {"body": 1, "collected": 1, "patrol": 2, "steered": 1, "decision": 2}
+    assert {"rock", "zecchin", "queen", "collision"} <= set(svg.itertext())
+
+
+def test_the_picture_makes_room_for_near_bodies_but_not_for_far_or_huge_ones(tmp_path):
+    def draw(body):
+        svg = picture(
+            write(tmp_path, f"stage: {{unit: 1s}}\nbodies: {{b: {body}}}\nsteps: [[8, 0]]"),
+            tmp_path,
+        )
+        [start], [end], [circle] = (shapes(svg, style) for style in ("start", "waypoint", "body"))
+        return float(end.get("cx")) - float(start.get("cx")), float(circle.get("cy")) - float(circle.get("r"))
+
+    assert draw("{at: [4, 6], radius: 2}")[1] > 0
+    assert draw("{at: [4, 1000000], radius: 1}")[0] > 100
+    assert draw("{at: [4, 1001], radius: 1000}")[0] > 100
+
+
+def test_a_stop_before_any_hold_can_be_shown_in_every_way(tmp_path):
+    text = "stage: {unit: 1s}\nbodies: {pit: {at: [0, 0], radius: 1}}\nhooks: [collision]\nsteps: [[4, 0]]"
+    path, out = write(tmp_path, text), tmp_path / "out.svg"
+    table, data, drawn = (waypad("plan", path, *options) for options in ([], ["--json"], ["--svg", out]))
+    played = waypad("run", path)
+    assert [outcome.status for outcome in (table, data, drawn, played)] == [1] * 4
+    assert all("stop: touched" in text for text in (table.out, data.out, out.read_text("utf-8"), played.err))
+    assert len(shapes(ElementTree.parse(out).getroot(), "body")) == 1
+
+
+def test_the_plain_lines_tell_what_hooks_decided(tmp_path):
+    err = waypad("run", write(tmp_path, FIELD)).err
+    assert "(steered by collision)" in err
+    assert err.count("> collision: do, remove zecchin") == 1
+
+
+def live_frames(path, excerpt=None):
+    """The live view's stage as each hold begins, and all of its last frame."""
+    console, clock = Console(file=io.StringIO(), width=80, height=24, force_terminal=True), FakeClock()
+    schedule = Schedule(bot.load(path), excerpt)
+    view, frames = LiveView(console, clock, schedule, keys=False), []
+    with mock.patch("rich.live.Live.update") as drawn:
+        for hold in schedule:
+            view.hold_began(hold, clock.now_ms())
+            view.draw()
+            frames.append(["".join(part.text for part in line) for line in drawn.call_args.args[0].lines])
+    return ["\n".join(frame[1:-5]) for frame in frames], "\n".join(frames[-1])
+
+
+def test_in_the_live_view_patrols_move_and_collected_bodies_vanish(tmp_path):
+    path = write(tmp_path, FIELD)
+    stages, last = live_frames(path)
+    assert stages[0].index("q") < stages[-1].index("q")
+    assert ("z" in stages[0], "z" in stages[-1], "r" in stages[-1]) == (True, False, True)
+    assert "collision: do, remove zecchin" in last
+    assert live_frames(path, Excerpt(start="home"))[0][-1].index("q") == stages[-1].index("q")

@@ -45,7 +45,7 @@ def plan(
         if as_json:
             sys.stdout.writelines(line + "\n" for line in json_lines(planned, holds))
         elif not svg:
-            sys.stdout.writelines(line + "\n" for line in table_lines(holds))
+            sys.stdout.writelines(line + "\n" for line in table_lines(planned, holds))
             end = f", ending at {show_point(planned.end)}" if sequence.stage.unit else ""
             print(f"\n{plural(planned.steps, 'step')} in {show_ms(planned.duration_ms)}{end}.")
     sys.stdout.flush()

@@ -20,12 +20,12 @@ from rich.style import Style
 from bot.errors import printable
 from bot.gamepad import NEUTRAL, Button, PadState
 from bot.geometry import show_point
-from bot.planner.records import PlannedHold
+from bot.planner.records import Event, PlannedHold, Stopped
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock
-from bot.player.report import show_ms
+from bot.player.report import RunError, show_ms
 from bot.player.run import Watcher
-from bot.views.canvas import FAINT, Canvas
+from bot.views.canvas import FAINT, STEERED, Canvas
 from bot.views.scene import scenes
 from bot.views.wording import describe_step
 
@@ -37,8 +37,9 @@ _BOLD, _LIT, _GREEN = Style(bold=True), Style(bold=True, reverse=True, color="gr
 class _Background(Watcher):
     """Calls `draw` in its own thread, in the player's gaps."""
 
-    def __init__(self, console: Console, clock: Clock) -> None:
+    def __init__(self, console: Console, clock: Clock, schedule: Schedule) -> None:
         self._console = console
+        self._schedule = schedule
         self._clock = clock
         self._drawn_at = -float("inf")
         self._go = threading.Event()
@@ -46,6 +47,9 @@ class _Background(Watcher):
 
     def draw(self) -> None:
         raise NotImplementedError
+
+    def played_out(self) -> None:
+        """The last hold is over, so what hooks decided after it has now happened."""
 
     def frame(self) -> contextlib.AbstractContextManager[object]:
         return contextlib.nullcontext()
@@ -71,6 +75,11 @@ class _Background(Watcher):
         thread.start()
         try:
             yield self
+            self.played_out()
+        except RunError as error:
+            if isinstance(error.__cause__, Stopped):
+                self.played_out()
+            raise
         finally:
             self._over = True
             self._go.set()
@@ -78,19 +87,27 @@ class _Background(Watcher):
 
 
 class PlainLines(_Background):
-    """For a stderr that is no terminal: what the run waits for and, with `changes`, a line for each change."""
+    """For a stderr that is no terminal: what the run waits for and, with `changes`, each change and decision."""
 
-    def __init__(self, console: Console, clock: Clock, *, changes: bool) -> None:
-        super().__init__(console, clock)
+    def __init__(self, console: Console, clock: Clock, schedule: Schedule, *, changes: bool) -> None:
+        super().__init__(console, clock, schedule)
         self._changes = changes
-        self._waiting: deque[PlannedHold | str] = deque(maxlen=10_000)
-        self._state: PadState | None = None
+        self._waiting: deque[PlannedHold | Event | str] = deque(maxlen=10_000)
+        self._hold: PlannedHold | None = None
         self._status = ""
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
-        if self._changes and hold.state != self._state:
-            self._state = hold.state
+        if not self._changes:
+            return
+        if hold is not self._hold:  # a hold begins again after a pause
+            self._waiting.extend(event for event in hold.events if not event.steers)
+        if not self._hold or (hold.state, hold.steered_by) != (self._hold.state, self._hold.steered_by):
             self._waiting.append(hold)
+        self._hold = hold
+
+    def played_out(self) -> None:
+        if self._changes:
+            self._waiting.extend(event for event in self._schedule.plan.last_events if not event.steers)
 
     def status(self, text: str) -> None:
         if text and text != self._status:
@@ -100,38 +117,53 @@ class PlainLines(_Background):
     def draw(self) -> None:
         while self._waiting:
             item = self._waiting.popleft()
-            if not isinstance(item, str):
+            if isinstance(item, Event):
+                item = f"{show_ms(item.at_ms):>10}  > {printable(str(item))}"
+            elif not isinstance(item, str):
+                steered = f" (steered by {printable(item.steered_by)})" if item.steered_by else ""
                 where = f" at {show_point(item.start)}" if item.cue.stage.unit else ""
-                item = f"{show_ms(item.at_ms):>10}  line {item.line}{where}: {item.state}"
+                item = f"{show_ms(item.at_ms):>10}  line {item.line}{where}: {item.state}{steered}"
             self._console.file.write(item + "\n")
         self._console.file.flush()
 
 
 class LiveView(_Background):
-    """The stage, the route, the character, the held buttons and a progress bar."""
+    """The stage, the route, the bodies, the character, the held buttons, the last decision and a progress bar."""
 
     def __init__(self, console: Console, clock: Clock, schedule: Schedule, *, keys: bool) -> None:
-        super().__init__(console, clock)
-        self._schedule = schedule
+        super().__init__(console, clock, schedule)
         self._keys = keys
         self._plain = not console.encoding.startswith("utf") or console.legacy_windows
         self._width = min(console.width - 1, 100)
-        rows = min(console.height - 8, 24)
+        rows = min(console.height - 8 - bool(schedule.sequence.hooks), 24)
         self._canvases = {
             stage: Canvas(scene, self._width - 1, rows - 1, plain=self._plain)
-            for stage, scene in scenes(schedule.sequence, schedule.holds[:20_000]).items()
-            if scene.segments and rows >= 4 and self._width >= 8
+            for stage, scene in scenes(schedule.plan, schedule.holds[:20_000]).items()
+            if (scene.segments or scene.bodies) and rows >= 4 and self._width >= 8
         }
         self._live = Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
         self._playing = (schedule.holds[0], float("inf")) if schedule.holds else None
         self._status = ""
         self._game_ms = 0.0
+        self._start_ms = schedule.plan.start_ms
+        self._decided: Event | None = None
+        self._played_out = False
 
     def frame(self) -> contextlib.AbstractContextManager[object]:
         return self._live
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         self._playing = hold, wall_ms
+        self._note(hold.events)
+
+    def played_out(self) -> None:
+        self._played_out = True
+        self._note(self._schedule.plan.last_events)
+
+    def _note(self, events: tuple[Event, ...]) -> None:
+        for event in events:
+            if not event.steers:
+                self._decided = event
 
     def status(self, text: str) -> None:
         self._status = text
@@ -146,12 +178,14 @@ class LiveView(_Background):
         canvas = self._canvases.get(hold.cue.stage)
         down = began < float("inf") and not self._over and not self._status.startswith("Paused")
         where = f"  at {show_point((round(position[0], 1), round(position[1], 1)))}" if canvas else ""
+        bodies = self._schedule.plan.bodies if self._played_out else hold.bodies
         hint = "Space pauses, Q stops" if self._keys and not self._over else ""
         lines = [
             [Segment(printable(self._schedule.sequence.title), _BOLD)],
-            *(canvas.lines([(position, ("@", _GREEN))]) if canvas else []),
+            *(canvas.lines(position, bodies, self._start_ms + self._game_ms) if canvas else []),
             _buttons(hold.state if down else NEUTRAL),
             [Segment(f"line {hold.line}  ", FAINT), Segment(describe_step(hold.cue)), Segment(where, FAINT)],
+            *([self._decisions(hold)] if self._schedule.sequence.hooks else []),
             self._progress(hold),
             [Segment(self._status, _BOLD) if self._status else Segment(hint, FAINT)],
         ]
@@ -159,6 +193,14 @@ class LiveView(_Background):
             SegmentLines([Segment.adjust_line_length(line, self._width, pad=False) for line in lines], new_lines=True),
             refresh=True,
         )
+
+    def _decisions(self, hold: PlannedHold) -> list[Segment]:
+        line = []
+        if event := self._decided:
+            line += [Segment(f"{show_ms(event.at_ms)}  ", FAINT), Segment(printable(f"{event}  "))]
+        if hold.steered_by and not self._over:
+            line.append(Segment(printable(f"{hold.steered_by}: steer {hold.direction or 'nowhere'}"), STEERED))
+        return line
 
     def _progress(self, hold: PlannedHold) -> list[Segment]:
         total = self._schedule.duration_ms
@@ -183,4 +225,4 @@ def view_for(schedule: Schedule, clock: Clock, *, is_sim: bool, keys: bool) -> _
     console = Console(stderr=True)
     if console.file.isatty() and not console.is_dumb_terminal:
         return LiveView(console, clock, schedule, keys=keys)
-    return PlainLines(console, clock, changes=is_sim)
+    return PlainLines(console, clock, schedule, changes=is_sim)

@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from bot.geometry import Point
-from bot.planner.records import PlannedHold
-from bot.sequence.model import Sequence
+from bot.planner.interface import Body
+from bot.planner.plan import Plan
+from bot.planner.records import Event, PlannedHold
 from bot.sequence.stage import Stage
+
+Segment = tuple[Point, Point]
+_LEAST_MARGIN = 10
 
 
 @dataclass
@@ -17,22 +23,46 @@ class Scene:
     stage: Stage
     start: Point
     places: dict[str, Point]
-    segments: dict[tuple[Point, Point], None] = field(default_factory=dict)
-    """In order. A loop's are there once."""
+    bodies: list[Body]
+    segments: dict[Segment, bool] = field(default_factory=dict)
+    """In order, each with whether a hook steered it. A loop's are there once."""
+    decisions: list[Event] = field(default_factory=list)
+    """All but steering."""
     waypoints: dict[Point, int] = field(default_factory=dict)
     """Each with the line that first leads to it."""
 
+    @cached_property
     def bounds(self) -> tuple[Point, Point]:
-        """The lowest and the highest corner."""
+        """The lowest and the highest corner. A far or huge body is cut off, so that it does not dwarf the route."""
+        points = [self.start, *(point for segment in self.segments for point in segment)]
         if self.stage.size and all(self.stage.size):
-            return (0, 0), self.stage.size
-        ends = [point for segment in self.segments for point in segment]
-        xs, ys = zip(self.start, *ends, *self.waypoints, *self.places.values(), strict=True)
-        return (math.floor(min(xs)) - 1, math.floor(min(ys)) - 1), (math.ceil(max(xs)) + 1, math.ceil(max(ys)) + 1)
+            (left, low), (right, high) = _box(points)
+            width, height = self.stage.size
+            # Rounding to frames may overstep the edge a little, but only a hook leads a whole cell off the stage.
+            return (min(0, math.ceil(left)), min(0, math.ceil(low))), (max(width, right // 1), max(height, high // 1))
+        points += [*self.waypoints, *self.places.values()]
+        (left, low), (right, high) = _box(points)
+        margin = max(right - left, high - low, _LEAST_MARGIN)
+        for body in self.bodies:
+            (x0, y0), (x1, y1) = _box(body.route, body.radius)
+            x0, y0 = max(x0, left - margin), max(y0, low - margin)
+            x1, y1 = min(x1, right + margin), min(y1, high + margin)
+            if x0 <= x1 and y0 <= y1:
+                points += [(x0, y0), (x1, y1)]
+        (left, low), (right, high) = _box(points, 1)
+        return (math.floor(left), math.floor(low)), (math.ceil(right), math.ceil(high))
+
+    @property
+    def patrol_routes(self) -> list[Segment]:
+        laps = (itertools.pairwise((*body.route, body.route[0])) for body in self.bodies if body.top_speed)
+        return list(dict.fromkeys((min(leg), max(leg)) for lap in laps for leg in lap))
+
+    def route(self, *, steered: bool) -> list[Segment]:
+        return [segment for segment, by_hook in self.segments.items() if by_hook == steered]
 
     def project(self, width: float, height: float) -> Projection:
         """Fit the stage into a box of square pixels whose y grows downward."""
-        (left, low), (right, high) = self.bounds()
+        (left, low), (right, high) = self.bounds
         scale = min(width / (right - left), height / (high - low))
         upward = self.stage.origin == "bottom-left"
         size = (right - left) * scale, (high - low) * scale
@@ -60,18 +90,30 @@ def multiples(step: float, low: float, high: float) -> list[float]:
     return [index * step for index in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
-def scenes(sequence: Sequence, holds: Iterable[PlannedHold]) -> dict[Stage, Scene]:
-    """One for each stage that the holds visit."""
+def scenes(plan: Plan, holds: Iterable[PlannedHold]) -> dict[Stage, Scene]:
+    """One for each stage that the holds visit. If a hook left no holds, the stage on which it did so."""
     found: dict[Stage, Scene] = {}
-    for hold in holds:
-        stage = hold.cue.stage
+
+    def scene_of(stage: Stage, start: Point) -> Scene:
         if stage not in found:
-            found[stage] = Scene(stage, hold.start, stage.places | sequence.places)
+            found[stage] = Scene(stage, start, stage.places | plan.sequence.places, plan.all_bodies)
+        return found[stage]
+
+    for hold in holds:
+        scene = scene_of(hold.cue.stage, hold.start)
         if hold.direction:
-            found[stage].segments[_rounded(hold.start), _rounded(hold.end)] = None
+            scene.segments[_rounded(hold.start), _rounded(hold.end)] = bool(hold.steered_by)
         if hold.cue.target:
-            found[stage].waypoints.setdefault(hold.cue.target, hold.line)
+            scene.waypoints.setdefault(_rounded(hold.cue.target), hold.line)
+        scene.decisions += (event for event in hold.events if not event.steers)
+    if plan.last_events:
+        scene_of(plan.stage, plan.end).decisions += (event for event in plan.last_events if not event.steers)
     return found
+
+
+def _box(points: Iterable[Point], margin: float = 0) -> tuple[Point, Point]:
+    xs, ys = zip(*points, strict=True)
+    return (min(xs) - margin, min(ys) - margin), (max(xs) + margin, max(ys) + margin)
 
 
 def _rounded(point: Point) -> Point:

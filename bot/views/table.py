@@ -1,4 +1,7 @@
-"""A plan as a table, a row for each step that takes time and each wait for an `at`. Any length will do."""
+"""A plan as a table, a row for each step that takes time and each wait for an `at`. Any length will do.
+
+What hooks decided stands between the rows. A hook's steering takes one line a row, however often it turns.
+"""
 
 from __future__ import annotations
 
@@ -7,21 +10,69 @@ from collections.abc import Iterable, Iterator
 
 from rich.cells import cell_len
 
+from bot.errors import printable
 from bot.gamepad import Button
 from bot.geometry import show_point
-from bot.planner.records import PlannedHold, Purpose
-from bot.player.report import show_ms
+from bot.planner.interface import Body
+from bot.planner.plan import Plan
+from bot.planner.records import Event, PlannedHold, Purpose
+from bot.player.report import plural, show_ms
 from bot.views.wording import describe_step
 
 _HEADINGS = ("line", "starts", "lasts", "step", "LR", "UD", "ends at", "also held")
 _WIDTHS = (5, 9, 16, 22, 17, 16, 16, 0)
 _RIGHT_ALIGNED = 3
+_MOST_TURNS = 6
+_MOST_BODIES = 30
 
 
-def table_lines(holds: Iterable[PlannedHold]) -> Iterator[str]:
+def table_lines(plan: Plan, holds: Iterable[PlannedHold]) -> Iterator[str]:
+    """`plan` has been run to its end, and gave `holds`."""
+    if plan.all_bodies:
+        yield from _body_lines(plan.all_bodies)
+        yield ""
     yield _line(_HEADINGS)
     for _, group in itertools.groupby(holds, key=lambda hold: (hold.cue, hold.purpose is Purpose.SLACK)):
-        yield _line(_row(group))
+        first, *rest = row = list(group)
+        yield from _decisions(first.events)  # they ended the row before, or began this one
+        yield from map(_line, _row(row))
+        if plan.sequence.hooks:
+            yield from _steering(row)
+            yield from _decisions(event for hold in rest for event in hold.events)
+    yield from _decisions(plan.last_events)
+
+
+def _body_lines(bodies: list[Body]) -> Iterator[str]:
+    shown = [(printable(body.name), body) for body in bodies[:_MOST_BODIES]]
+    width = max(4, *(cell_len(name) for name, _ in shown))
+    yield f"{'body':{width}}  radius  where"
+    for name, body in shown:
+        where = ("patrols " if body.top_speed else "") + ", ".join(map(show_point, body.route))
+        height = f", z {body.z:g}" if body.z else ""
+        yield f"{name}{' ' * (width - cell_len(name))}  {body.radius:6g}  {where}{height}"
+    if len(bodies) > len(shown):
+        yield f"and {len(bodies) - len(shown):,} more"
+
+
+def _decisions(events: Iterable[Event]) -> Iterator[str]:
+    return (_note(e.at_ms, "", f"{e}, at {show_point(e.position)}") for e in events if not e.steers)
+
+
+def _steering(holds: list[PlannedHold]) -> Iterator[str]:
+    for hook in dict.fromkeys(hold.steered_by for hold in holds if hold.steered_by):
+        own = [hold for hold in holds if hold.steered_by == hook]
+        ways = [str(way or "nowhere") for way, _ in itertools.groupby(hold.direction for hold in own)]
+        more = f" and {plural(len(ways) - _MOST_TURNS, 'more turn')}" if len(ways) > _MOST_TURNS else ""
+        lasts = _lasts(sum(hold.ms for hold in own), own)
+        yield _note(own[0].at_ms, lasts, f"{hook}: steer {', '.join(ways[:_MOST_TURNS])}{more}")
+
+
+def _note(at_ms: float, lasts: str, text: str) -> str:
+    return _line(("", show_ms(at_ms), lasts, "> " + printable(text), "", "", "", ""))
+
+
+def _lasts(ms: float, holds: list[PlannedHold]) -> str:
+    return f"{ms:.1f} ms" + ("" if holds[0].frames is None else f" {sum(hold.frames or 0 for hold in holds):3}f")
 
 
 def _line(cells: tuple[str, ...]) -> str:
@@ -32,17 +83,16 @@ def _line(cells: tuple[str, ...]) -> str:
     return "  ".join(padded).rstrip()
 
 
-def _row(holds: Iterator[PlannedHold]) -> tuple[str, ...]:
-    first = last = next(holds)
-    frames = 0
+def _row(holds: list[PlannedHold]) -> Iterator[tuple[str, ...]]:
+    """One line of cells, and a second if the walk went both ways on an axis."""
+    first, last = holds[0], holds[-1]
     walked: dict[Button, float] = {}
     held: set[Button] = set()
-    for last in itertools.chain([first], holds):
-        frames += last.frames or 0
-        way = last.direction.buttons if last.direction else frozenset()
-        held |= last.state.buttons - way
+    for hold in holds:
+        way = hold.direction.buttons if hold.direction else frozenset()
+        held |= hold.state.buttons - way
         for button in way:
-            walked[button] = walked.get(button, 0) + last.ms
+            walked[button] = walked.get(button, 0) + hold.ms
     step = first.cue.step
     if first.purpose is Purpose.SLACK:
         words = f"wait until {step.at}"
@@ -50,9 +100,11 @@ def _row(holds: Iterator[PlannedHold]) -> tuple[str, ...]:
         words = describe_step(first.cue)
         held -= getattr(step, "tap", set()) if walked else getattr(step, "tap", None) or getattr(step, "hold", set())
     lr, ud = (
-        ", ".join(f"{button} {walked[button]:.3f} ms" for button in pair if button in walked)
+        [f"{button} {ms:.3f} ms" for button, ms in walked.items() if button in pair] + ["", ""]
         for pair in ((Button.LEFT, Button.RIGHT), (Button.UP, Button.DOWN))
     )
-    lasts = f"{last.at_ms + last.ms - first.at_ms:.1f} ms" + ("" if first.frames is None else f" {frames:3}f")
+    lasts = _lasts(last.at_ms + last.ms - first.at_ms, holds)
     ends = show_point(last.end) if walked else ""
-    return str(first.line), show_ms(first.at_ms), lasts, words, lr, ud, ends, " ".join(sorted(held))
+    yield str(first.line), show_ms(first.at_ms), lasts, words, lr[0], ud[0], ends, " ".join(sorted(held))
+    if lr[1] or ud[1]:
+        yield "", "", "", "", lr[1], ud[1], "", ""
