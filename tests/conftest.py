@@ -1,3 +1,7 @@
+from collections import defaultdict
+
+import pytest
+
 from tests.rigs import IN_GUEST
 
 pytest_plugins = ["tests.rigs.guest_plugin"]
@@ -11,3 +15,9 @@ if not IN_GUEST:
         "waypad", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
     )
     settings.load_profile("waypad")
+
+
+@pytest.fixture
+def own_plugins(monkeypatch):
+    """Classes marked with @bot.hook during the test are forgotten after it."""
+    monkeypatch.setattr("bot.plugins._marked", defaultdict(dict))

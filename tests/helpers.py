@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import json
+import math
 import os
 import re
 import textwrap
@@ -182,6 +183,28 @@ def timeline(plan: dict, unit: str = "ms") -> list[tuple[str, float]]:
         before = joined.pop()[1] if joined and joined[-1][0] == buttons else 0
         joined.append((buttons, round(before + hold[unit], 3)))
     return joined
+
+
+def answers(plan: dict) -> list[str]:
+    """What the hooks of a JSON plan answered."""
+    return [event["answer"] for event in plan["events"]]
+
+
+def way(hold: dict) -> tuple[int, int]:
+    """The D-pad of a JSON hold as (x, y), with up positive."""
+    buttons = hold["buttons"]
+    return ("right" in buttons) - ("left" in buttons), ("up" in buttons) - ("down" in buttons)
+
+
+def track(plan: dict, start: tuple[float, float] = (0, 0), *, up: int = 1) -> list[tuple[float, tuple[float, float]]]:
+    """Times and positions, at most 5 ms apart, in a game where a cell takes 100 ms and diagonals are slowed by √2."""
+    moments = [(0.0, start)]
+    for hold in plan["holds"]:
+        (dx, dy), (x, y), count = way(hold), moments[-1][1], int(hold["ms"] / 5) + 1
+        for ms in (hold["ms"] * (index + 1) / count for index in range(count)):
+            cells = ms / 100 / (math.hypot(dx, dy) or 1)
+            moments.append((hold["at_ms"] + ms, (x + dx * cells, y + dy * up * cells)))
+    return moments
 
 
 def read_log(path: Path) -> list[dict]:
