@@ -1,10 +1,11 @@
 """Runs the examples in README.md and docs/, and follows their links.
 
-Each page gets a folder of its own with a copy of sequences/. By the language of a fenced block:
+Each page gets a folder of its own with a copy of sequences/ and examples/. By the language of a fenced block:
 
 - any: if its first line is a comment that holds only a file name, it is written under that name for the other blocks.
 - yaml: it must check with no fault but on lines that end in `# error` or `# warning`, and those must have one. If it
-  has no error it is played too. A block with no `steps` is taken for a stage file.
+  has no error it is played too. A block with no `steps` is taken for a stage file. The page's named Python
+  files that mark a hook are given as --plugin.
 - python: it is run, on a fake clock, after the page's earlier Python blocks.
 - console: each `$ waypad check` or `$ waypad plan` must print the lines below it.
 """
@@ -55,7 +56,8 @@ def each(language):
 
 
 @pytest.fixture
-def folder(block, tmp_path, monkeypatch):
+def folder(block, tmp_path, monkeypatch, own_plugins):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copytree(SEQUENCES, tmp_path / "sequences")
     for other in blocks(block.page):
         if other.file_name:
@@ -71,13 +73,16 @@ def test_yaml_examples(block, folder):
     path = write(folder, block.text, name)
     if not re.search(r"^steps:", block.text, re.MULTILINE):
         path = write(folder, f"stage: {name}\nsteps: []", "uses-the-stage.yaml")
-    checked = waypad("check", path)
+    plugins = [
+        f"--plugin={other.file_name}" for other in blocks(block.page) if other.file_name and "@bot.hook" in other.text
+    ]
+    checked = waypad("check", path, *plugins)
     errors = block.lines_marked("error")
     assert {line for line, _, _ in checked.faults()} == errors, checked.err
     assert {line for line, _, _ in checked.faults(warnings=True)} == block.lines_marked("warning"), checked.err
     assert checked.status == (2 if errors else 0), checked.err
     if not errors:
-        played = waypad("run", path, "--max-time", "1min", stdin="\n" * 100)
+        played = waypad("run", path, *plugins, "--max-time", "1min", stdin="\n" * 100)
         assert played.status == 0, played.err
 
 
