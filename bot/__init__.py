@@ -4,7 +4,7 @@ The names listed in `__all__` are the public interface. The modules inside this 
 """
 
 from bot.api import load, plan, play
-from bot.errors import PadError, PadOpenError, PadUnavailableError, UsageError, WaypadError
+from bot.errors import PadError, PadOpenError, PadUnavailableError, SensorError, UsageError, WaypadError
 from bot.gamepad import Button, Direction, Hold, PadState
 from bot.geometry.legs import CalcPosition
 from bot.geometry.sphere_sets import SphereSet, touching_pairs
@@ -12,9 +12,9 @@ from bot.geometry.spheres import spheres_touch
 from bot.geometry.turning import check_lr
 from bot.planner.interface import Body, Do, Skip, Steer, Stop, View
 from bot.player.report import Report, RunError
-from bot.plugins import hook
+from bot.plugins import hook, pad, sensor
 from bot.sequence.faults import SequenceError
-from bot.sequence.hooks import BodyNames, Duration, Steps
+from bot.sequence.hooks import BodyNames, Condition, Duration, Steps
 from bot.sequence.model import Sequence
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "BodyNames",
     "Button",
     "CalcPosition",
+    "Condition",
     "Direction",
     "Do",
     "Duration",
@@ -32,6 +33,7 @@ __all__ = [
     "PadUnavailableError",
     "Report",
     "RunError",
+    "SensorError",
     "Sequence",
     "SequenceError",
     "Skip",
@@ -45,8 +47,10 @@ __all__ = [
     "check_lr",
     "hook",
     "load",
+    "pad",
     "plan",
     "play",
+    "sensor",
     "spheres_touch",
     "touching_pairs",
 ]

@@ -1,4 +1,4 @@
-"""Load, plan and play: turns names into pads, and joins the parts."""
+"""Load, plan and play: turns names into pads and sensors, and joins the parts."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from bot.player.play import Options
     from bot.player.report import Report
     from bot.player.run import Pad
+    from bot.player.sensing import Sensor
 
 
 def load(path: str | os.PathLike[str]) -> Sequence:
@@ -57,7 +58,9 @@ def plan(sequence: Sequence) -> Iterator[Hold]:
 def play(
     sequence: Sequence,
     pad: str | Pad = "sim",
+    sensor: str | Sensor | None = None,
     *,
+    latency_ms: float | None = None,
     start: str | int | None = None,
     until: str | int | None = None,
     max_ms: float | None = None,
@@ -66,16 +69,19 @@ def play(
 ) -> Report:
     """Play a sequence on a pad: a name such as "virtual", or any object with `send(state)`.
 
+    A sensor is a name such as "pine", or any object with `read()`.
     The other arguments are those of `waypad run`. However the run ends, everything is released first. A failure then
     raises RunError, and a signal (Ctrl+C, SIGTERM) goes on to do what it would have done.
     """
     from bot.player.play import Options
     from bot.player.report import RunError
 
-    options = Options(max_late_ms=max_late_ms, log=Path(log) if log else None)
+    options = Options(max_late_ms=max_late_ms, log=Path(log) if log else None, latency_ms=latency_ms)
+    options.sensor = None if sensor is None else make_sensor(sensor)
     device = make_pad(pad)
     try:
-        return perform(Schedule(sequence, Excerpt(start, until, max_ms)), device, options, show=pad == "sim")
+        schedule = Schedule(sequence, Excerpt(start, until, max_ms), sensed=sensor is not None)
+        return perform(schedule, device, options, show=pad == "sim")
     except RunError as error:
         if isinstance(error.__cause__, KeyboardInterrupt) and not options.controls.signal:
             raise error.__cause__ from None
@@ -89,6 +95,13 @@ def make_pad(pad: str | Pad) -> Pad:
     device: Pad = build("pad", pad) if isinstance(pad, str) else pad
     if not callable(getattr(device, "send", None)):
         raise UsageError(f"a {type(device).__name__} is no pad: it has no send(state) method.")
+    return device
+
+
+def make_sensor(sensor: str | Sensor) -> Sensor:
+    device: Sensor = build("sensor", sensor) if isinstance(sensor, str) else sensor
+    if not callable(getattr(device, "read", None)):
+        raise UsageError(f"a {type(device).__name__} is no sensor: it has no read() method.")
     return device
 
 

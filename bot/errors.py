@@ -26,6 +26,10 @@ class PadOpenError(PadError):
     """The pad could work here but did not open: it is missing, busy or forbidden."""
 
 
+class SensorError(WaypadError):
+    """A sensor did not open, lost its game, or gave a reading that cannot be trusted."""
+
+
 def describe(error: BaseException) -> str:
     """One line for any exception: our own speak for themselves, and others are named by their type."""
     if isinstance(error, WaypadError):

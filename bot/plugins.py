@@ -1,4 +1,4 @@
-"""Finds hooks and pads by name: in entry-point groups, the built-in ones too, and among marked classes."""
+"""Finds hooks, pads and sensors by name: in entry-point groups, the built-in ones too, and among marked classes."""
 
 from __future__ import annotations
 
@@ -34,6 +34,16 @@ def _marker(kind: str, name: str) -> Callable[[T], T]:
 def hook(name: str) -> Callable[[T], T]:
     """Mark a class as the hook that sequences call `name`."""
     return _marker("hook", name)
+
+
+def pad(name: str) -> Callable[[T], T]:
+    """Mark a class as the pad that `--pad` calls `name`."""
+    return _marker("pad", name)
+
+
+def sensor(name: str) -> Callable[[T], T]:
+    """Mark a class as the sensor that `--sensor` calls `name`."""
+    return _marker("sensor", name)
 
 
 def load_file(path: Path) -> None:

@@ -25,6 +25,9 @@ From = Annotated[
 ]
 Until = Annotated[str | None, typer.Option(metavar="STEP", help="Stop before this label or line.")]
 MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after this much game time, such as 8h.")]
+SensorName = Annotated[
+    str | None, typer.Option("--sensor", metavar="SENSOR", help="Read the game: pine, retroarch or a plug-in.")
+]
 Plugins = Annotated[
     list[Path] | None,
     typer.Option("--plugin", metavar="FILE.py", help="Add the classes that this file marks. May be repeated."),

@@ -14,6 +14,7 @@ from bot.hooks.contacts import chosen
 from bot.planner.interface import Answer, Body, Steer, Stop, View
 
 _LOOK_AHEAD = 12  # ticks, while another hook steers or the target moves
+_SENSED_MARGIN = 3  # ticks of travel
 _HAND_BACKS = 2  # how often in one walk another hook may lead toward a body before this one keeps the lead
 
 
@@ -29,6 +30,7 @@ class Avoider:
         self._clear_until: tuple[Direction | None, float] = None, -math.inf
         self._goal: Point | None = None
         self._last: tuple[float, Point] | None = None
+        self._expected: Point = (0, 0)
         self._detours = 0
         self._intent: Direction | None = None
         self._overruled = False
@@ -63,7 +65,7 @@ class Avoider:
         same_goal = drift == 0 or (view.following and drift < math.dist(target, view.position) / 4)
         if not same_goal:
             self._goal, self._detours = target, self._detours if view.following else 0
-        if not (same_field and unbroken and same_goal):
+        if not (same_field and unbroken and same_goal and self._is_on_path(view)):
             self._path.clear()
             self._cleared, self._clear_until = [], (None, -math.inf)
         elif self._path:
@@ -72,6 +74,14 @@ class Avoider:
         elif self._cleared and view.time_ms > start[0] and not self._went_as_planned(view):
             self._overruled = True  # a later hook steers, unseen by this one
         self._last = view.time_ms, view.position
+
+    def _is_on_path(self, view: View) -> bool:
+        """Under a sensor, the character may not be where the path has led it."""
+        if not self._path or not _is_sensed(view):
+            return True
+        x_speed, y_speed = self._finder.obstacles.velocities[self._path[0][0]]
+        self._expected = self._expected[0] + x_speed, self._expected[1] + y_speed
+        return math.dist(self._expected, view.position) <= 1.5 * max(self._finder.x_step, self._finder.y_step)
 
     def _went_as_planned(self, view: View) -> bool:
         return view.intent in self._cleared and view.heading in (self._intent, view.intent)
@@ -82,7 +92,7 @@ class Avoider:
             return not self._detours and all(
                 self._is_clear(view, [(_way(view, direction), 3)]) for direction in view.stage.velocities
             )
-        if not view.steered and not view.following:
+        if not view.steered and not view.following and not _is_sensed(view):
             return bool(self._cleared) or self._leg_is_clear(view)
         self._cleared = []
         if self._detours > _HAND_BACKS or (self._clear_until[1] < 0 and not self._leg_is_clear(view, keep=False)):
@@ -113,7 +123,8 @@ class Avoider:
         for disc in self._finder.obstacles.near(*target, 0):
             if math.hypot(target[0] - disc.x, target[1] - disc.y) + view.within < disc.radius:
                 raise _Inside(disc.name, moving=False)
-        self._detours += 1
+        self._detours += not _is_sensed(view)
+        self._expected = view.position
         self._cleared = []
         tick = view.stage.tick_ms
         return deque(self._finder.find(view.position, target, view.within, view.time_ms / tick, view.tick_ms / tick))
@@ -130,7 +141,7 @@ class Avoider:
     def _update_field(self, view: View) -> bool:
         """Make the obstacles anew if they or the stage have changed. Gives whether they are the same."""
         stage = view.stage
-        key = view.bodies, view.following, stage.unit_ms, stage[:2], stage.diagonal
+        key = view.bodies, view.following, stage.unit_ms, stage[:2], stage.diagonal, _is_sensed(view) and view.target
         if key[0] is self._field[0] and key[1:] == self._field[1:]:
             return True
         bodies = [body for body in chosen(view.bodies, self._names) if body.name != view.following]
@@ -143,6 +154,10 @@ class Avoider:
 
 class _Inside(NoWay):
     pass
+
+
+def _is_sensed(view: View) -> bool:
+    return "x" in view.values
 
 
 def _way(view: View, direction: Direction | None) -> Way:
@@ -159,6 +174,9 @@ def _obstacles(view: View, bodies: list[Body]) -> Obstacles:
         xs, ys = zip(*body.route, strict=True)
         # Exact contact is a touch, and touching is judged in float32.
         radius = math.sqrt(reach**2 - body.z**2) + 1e-6 * (reach + max(map(abs, xs + ys)) + 1)
+        if _is_sensed(view) and view.target and view.stage.unit_ms:  # keep clear by as much as a reading may be off
+            room = math.inf if body.top_speed else math.dist(view.target, body.position) - radius
+            radius += max(0, min(_SENSED_MARGIN * tick / min(view.stage.unit_ms), room / 2))
         if body.top_speed:
             box = min(xs), min(ys), max(xs), max(ys)
             place_at = lambda ticks, body=body: body.position_at(ticks * tick)  # noqa: E731

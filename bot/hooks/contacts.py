@@ -27,7 +27,7 @@ class Contacts:
 
     def __init__(self, names: list[str] | None) -> None:
         self._names = names
-        self._bodies: object = None
+        self._bodies: Mapping[str, Body] = {}
         self._due: list[tuple[float, int, Body]] = []
         self._top_speed = self._odometer = 0.0
         self._radius: float | None = None
@@ -45,9 +45,9 @@ class Contacts:
             last = position
         self._odometer += (view.time_ms - last_ms) * self._top_speed
         self._last = trail[-1]
-        if view.bodies is not self._bodies or view.stage.radius != self._radius:
+        were_there = self._bodies
+        if view.bodies is not were_there or view.stage.radius != self._radius:
             self._restart(view)
-            trail = trail[-1:]  # a body that has just come back was not there for the rest
         near = []
         while self._due and self._due[0][0] <= self._odometer:
             near.append(heapq.heappop(self._due))
@@ -60,7 +60,9 @@ class Contacts:
             heapq.heappush(self._due, (self._odometer + gap, order, body))
             if gap > self._odometer - before:
                 self._touching.discard(body.name)
-            elif (time := self._meet(body, trail, view.stage.radius)) is not None:
+            elif (
+                time := self._meet(body, trail if body.name in were_there else trail[-1:], view.stage.radius)
+            ) is not None:
                 found.append((time, order, body.name))
         return [name for _, _, name in sorted(found)] if found else []
 

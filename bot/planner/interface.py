@@ -21,8 +21,10 @@ from bot.sequence.stage import Stage
 class Body:
     """A sphere on the stage. A patrol walks in straight lines from game time 0."""
 
-    def __init__(self, name: str, spec: BodySpec, unit_ms: Point, now_ms: Callable[[], float]) -> None:
-        x, y, z = spec.at or (0, 0, 0)
+    def __init__(
+        self, name: str, spec: BodySpec, at: tuple[float, float, float], unit_ms: Point, now_ms: Callable[[], float]
+    ) -> None:
+        x, y, z = at
         self._name, self._radius, self._z = name, spec.radius, z
         self._route = tuple(spec.patrol or [(x, y)])
         self._now_ms = now_ms

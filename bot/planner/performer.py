@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, ClassVar, Literal
 
 from bot.errors import quoted
 from bot.gamepad import CENTRE, Button
 from bot.geometry import Point, show_point
-from bot.planner.records import Cue, Goal, Purpose, Span
+from bot.planner.homing import Homing
+from bot.planner.records import Cue, Goal, PlanFailure, Purpose, Span
 from bot.planner.timebase import INSTANT
 from bot.planner.timeline import SideTrack, Timeline
 from bot.planner.walking import Walker
@@ -83,8 +86,39 @@ class Performer:
     def _wait(self, step: steps.Wait, cue: Cue) -> Iterator[Span]:
         if isinstance(step.wait, Duration):
             yield Span(cue, self._rounded(step.wait), Purpose.WAIT)
+        elif step.condition and self._world.tracker:
+            with self._deadline(step):
+                while not (step.condition(self._world.values) or self._walk_is_over):
+                    yield Span(cue, self._timebase.until_tick(self._world.now), Purpose.WAIT)
+        elif step.condition:
+            self._world.idle_passes = 0  # it may take any time at all
+            yield Span(cue, self._assumed(step), Purpose.WAIT)
         elif self._may_lead(step):
-            yield Span(cue, self._rounded(step.assume) if step.assume else 0, Purpose.ENTER)
+            yield Span(cue, self._assumed(step), Purpose.ENTER)
+
+    def _assumed(self, step: steps.Wait | steps.Repeat) -> float:
+        if step.assume is None:
+            self._world.unassumed.setdefault(step)
+        return self._rounded(step.assume) if step.assume else 0
+
+    @contextlib.contextmanager
+    def _deadline(self, step: steps.Wait | steps.Repeat) -> Iterator[None]:
+        """Fails the run from whatever tick finds the step's time up and its condition unmet."""
+        world, condition = self._world, step.condition
+        end = world.now + self._timebase.exact(step.timeout) if step.timeout else math.inf
+
+        def check() -> None:
+            if condition and world.now >= end - INSTANT and not condition(world.values):
+                message = (
+                    f"timed out after {step.timeout}: it waited until {condition}, but {condition.found(world.values)}."
+                )
+                raise PlanFailure(step.where, f"{message} Allow a longer `timeout`, or check the address.")
+
+        world.deadlines.append(check)
+        try:
+            yield
+        finally:
+            world.deadlines.remove(check)
 
     def _sync(self, step: steps.Sync, cue: Cue) -> None:
         self._world.sync = self._world.now + self._carry - self._timebase.exact(step.sync)
@@ -171,6 +205,7 @@ class Performer:
             if step.stage:
                 self._world.enter(step.stage)
             self.stand(step.warp, step.where)
+            self._world.observe()
 
     def _to(self, step: steps.To, cue: Cue) -> Iterator[Span]:
         return self._walk(step, cue, step.to)
@@ -191,7 +226,7 @@ class Performer:
             return
         if goal := self._goal(step, target):
             world.waypoint = cue.target = goal.point
-            walk = Walker(world, step, cue, goal).spans()
+            walk = (Homing if world.tracker and world.tracker.reading else Walker)(world, step, cue, goal).spans()
             try:
                 yield from self._with_side_track(walk, step.during, cue) if step.during else walk
             finally:
@@ -202,7 +237,7 @@ class Performer:
         world = self._world
         if isinstance(target, str) and not world.sequence.place(target, world.stage) and (name := self._body(target)):
             assert world.motion
-            if name not in world.bodies:
+            if name not in world.bodies and not world.sequence.bodies[name].is_sensed:
                 message = f"{quoted(name)} has been collected, so there is nothing to follow. `restore` it first."
                 world.fault(step.where, "gone", message, warning=True)
             touching = world.sequence.bodies[name].radius + world.stage.radius
@@ -235,12 +270,19 @@ class Performer:
     # Structure
 
     def _repeat(self, step: steps.Repeat, cue: Cue) -> Iterator[Span]:
-        if step.repeat == FOREVER and self._track == "hook":
-            raise self._world.fatal(step.where, "a hook's steps must end, or the run never goes on. Give a count.")
-        for _ in itertools.count() if step.repeat == FOREVER else range(int(step.repeat)):
-            if self._walk_is_over and step.repeat == FOREVER:
-                return
-            yield from self._pass(step.steps, cue)
+        world = self._world
+        if step.repeat == FOREVER and not step.until and self._track == "hook":
+            raise world.fatal(step.where, "a hook's steps must end, or the run never goes on. Give a count.")
+        assumed_end = world.now + self._assumed(step) if step.until and not world.tracker else math.inf
+        with self._deadline(step):
+            for number in itertools.count() if step.repeat == FOREVER else range(int(step.repeat)):
+                if (self._walk_is_over and step.repeat == FOREVER) or (step.until and step.until(world.values)):
+                    return
+                if world.now >= assumed_end - INSTANT and (
+                    step.assume is not None or (number and step.repeat == FOREVER)
+                ):
+                    return
+                yield from self._pass(step.steps, cue)
 
     def _call(self, step: steps.Call, cue: Cue) -> Iterator[Span]:
         return self._pass(self._world.sequence.routine(step.do, self._world.stage) or [], cue)

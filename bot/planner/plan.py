@@ -11,6 +11,7 @@ from bot.planner.performer import Performer
 from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Span, Stopped
 from bot.planner.timebase import Timebase
 from bot.planner.timeline import Finished, Timeline
+from bot.planner.tracking import Samples
 from bot.planner.window import Excerpt, Window
 from bot.planner.world import World
 from bot.sequence.faults import Fault, SequenceError, in_order
@@ -33,11 +34,12 @@ class Plan:
         *,
         cut_ms: float | None = None,
         keep_going: bool = False,
+        samples: Samples | None = None,
     ) -> None:
         self.sequence = sequence
         self._world = World(sequence, keep_going=keep_going)
         self._timeline = Timeline(self._world, self._perform_for_hook)
-        self._window = Window(self._world, self._timeline, excerpt or Excerpt(), cut_ms=cut_ms)
+        self._window = Window(self._world, self._timeline, excerpt or Excerpt(), cut_ms=cut_ms, samples=samples)
         self._keep_going = keep_going
         self.all_bodies = list(self._world.bodies.values())
         self.truncated = False
@@ -57,9 +59,11 @@ class Plan:
         world = self._world
         performer = Performer(world, self._timeline, self._window)
         start, where = self.sequence.start
-        world.waypoint = world.position
         if where:
             performer.stand(start, where)
+        self._window.open_at_start()
+        if not where:
+            world.waypoint = world.position
         try:
             yield from self._timeline.play(performer.perform(self.sequence.steps, None))
             performer.let_go(world.pressed)
@@ -81,6 +85,11 @@ class Plan:
     @property
     def _has_errors(self) -> bool:
         return any(not fault.warning for fault in self._world.faults.values())
+
+    @property
+    def unassumed(self) -> list[Step]:
+        """The steps that wait for a person or a sensor, and have no `assume` to say how long."""
+        return list(self._world.unassumed)
 
     @property
     def start_ms(self) -> float:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bot.errors import quoted
 from bot.planner.plan import Plan
-from bot.planner.records import PlannedHold, Purpose
+from bot.planner.records import PlanFailure, PlannedHold, Purpose
+from bot.planner.tracking import Samples
 from bot.planner.window import HOUR_MS, Excerpt, is_endless
-from bot.sequence.faults import Place
+from bot.sequence.faults import Fault, Place, SequenceError
 from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
 
@@ -17,10 +20,19 @@ _REHEARSAL_WITH_HOOKS_MS = 300_000  # an hour of asking hooks would hold up the 
 
 
 class Schedule:
-    """The holds of a finite sequence are kept. An endless one is rehearsed up to the cut, then planned as it plays."""
+    """The holds of a finite sequence are kept. An endless one is rehearsed up to the cut, then planned as it plays.
 
-    def __init__(self, sequence: Sequence, excerpt: Excerpt | None = None) -> None:
+    So is one that is `sensed`. Its rehearsal is blind and has no hooks, since they would act on values not yet read.
+    """
+
+    def __init__(self, sequence: Sequence, excerpt: Excerpt | None = None, *, sensed: bool = False) -> None:
         self.sequence = sequence
+        if sensed:
+            sequence = replace(sequence, hooks=[])
+        elif sequence.sensed:
+            name, place = next(iter(sequence.sensed.items()))
+            message = f"only a sensor can tell {quoted(name)}. Run with --sensor, such as --sensor pine for PCSX2."
+            raise SequenceError([Fault(place, message)])
         self._excerpt = excerpt or Excerpt()
         keep_all = not is_endless(sequence)
         max_ms = self._excerpt.max_ms
@@ -33,7 +45,7 @@ class Schedule:
         """All of them, or only the first few if it is endless."""
         self.first_enter: Place | None = None
         dropped = False
-        with collector_paused():
+        with collector_paused(), contextlib.suppress(*[PlanFailure] * sensed):
             for hold in self.plan:
                 if keep_all or len(self.holds) < _PREVIEW_HOLDS:
                     self.holds.append(hold)
@@ -42,13 +54,16 @@ class Schedule:
                 if hold.purpose is Purpose.ENTER and not self.first_enter:
                     self.first_enter = hold.cue.step.where
         self.endless = dropped or self.plan.was_cut
-        self.duration_ms = max_ms if self.plan.was_cut else self.plan.duration_ms
+        self.duration_ms = max_ms if self.plan.was_cut or sequence.sensed else self.plan.duration_ms
         """None if that is not known."""
+
+    def afresh(self, samples: Samples | None = None) -> Plan:
+        self.plan = Plan(self.sequence, self._excerpt, samples=samples)
+        return self.plan
 
     def __iter__(self) -> Iterator[PlannedHold]:
         if self.endless:
-            self.plan = Plan(self.sequence, self._excerpt)
-            yield from self.plan
+            yield from self.afresh()
             return
         yield from self.holds
         if self.plan.stopped:

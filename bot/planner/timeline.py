@@ -83,7 +83,7 @@ class Timeline:
         while span.left > INSTANT and not self._deferred and not span.cue.skipped:
             self._check_horizon()
             before = self._set_aside()
-            quiet, verdict = referee.scan(span, min(span.left, self.horizon - world.now))
+            quiet, verdict = referee.scan(span, self._at_once(span.left))
             yield from self._pass_as_before(before, span, quiet, span.direction)
             if not verdict:
                 continue
@@ -164,6 +164,13 @@ class Timeline:
         if self._world.now >= self.horizon - INSTANT:
             raise Finished
 
+    def _at_once(self, length: float, *, whole: bool = False) -> float:
+        """How much of `length` may be planned in one piece. With a sensor, that is up to the next reading."""
+        world = self._world
+        if world.tracker and not whole:
+            length = min(length, world.timebase.until_tick(world.now))
+        return min(length, self.horizon - world.now)
+
     def _pass(
         self,
         span: Span,
@@ -176,12 +183,13 @@ class Timeline:
         """Let time pass, with a new hold wherever a side track changes."""
         while length > INSTANT or even_if_empty:
             self._check_horizon()
-            piece = min(length, self.horizon - self._world.now)
+            piece = self._at_once(length, whole=even_if_empty)
             for side in self.sides:
                 piece = min(piece, side.left)
             hold = self._spend(span, piece, direction, steered_by)
             if self.start is not None:
                 yield hold
+            self._world.observe()
             for side in self.sides:
                 side.advance(piece)
             length -= piece
@@ -207,7 +215,7 @@ class Timeline:
             world.position,
             events,
             world.bodies,
-            span.joins or bool(steered_by),
+            (span.joins or bool(steered_by)) and not world.tracker,
             steered_by,
         )
 

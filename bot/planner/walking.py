@@ -27,12 +27,17 @@ class Walker:
         self._allowance: float | None = None
 
     def spans(self) -> Iterator[Span]:
+        yield from self._legs()
+        if self._world.sequence.hooks:
+            yield Span(self._cue, 0, Purpose.ARRIVE, speed=self._step.speed, goal=self._goal)
+
+    def _legs(self) -> Iterator[Span]:
         """Plan the leg once, and again whenever something has disturbed it."""
         world, step, goal = self._world, self._step, self._goal
         tick_by_tick = bool(goal.body or goal.within or step.timeout)
         opens = True
         while self._aim() and (leg := self._motion.leg(world.position, goal.point, step.speed)):
-            self._check_time(leg[0][1] + leg[-1][1])
+            self._check_time(sum(length for _, length in leg))
             for part in leg:
                 direction, length = part
                 span = Span(self._cue, length, Purpose.WALK, step.hold, direction, step.speed, goal=goal)
@@ -47,17 +52,20 @@ class Walker:
                     break
             else:
                 break
-        if world.sequence.hooks:
-            yield Span(self._cue, 0, Purpose.ARRIVE, speed=step.speed, goal=goal)
+
+    def _update_goal(self) -> bool:
+        """Gives False if it is a body that is no longer there."""
+        world, goal = self._world, self._goal
+        if goal.body and (body := world.bodies.get(goal.body)):
+            goal.point = self._cue.target = body.position_at(world.timebase.to_ms(world.now))
+        return not goal.body or goal.body in world.bodies
 
     def _aim(self) -> bool:
-        """Bring the goal up to date, and tell whether there is still a way to go."""
-        world, goal = self._world, self._goal
-        if goal.body:
-            if goal.body not in world.bodies:  # collected
-                return False
-            goal.point = self._cue.target = world.bodies[goal.body].position_at(world.timebase.to_ms(world.now))
-        return not goal.within or math.dist(world.position, goal.point) > goal.within + 1e-9
+        """Whether there is still a way to go."""
+        goal = self._goal
+        return self._update_goal() and (
+            not goal.within or math.dist(self._world.position, goal.point) > goal.within + 1e-9
+        )
 
     def _check_time(self, direct: float) -> None:
         world, step, timebase = self._world, self._step, self._world.timebase

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from bot.errors import UsageError, quoted, suggest
 from bot.planner.records import Cue, Resume
 from bot.planner.timeline import Finished, Timeline
+from bot.planner.tracking import Samples, Tracker
 from bot.planner.world import World
 from bot.sequence.model import Sequence
 from bot.sequence.spelling import look_up
@@ -59,9 +60,12 @@ class _Bookmark:
 class Window:
     """Is told of every step as it begins. Opens and closes the timeline at the right ones."""
 
-    def __init__(self, world: World, timeline: Timeline, excerpt: Excerpt, *, cut_ms: float | None) -> None:
+    def __init__(
+        self, world: World, timeline: Timeline, excerpt: Excerpt, *, cut_ms: float | None, samples: Samples | None
+    ) -> None:
         self._world = world
         self._timeline = timeline
+        self._samples = samples
         sequence = world.sequence
         self._start = None if excerpt.start is None else _Bookmark(sequence, "--from", excerpt.start)
         self._until = None if excerpt.until is None else _Bookmark(sequence, "--until", excerpt.until)
@@ -75,6 +79,8 @@ class Window:
         self.first: Cue | None = None
         """The step that --from names, once it is reached."""
         self.reached_until = False
+
+    def open_at_start(self) -> None:
         if not self._start:
             self._open()
 
@@ -115,6 +121,9 @@ class Window:
         self._work = 0
         self._timeline.start = now
         self._timeline.horizon = now + timebase.nearest(timebase.from_ms(self._max_ms))
+        if self._samples:  # what comes before --from is worked out blind
+            self._world.tracker = Tracker(self._samples, timebase)
+            self._world.observe()
 
     def count_work(self) -> None:
         """Bounds what is planned with no one to play it, however little game time each step takes."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from types import MappingProxyType
 
 from bot.gamepad import CENTRE, Button, Direction
@@ -11,10 +11,12 @@ from bot.planner.interface import Body
 from bot.planner.motion import Motion
 from bot.planner.records import Cue, Event
 from bot.planner.timebase import INSTANT, Timebase
+from bot.planner.tracking import Tracker
 from bot.sequence import limits
 from bot.sequence.faults import Fault, Place, SequenceError
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
+from bot.sequence.steps import Step
 
 
 class World:
@@ -34,6 +36,8 @@ class World:
         """Buttons that `press` has put down since time last passed."""
         self.idle_passes = 0
         """Loop passes and calls since time last passed."""
+        self.unassumed: dict[Step, None] = {}
+        """Steps whose length was not known and had no `assume`."""
         self.faults: dict[tuple[int, int, int, str], Fault] = {}
         self._keep_going = keep_going
         self.enter(sequence.stage)
@@ -44,11 +48,40 @@ class World:
         self.events: list[Event] = []
         """Since the last hold. Their times are still in units."""
         self.values: Mapping[str, float] = MappingProxyType({})
+        self.tracker: Tracker | None = None
+        self.travelled: Point = (0, 0)
+        """The sum of all presses, whatever came of them."""
+        self.deadlines: list[Callable[[], None]] = []
+        """Each is called with every reading, and raises if its step has run out of time."""
         x_ms, y_ms = map(self.timebase.to_ms, self.motion.unit if self.motion else (1, 1))
-        self._all_bodies = {
-            name: Body(name, spec, (x_ms, y_ms), lambda: self.seen_ms) for name, spec in sequence.bodies.items()
-        }
-        self.bodies: Mapping[str, Body] = MappingProxyType(self._all_bodies)
+        self._patrol_unit_ms = x_ms, y_ms
+        self._collected: set[str] = set()
+        self._placed: dict[str, Body] = {}
+        self._sensed_bodies = [name for name, spec in sequence.bodies.items() if spec.is_sensed]
+        self.bodies: Mapping[str, Body] = MappingProxyType({})
+        self._place(sequence.bodies)
+
+    def _place(self, names: Iterable[str]) -> None:
+        moved = False
+        for name in names:
+            spec, old = self.sequence.bodies[name], self._placed.get(name)
+            if (at := spec.placed(self.values)) and not (old and at == (*old.route[0], old.z)):
+                self._placed[name] = Body(name, spec, at, self._patrol_unit_ms, lambda: self.seen_ms)
+                moved = True
+        if moved:
+            self._show_bodies()
+
+    def _show_bodies(self) -> None:
+        self.bodies = MappingProxyType({n: body for n, body in self._placed.items() if n not in self._collected})
+
+    def observe(self) -> None:
+        """Take the latest reading, if there is a sensor."""
+        if self.tracker:
+            self.values = self.tracker.observe(self.now, self.stage.memory)
+            self.position = self.tracker.position() or self.position
+            self._place(self._sensed_bodies)
+            for check in self.deadlines:
+                check()
 
     def velocity(self, direction: Direction | None, speed: float) -> Point:
         x, y = self.motion.velocities[direction] if direction and self.motion else (0, 0)
@@ -59,6 +92,10 @@ class World:
             x_speed, y_speed = self.velocity(direction, speed)
             self.position = self.position[0] + x_speed * length, self.position[1] + y_speed * length
             self.heading = direction
+            if self.tracker and self.motion:
+                self.travelled = self.travelled[0] + x_speed * length, self.travelled[1] + y_speed * length
+                slowdown = self.motion.slowdown if direction.x and direction.y else None
+                self.tracker.pushed(self.now, self.now + length, (x_speed, y_speed), slowdown or 1)
         self.now += length
         self.idle_passes = 0
         self.unseen.clear()
@@ -67,11 +104,14 @@ class World:
 
     def jump(self, point: Point) -> None:
         self.position, self.heading, self.trail = point, None, []
+        if self.tracker:
+            self.tracker.forget()
 
     def change_bodies(self, *, remove: Collection[str] = (), restore: Collection[str] = ()) -> None:
-        there = (self.bodies.keys() - remove) | set(restore)
-        if there != self.bodies.keys():
-            self.bodies = MappingProxyType({name: body for name, body in self._all_bodies.items() if name in there})
+        collected = (self._collected | set(remove)) - set(restore)
+        if collected != self._collected:
+            self._collected = collected
+            self._show_bodies()
 
     def enter(self, stage: Stage) -> None:
         self.stage = stage

@@ -30,7 +30,9 @@ def spare_ms(hold: PlannedHold) -> float:
 
 
 class Pacer:
-    def __init__(self, run: Run, max_late_ms: float | None) -> None:
+    def __init__(self, run: Run, max_late_ms: float | None, *, catch_up: bool) -> None:
+        """Under a sensor there is nothing to catch up with, since the readings show what a stall did."""
+        self._catch_up = catch_up
         self._run = run
         self._clock = run.clock
         self._waiter = Waiter(run.clock)
@@ -62,6 +64,8 @@ class Pacer:
         late = self._change(hold.state, hold.at_ms, hold.line)
         self._run.watcher.hold_began(hold, self._origin + hold.at_ms + late)
         behind = 0 if late <= min(_JITTER_MS, hold.ms / 4) else max(0, late - spare_ms(hold))
+        if not self._catch_up:
+            self._origin, behind = self._origin + behind, 0
         return self._origin + hold.at_ms + hold.ms + behind
 
     def _change(self, state: PadState, planned_ms: float, line: int) -> float:

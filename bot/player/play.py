@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.errors import PadOpenError, PadUnavailableError, UsageError, WaypadError, printable
+from bot.errors import PadOpenError, PadUnavailableError, SensorError, UsageError, WaypadError, printable
 from bot.geometry import show_point
 from bot.planner.records import PlanFailure, PlannedHold
 from bot.planner.schedule import Schedule
@@ -21,7 +21,9 @@ from bot.player.pacing import Pacer
 from bot.player.queueing import Queuer, counts_polls
 from bot.player.report import Report, RunError
 from bot.player.run import NO_KEYBOARD, Interrupted, Pad, Run, Watcher
+from bot.player.sensing import Sensing, Sensor
 from bot.sequence.faults import Fault, SequenceError
+from bot.sequence.model import Sequence
 
 
 @dataclass
@@ -31,6 +33,9 @@ class Options:
     log: Path | None = None
     keyboard: bool = False
     """Whether keys can pause and stop. Enter is read either way, if the sequence waits for it."""
+    sensor: Sensor | None = None
+    latency_ms: float | None = None
+    sensor_thread: bool = True
     realtime: bool = True
     clock: Clock = field(default_factory=WallClock)
     controls: Controls = field(default_factory=Controls)
@@ -53,7 +58,7 @@ def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
         try:
             _perform(run, schedule, options)
         except (WaypadError, KeyboardInterrupt) as error:
-            if isinstance(error, PadOpenError | PadUnavailableError | UsageError) and not run.hold:
+            if isinstance(error, PadOpenError | PadUnavailableError | SensorError | UsageError) and not run.hold:
                 raise
             cause = error
         with contextlib.suppress(WaypadError):
@@ -70,15 +75,28 @@ def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
 def _perform(run: Run, schedule: Schedule, options: Options) -> None:
     with contextlib.ExitStack() as stack:
         holds: Iterable[PlannedHold] = schedule
-        if schedule.endless:
+        if schedule.endless and not options.sensor:
             holds = stack.enter_context(contextlib.closing(Feed(schedule, run)))
             holds.get_ahead()
         run.watcher.status("Opening the pad")
-        with run.pad_open():
+        with run.pad_open():  # left first, so that nothing else can delay the release
             run.count_down(options.countdown_ms)
+            if options.sensor:
+                latency_ms = _latency_ms(schedule.sequence) if options.latency_ms is None else options.latency_ms
+                sensing = Sensing(options.sensor, options.clock, latency_ms, threaded=options.sensor_thread)
+                with run.controls.interruptible():
+                    stack.enter_context(sensing.open(schedule.sequence, run.check_stop))
+                holds = schedule.afresh(sensing)
             stack.enter_context(undisturbed(realtime=options.realtime))
-            by_pad = schedule.sequence.stage.rate and counts_polls(run.pad)
-            (Queuer(run) if by_pad else Pacer(run, options.max_late_ms)).play(holds)
+            if schedule.sequence.stage.rate and counts_polls(run.pad) and not options.sensor:
+                Queuer(run).play(holds)
+            else:
+                Pacer(run, options.max_late_ms, catch_up=not options.sensor).play(holds)
+
+
+def _latency_ms(sequence: Sequence) -> float:
+    stage = sequence.stage
+    return float(2000 / (stage.rate or 60) if stage.latency is None else sequence.ms(stage.latency))
 
 
 def _explain(run: Run, cause: BaseException) -> None:

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bot.geometry import Point
 from bot.sequence import limits, values
 from bot.sequence.faults import Misread
-from bot.sequence.nodes import Items, Node, Pairs, show
+from bot.sequence.memory import value_name
+from bot.sequence.nodes import Items, Node, Pairs, Text, show
 from bot.sequence.reading import Reading, key
 
-Spot = tuple[float, float, float]
+Spot = tuple[float | str, float | str, float | str]
+"""Each part is a number, or the name of a sensor's value."""
 
 
 def spot(node: Node, reading: Reading) -> Spot:
-    x, y, z, *_ = *(values.number(part, reading) for part in values.axes(node, reading, "xyz")), 0.0
+    def part(node: Node) -> float | str:
+        is_name = isinstance(node, Text) and node.text[:1].isalpha() and not values.is_word(node, "nan", "inf")
+        return value_name(node, reading) if is_name else values.number(node, reading)
+
+    x, y, z, *_ = *map(part, values.axes(node, reading, "xyz")), 0.0
     return x, y, z
 
 
@@ -27,10 +34,19 @@ def patrol(node: Node, reading: Reading) -> list[Point]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BodySpec:
-    at: Spot | None = key(spot, "Where it stands: [x, y] or [x, y, z]. The character's z is 0.", None)
+    at: Spot | None = key(spot, "Where it stands: [x, y] or [x, y, z], in numbers or names from `memory`.", None)
     patrol: list[Point] | None = key(patrol, "Points that it walks through, and back to the first, for ever.", None)
     speed: float = key(values.between(0.001, 1000), "A patrol's speed, as a share of the character's.", 1.0)
     radius: float = key(values.between(0, limits.NUMBER), "Give its radius in cells, such as `radius: 0.5`.")
+
+    @property
+    def is_sensed(self) -> bool:
+        return any(isinstance(part, str) for part in self.at or ())
+
+    def placed(self, sensed: Mapping[str, float]) -> tuple[float, float, float] | None:
+        """Where it stands, or None without the readings that say so."""
+        x, y, z = (sensed.get(part) if isinstance(part, str) else part for part in self.at or (0, 0, 0))
+        return None if x is None or y is None or z is None else (x, y, z)
 
 
 def _body(node: Node, reading: Reading) -> BodySpec:

@@ -18,6 +18,7 @@ from bot.errors import UsageError, describe, quoted
 from bot.plugins import find
 from bot.sequence import values
 from bot.sequence.faults import Misread, Place
+from bot.sequence.memory import condition
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
 from bot.sequence.quantities import parse_number
 from bot.sequence.reading import Entries, Incomplete, Reader, Reading, unknown_key
@@ -60,6 +61,8 @@ Steps = Annotated[list[Any], _ReadBy(_steps)]
 """In a hook's Settings: a list of steps, checked and ready for `Do`."""
 BodyNames = Annotated[list[str], _ReadBy(values.body_names)]
 """In a hook's Settings: one body's name or a list of them, given to the hook as a list."""
+Condition = Annotated[Any, _ReadBy(condition)]
+"""In a hook's Settings: a condition on a sensor's values. The hook calls it with `view.values`."""
 
 
 def read_hooks(node: Node, reading: Reading) -> list[HookUse]:

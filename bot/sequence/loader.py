@@ -14,11 +14,11 @@ from bot.sequence import limits
 from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
 from bot.sequence.hooks import read_hooks
 from bot.sequence.model import Sequence
-from bot.sequence.nodes import Items, from_python, parse
+from bot.sequence.nodes import Items, from_python, parse, place_of
 from bot.sequence.reading import Reading
 from bot.sequence.spelling import look_up
 from bot.sequence.stage import Stage
-from bot.sequence.steps import Call, Repeat, Step, Tap, read_steps
+from bot.sequence.steps import FOREVER, Call, Repeat, Step, Tap, read_steps
 
 
 def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
@@ -79,6 +79,8 @@ def _read(source: Source, reading: Reading) -> Sequence:
     if stage.whole and ("tempo" in fields or "tempo" not in entries):
         _check_times(sequence, reading)
     _check_names(sequence, reading)
+    for node in sorted(reading.sensed, key=lambda node: node.line):
+        sequence.sensed.setdefault(node.text, place_of(node))
     sequence.performed = max(_Expansion(sequence, stage).measure() for stage in sequence.stages)
     return sequence
 
@@ -105,9 +107,11 @@ def _check_names(sequence: Sequence, reading: Reading) -> None:
         "place or body": ("places and bodies", places | bodies),
         "routine": ("routines", {name: True for owner in owners for name in owner.routines}),
     }
+    memory = {name: True for stage in sequence.stages for name in stage.memory}
     for kind, node in reading.mentions:
-        plural, names = tables[kind]
-        if not look_up(node.text, names):
+        plural, names = tables.get(kind, ("values under `memory`", memory))
+        # With no `memory`, values come from a plug-in sensor, and are checked against its first reading.
+        if (memory and node.text not in memory) if kind == "value" else not look_up(node.text, names):
             reading.fault(node, f"unknown {kind} {quoted(node.text)}. {suggest(node.text, names, plural)}")
         elif kind == "place or body" and node.text in places and node.text in bodies:
             reading.fault(node, f"{quoted(node.text)} names both a place and a body. Rename one of them.")
@@ -147,10 +151,13 @@ class _Expansion:
             elif isinstance(step, Tap):
                 total += step.times
             elif isinstance(step, Repeat):
-                total += step.repeat and step.repeat * max(1, self._count(step.steps, depth + 1))
+                passes = step.repeat
+                if step.until and passes == FOREVER:  # a plan makes one, or as many as fit in `assume`
+                    passes = 1 + (float(step.assume.ms / 16 + step.assume.frames) if step.assume else 0)
+                total += passes and passes * max(1, self._count(step.steps, depth + 1))
             elif inner := step.inner():
                 alongside = self._count(inner, depth + 1)
-                total += 0 if alongside == float("inf") else alongside  # an endless `during` ends with its walk
+                total += 0 if alongside == FOREVER else alongside  # an endless `during` ends with its walk
         return total
 
     def _routine(self, call: Call, depth: int) -> float:

@@ -41,6 +41,8 @@ class Sequence(Definitions):
     """The steps in the hooks' settings."""
     stages: list[Stage] = field(default_factory=list)
     """Every stage that it names, the first one first."""
+    sensed: dict[str, Place] = field(default_factory=dict)
+    """The values that it needs from a sensor, each with its first use."""
     written: int = 0
     """How many steps stand in its files."""
     performed: float = 0

@@ -73,6 +73,8 @@ class Reading:
     stage_files: dict[Path, Any] = field(default_factory=dict)
     """By real path. The value is None while the file is being read."""
     stages: list[Any] = field(default_factory=list)
+    sensed: list[Text] = field(default_factory=list)
+    """Each name that only a sensor can give a value."""
     patrols: list[Place] = field(default_factory=list)
     sequence: Any = None
     """All but its hooks, once that much has been read."""

@@ -14,6 +14,7 @@ from bot.geometry import Point
 from bot.geometry.legs import SQRT2
 from bot.sequence import limits, values
 from bot.sequence.faults import Misread, Place
+from bot.sequence.memory import Variable, read_memory
 from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.quantities import Duration, parse_number
 from bot.sequence.reading import Reading, key
@@ -90,6 +91,10 @@ class Stage(Definitions):
     origin: str = key(values.words("bottom-left", "top-left"), "The corner where [0, 0] lies.", "bottom-left")
     walk: str = key(values.words("dpad", "left-stick"), "What moves the character.", "dpad")
     radius: float = key(values.between(0, limits.NUMBER), "The character's radius, in cells.", 0.0)
+    memory: dict[str, Variable] = key(
+        read_memory, "Values for a sensor to read. x and y are the position.", factory=dict
+    )
+    latency: Duration | None = key(values.duration, "From a press until a sensor shows it. The default is 2f.", None)
 
 
 def read_stage(node: Node, reading: Reading) -> Stage:

@@ -11,6 +11,7 @@ from bot.gamepad import Button, Stick
 from bot.geometry import Point
 from bot.sequence import limits, values
 from bot.sequence.faults import Misread, Place
+from bot.sequence.memory import Test, condition
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
 from bot.sequence.quantities import Duration, parse_duration
 from bot.sequence.reading import Entries, Reading, key, keys_of, unknown_key
@@ -56,7 +57,9 @@ def to_release(node: Node, reading: Reading) -> frozenset[Button] | Literal["all
     return "all" if values.is_word(node, "all") else values.buttons(node, reading)
 
 
-def awaited(node: Node, reading: Reading) -> Duration | Literal["enter"]:
+def awaited(node: Node, reading: Reading) -> Duration | Test | Literal["enter"]:
+    if isinstance(node, Pairs):
+        return condition(node, reading)
     return "enter" if values.is_word(node, "enter") else values.duration(node, reading)
 
 
@@ -159,8 +162,13 @@ class Tilt(Step):
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Wait(Step):
-    wait: Duration | Literal["enter"] = key(awaited, "Wait for a duration, or for the Enter key with `enter`.")
+    wait: Duration | Test | Literal["enter"] = key(awaited, "Wait for a duration, for `enter`, or for a condition.")
+    timeout: Duration | None = key(values.nonzero_duration, "Fail if the condition is not met by then.", None)
     assume: Duration | None = key(values.duration, "The time that a plan takes an open-ended wait to last.", None)
+
+    @property
+    def condition(self) -> Test | None:
+        return self.wait if isinstance(self.wait, Test) else None
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -178,6 +186,13 @@ class Warp(Step):
 class Repeat(Step):
     repeat: float = key(passes, "Run `steps` this many times, or `forever`.")
     steps: list[Step] = key(read_steps, "List the steps to repeat under `steps`.")
+    until: Test | None = key(condition, "Start no further pass once this condition is met.", None)
+    timeout: Duration | None = key(values.nonzero_duration, "Fail if `until` is not met by then.", None)
+    assume: Duration | None = key(values.duration, "The time after which a plan takes `until` to be met.", None)
+
+    @property
+    def condition(self) -> Test | None:
+        return self.until
 
     def inner(self) -> list[Step]:
         return self.steps
@@ -227,8 +242,10 @@ def _step(node: Node, reading: Reading) -> Step:
     if not whole:
         return Broken(where=where, was_sync=kind is Sync)
     step = kind(where=where, **fields)
-    if isinstance(step, Wait) and step.assume is not None and isinstance(step.wait, Duration):
-        raise Misread(entries["assume"][0], "this wait has a fixed length, so `assume` does nothing. Remove it.")
+    if isinstance(step, Wait | Repeat) and not step.condition:
+        for word in ("timeout", "assume"):
+            if word in entries and not (word == "assume" and getattr(step, "wait", None) == "enter"):
+                raise Misread(entries[word][0], f"`{word}` does nothing in a step with no condition. Remove it.")
     return step
 
 

@@ -1,0 +1,101 @@
+"""A walk that a sensor guides, decided tick by tick.
+
+The game may be faster than stated, and its lag longer. So each axis is pressed only while the farthest that the
+character could end up is still short of the goal. It slows to single frames near the end, and never has to turn back
+unless it is shoved. The walk ends on a reading that shows every press, never on a guess.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from bot.gamepad import Direction
+from bot.geometry import Point, show_point
+from bot.planner.records import PlanFailure, Purpose, Span
+from bot.planner.walking import Walker
+
+_FASTER = 1.25  # than stated, that the game may be
+_DOUBT = 2  # ticks of lag beyond the stated: one for a wrong --latency, and one for a dropped frame
+_LAST_DOUBT = 4  # before the walk is called over, which cannot be taken back
+_STUCK_MS = 2000
+
+
+@dataclass
+class _Axis:
+    step: float
+    """One tick's travel."""
+    gain: float = 1
+    """Above 1 once the game has proved far faster than stated."""
+    rested_at: float = 0
+    pushed: float = 0
+    overshot_by: float = 0
+
+    def wanted(self, reading: float, on_its_way: float, goal: float) -> int:
+        """The sign to press."""
+        if not on_its_way:
+            self._rest(reading, goal)
+        left = goal - reading
+        sign = 1 if left > 0 else -1
+        if on_its_way * sign < 0:  # it has passed the goal; see where it stops before turning back
+            return 0
+        return sign if abs(left) - abs(on_its_way) * self.gain * _FASTER > 0.6 * self.step * self.gain else 0
+
+    def _rest(self, reading: float, goal: float) -> None:
+        """One overshoot may be a shove. Two in a row show the true speed."""
+        if self.pushed:
+            overshot = (goal - reading) * self.pushed < -0.6 * self.step * self.gain * abs(self.pushed)
+            ratio = (reading - self.rested_at) / self.pushed if overshot else 0
+            self.gain = max(self.gain, min(ratio, self.overshot_by))
+            self.overshot_by = ratio
+        self.rested_at, self.pushed = reading, 0
+
+
+class Homing(Walker):
+    def _legs(self) -> Iterator[Span]:
+        world, goal, step = self._world, self._goal, self._step
+        tracker, tick = world.tracker, world.timebase.tick
+        assert tracker and tracker.reading
+        axes = [
+            _Axis(tick * step.speed / unit, rested_at=at)
+            for unit, at in zip(self._motion.unit, tracker.reading, strict=True)
+        ]
+        anchor, pushing, opens = tracker.reading, 0.0, True
+        while self._update_goal():
+            reading, coming = tracker.reading, tracker.on_its_way(_DOUBT * tick)
+            farthest = reading[0] + coming[0] * _FASTER, reading[1] + coming[1] * _FASTER
+            if goal.within and all(math.dist(point, goal.point) <= goal.within for point in (reading, farthest)):
+                return
+            x, y = (axis.wanted(*at) for axis, *at in zip(axes, reading, coming, goal.point, strict=True))
+            if not (x or y or goal.body or any(tracker.on_its_way(_LAST_DOUBT * tick))):
+                return self._check_within(reading)
+            if math.dist(reading, anchor) > 2 * max(axis.step for axis in axes):
+                anchor, pushing = reading, 0
+            self._check_time(sum(time for _, time in self._motion.leg(reading, goal.point, step.speed)))
+            self._check_moving(pushing, reading)
+            direction = Direction.of(x, 0 if x and not self._motion.slowdown else y * self._motion.up)
+            span = Span(self._cue, world.timebase.until_tick(world.now), Purpose.WALK, step.hold, direction, step.speed)
+            span.goal, span.joins, span.opens_walk, opens = goal, True, opens, False
+            before = world.travelled
+            yield span
+            self._walked += span.spent
+            for axis, start, end in zip(axes, before, world.travelled, strict=True):
+                axis.pushed += end - start
+            pushing += span.spent if world.travelled != before else 0
+
+    def _check_within(self, reading: Point) -> None:
+        if self._goal.within:
+            raise PlanFailure(
+                self._step.where,
+                f"the walk ends at {show_point(reading)}, and another frame would pass {show_point(self._goal.point)}. "
+                "`within` is less than a frame's travel, so widen it.",
+            )
+
+    def _check_moving(self, pushing: float, reading: Point) -> None:
+        if not self._step.timeout and self._world.timebase.to_ms(pushing) > _STUCK_MS:
+            raise PlanFailure(
+                self._step.where,
+                f"the character is stuck at {show_point(reading)} on the way to {show_point(self._goal.point)}. "
+                "Lead it round what blocks it, check x and y under `memory`, or give a `timeout` to push for longer.",
+            )
