@@ -41,8 +41,24 @@ def virtual(model):
         yield Rig(pad, game.poll, stick_error=0.012)
 
 
+@contextlib.contextmanager
+def serial():
+    from tests.rigs.adapter import Simulator, as_pad_state, wait_for
+
+    with Simulator() as simulator:
+        pad = plugins.build("pad", f"serial:{simulator.go_live(patience_ms=60)}")
+        simulator.tell("hurry")
+
+        def seen():
+            wait_for(lambda: not pad._pump.backlog)
+            return as_pad_state(simulator.poll())
+
+        yield Rig(pad, seen, stick_error=0.004)
+
+
 RIGS = [
     pytest.param(sim, id="sim"),
+    pytest.param(serial, id="serial:PORT"),
     pytest.param(partial(virtual, "ds4"), id="virtual:ds4", marks=pytest.mark.guest),
     pytest.param(partial(virtual, "x360"), id="virtual:x360", marks=pytest.mark.guest),
 ]
