@@ -184,6 +184,17 @@ def test_the_bus_and_the_link_do_not_disturb_each_other(flags):
     assert figures["spare_ram"] > 200
 
 
+def test_the_slowest_replies_keep_their_timing_while_bytes_arrive(chip):
+    chance = random.Random(1)
+    chip.transact("0143000100")
+    for _ in range(300):
+        chip.send(b"\1" * 30)
+        chip.run(chance.uniform(0, 0.05))
+        command = f"01{chance.randrange(0x44, 0x50):02X}000{chance.randrange(3)}0000000000"
+        assert chip.transact(command, chance.choice([250, 500]))[1] == 8
+        chip.run(0.6)
+
+
 LOAD = "        SPDR = ~pad_reply(heard, count);\n"
 MISTAKES = {
     "mode 0": ("bus.c", " | _BV(CPOL) | _BV(CPHA)", "", "not a slave in mode 3"),

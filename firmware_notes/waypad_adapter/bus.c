@@ -14,8 +14,8 @@
 #define ATT _BV(PB2)
 #define DAT _BV(PB4)
 
-/* With the time that it takes to work out the next byte, ACK comes a little later than a real pad's 8.3 us. A console
- * that cuts a reply short has raised ATT by then, and gets no ACK. */
+/* With the time that it takes to work out the next byte, ACK comes 7 to 13 us after a byte, where a real pad takes
+ * 8 or 9. A console that cuts a reply short has raised ATT by then, and gets no ACK. */
 #define ACK_DELAY_US 5
 #define ACK_WIDTH_US 3
 
