@@ -2,6 +2,7 @@
 
 A pad is any object with `send(state)`. It may also have:
 
+- `set_rate(rate)`, called before `open()` with the stage's frames a second, or None.
 - `open()`, which returns once a game would see a press. The run's clock starts after it.
 - `close()`, called after the last, neutral state. It is safe to call twice, and `open()` may follow it.
 - `check()`, called while the player waits, to raise what has gone wrong in the background.

@@ -78,6 +78,7 @@ def _perform(run: Run, schedule: Schedule, options: Options) -> None:
         if schedule.endless and not options.sensor:
             holds = stack.enter_context(contextlib.closing(Feed(schedule, run)))
             holds.get_ahead()
+        run.call("set_rate", float(rate) if (rate := schedule.sequence.stage.rate) else None)
         run.watcher.status("Opening the pad")
         with run.pad_open():  # left first, so that nothing else can delay the release
             run.count_down(options.countdown_ms)

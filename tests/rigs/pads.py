@@ -56,8 +56,17 @@ def serial():
         yield Rig(pad, seen, stick_error=0.004)
 
 
+@contextlib.contextmanager
+def retroarch():
+    from tests.rigs.retroarch import stepped
+
+    with stepped() as game:
+        yield Rig(game.pad, game.seen, stick_error=0.0001)
+
+
 RIGS = [
     pytest.param(sim, id="sim"),
+    pytest.param(retroarch, id="retroarch"),
     pytest.param(serial, id="serial:PORT"),
     pytest.param(partial(virtual, "ds4"), id="virtual:ds4", marks=pytest.mark.guest),
     pytest.param(partial(virtual, "x360"), id="virtual:x360", marks=pytest.mark.guest),

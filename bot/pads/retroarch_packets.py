@@ -1,0 +1,104 @@
+"""Turns states into the packets of RetroArch's network pad, in the order that harms them least. No I/O.
+
+A packet sets one button or one stick axis. RetroArch 1.14 takes one a frame and queues the rest, so a packet's place
+in that queue, its *slot*, is the number of frames by which it lands late. Some lateness cannot be avoided, but a hold
+keeps its length if its end is exactly as late as its start. So each end asks for the slot that its start had, and
+packets that do nothing fill the slots before it. Where all that is down ends in one slot, CLEAR does it in one packet.
+"""
+
+from __future__ import annotations
+
+import itertools
+import struct
+from typing import NamedTuple
+
+from bot.gamepad import OPPOSITES, Button, PadState
+
+_PACKET = struct.Struct("<iiiiHxx")  # player, device, index, id, value
+_JOYPAD, _ANALOG = 1, 5
+_NAMES = "cross square select start up down left right circle triangle l1 r1 l2 r2 l3 r3"
+BUTTONS = [Button(name) for name in _NAMES.split()]
+"""In the order of libretro's ids."""
+
+CLEAR = bytes(18)
+"""A packet that is too short lets go of every button and centres the sticks."""
+IDLE = _PACKET.pack(0, 0, 0, 0, 0)
+"""Names no device, so it only uses up a frame."""
+
+_LONGEST_WAIT = 4  # for an end. Without a limit, left-right-left would fall a frame further behind at every turn
+
+
+class Control(NamedTuple):
+    device: int
+    stick: int
+    number: int
+
+    def packet(self, value: int) -> bytes:
+        return _PACKET.pack(0, *self, value & 0xFFFF)
+
+
+_CONTROLS = {button: Control(_JOYPAD, 0, number) for number, button in enumerate(BUTTONS)}
+_DPAD = {_CONTROLS[button] for pair in OPPOSITES for button in pair}
+_OPPOSED = [{_CONTROLS[button] for button in pair} for pair in OPPOSITES]
+
+
+def _values(state: PadState) -> dict[Control, int]:
+    """The controls that are not at rest. Directions come first, since a game reads them when a button goes down."""
+    values = {}
+    for stick, (x, y) in enumerate((state.left, state.right)):
+        for axis, tilt in enumerate((x, -y)):
+            if value := round(max(-1, min(1, tilt)) * 32767):
+                values[Control(_ANALOG, stick, axis)] = value
+    return values | {_CONTROLS[button]: 1 for button in Button if button in state.buttons}
+
+
+def _may_overlap(a: Control, b: Control) -> bool:
+    """A corner may be cut by a frame. Any other chord that was not asked for could mean something to the game."""
+    return a.device == b.device == _ANALOG or ({a, b} <= _DPAD and {a, b} not in _OPPOSED)
+
+
+class Packer:
+    """Starts from a pad at rest, and counts what it could not put right."""
+
+    def __init__(self) -> None:
+        self._values: dict[Control, int] = {}
+        self._late: dict[Control, int] = {}
+        self.presses = 0
+        self.moved = 0
+        self.most_late = 0
+        self.resized = 0
+
+    def pack(self, state: PadState, backlog: int) -> list[bytes]:
+        """The packets that lead to `state`, when `backlog` earlier ones are still in RetroArch's queue."""
+        values = _values(state)
+        slots: dict[int, bytes] = {}
+        ends = self._place_ends(values, backlog, slots)
+        cleared = CLEAR in slots.values()
+        starts = {control: slot for control, slot in ends.items() if control in values}  # a stick that tilts anew
+        for control, value in values.items():
+            if control not in self._values:
+                after = [slot for other, slot in ends.items() if cleared or not _may_overlap(control, other)]
+                starts[control] = slot = next(n for n in itertools.count(max([backlog, *after])) if n not in slots)
+                slots[slot] = control.packet(value)
+        self.resized += sum(slot != self._late.pop(control) for control, slot in ends.items())
+        self.presses += len(starts)
+        self.moved += sum(slot > 0 for slot in starts.values())
+        self.most_late = max([self.most_late, *starts.values()])
+        self._values = values
+        self._late |= starts
+        return [slots.get(slot, IDLE) for slot in range(backlog, max(slots, default=-1) + 1)]
+
+    def _place_ends(self, values: dict[Control, int], backlog: int, slots: dict[int, bytes]) -> dict[Control, int]:
+        ending = [control for control, value in self._values.items() if values.get(control) != value]
+        ending.sort(key=self._late.__getitem__)
+        nothing_stays = self._values.keys().isdisjoint(values)
+        ends: dict[Control, int] = {}
+        slot = backlog - 1
+        for index, control in enumerate(ending):
+            slot = max(slot + 1, min(self._late[control], _LONGEST_WAIT))
+            if nothing_stays and control != ending[-1] and self._late[ending[-1]] <= slot:
+                slots[slot] = CLEAR
+                return ends | dict.fromkeys(ending[index:], slot)
+            slots[slot] = control.packet(values.get(control, 0))
+            ends[control] = slot
+        return ends

@@ -1,0 +1,133 @@
+"""`--sensor pine[:SLOT]`, `pine:PATH` or `pine:tcp:PORT`: reads the PS2's memory through PCSX2's PINE server.
+
+The protocol is that of PCSX2's PINE.cpp, little-endian over a stream. A request is its own length and then commands. A
+reply is its own length, one status for the whole batch, and then the results. PCSX2 serves one client at a time and
+leaves the next one waiting without a word. It drops a request that is sent before the last was answered.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import socket
+import struct
+import sys
+import time
+from collections.abc import Mapping
+
+from bot.errors import SensorError, UsageError, printable, quoted
+from bot.sequence.memory import Variable
+from bot.udp import LOOPBACK
+
+_SLOT = 28011
+_READ = {1: 0x00, 2: 0x01, 4: 0x02, 8: 0x03}
+_ASK_STATE = b"\x0f"
+_SHUT_DOWN = struct.pack("<I", 2)
+_OK, _FAILED = 0x00, 0xFF
+_HEADER = struct.Struct("<IB")
+_FIRST_REPLY_S = 3.0
+_REPLY_S = 0.9  # just before the player would call the last reading stale, and know less of why
+
+
+def locate(argument: str, platform: str = sys.platform) -> str | int:
+    """A socket's path, or a TCP port of this machine."""
+    if "/" in argument and platform != "win32":
+        return argument
+    match = re.fullmatch(r"(tcp:)?([0-9]{1,5})", argument or str(_SLOT))
+    if not match or not 0 < (slot := int(match[2])) < 65536:
+        path = "" if platform == "win32" else ", pine:/path/to/pcsx2.sock"
+        raise UsageError(f"{quoted(argument)} names no PINE server. Write pine:{_SLOT}{path} or pine:tcp:{_SLOT}.")
+    if match[1] or platform == "win32":
+        return slot
+    folder = os.environ.get("TMPDIR" if platform == "darwin" else "XDG_RUNTIME_DIR") or "/tmp"
+    return f"{folder.rstrip('/')}/pcsx2.sock" + ("" if slot == _SLOT else f".{slot}")
+
+
+class PineSensor:
+    def __init__(self, argument: str = "") -> None:
+        self._place = place = locate(argument)
+        self._name = f"{LOOPBACK}:{place}" if isinstance(place, int) else printable(place)
+        self._memory: Mapping[str, Variable] = {}
+        self._link: socket.socket | None = None
+        self._answered = False
+
+    def watch(self, memory: Mapping[str, Variable]) -> None:
+        if not memory:
+            raise UsageError("--sensor pine has nothing to read. List the addresses under the stage's `memory`.")
+        self._memory = memory
+
+    def open(self) -> None:
+        self.close()
+        self._answered = False
+        family = socket.AF_INET
+        if sys.platform != "win32" and isinstance(self._place, str):
+            family = socket.AF_UNIX
+        self._link = link = socket.socket(family, socket.SOCK_STREAM)
+        link.settimeout(_FIRST_REPLY_S)
+        try:
+            link.connect((LOOPBACK, self._place) if isinstance(self._place, int) else self._place)
+        except OSError as error:
+            self.close()
+            if isinstance(error, TimeoutError | BlockingIOError):  # its queue of waiting clients is full
+                raise self._silence() from error
+            raise SensorError(
+                f"cannot connect to PCSX2 at {self._name}: {error.strerror or error}. Start it with PINE enabled, "
+                "check the slot, and turn off the achievements' hardcore mode."
+            ) from error
+
+    def close(self) -> None:
+        link, self._link = self._link, None
+        if link:
+            link.close()
+
+    def read(self) -> dict[str, float]:
+        variables = self._memory.values()
+        batch = b"".join(struct.pack("<BI", _READ[each.size], each.address) for each in variables)
+        raw = self._exchange(batch, sum(each.size for each in variables))
+        if raw is None:
+            if self._exchange(_ASK_STATE, len(_SHUT_DOWN)) == _SHUT_DOWN:
+                raise SensorError("PCSX2 has no game loaded. Start the game, then run again.")
+            raise SensorError("PCSX2 refused the reading. Let the game finish starting, and check the `memory` list.")
+        values, start = {}, 0
+        for name, each in self._memory.items():
+            values[name] = each.decode(raw[start : start + each.size])
+            start += each.size
+        return values
+
+    def _exchange(self, commands: bytes, size: int) -> bytes | None:
+        """The results, which must be `size` bytes, or None if PCSX2 says that the batch failed."""
+        if not (link := self._link):
+            raise SensorError("the PINE sensor is not open. Call open() first.")
+        deadline = time.monotonic() + (_REPLY_S if self._answered else _FIRST_REPLY_S)
+        try:
+            link.sendall(struct.pack("<I", 4 + len(commands)) + commands)
+            header = _HEADER.unpack(_receive(link, _HEADER.size, deadline))
+            self._answered = True
+            if header == (_HEADER.size, _FAILED):
+                return None
+            if header == (_HEADER.size + size, _OK):
+                return _receive(link, size, deadline)
+        except OSError as error:
+            self.close()  # the rest of this reply would be taken for the start of the next
+            if isinstance(error, TimeoutError):
+                raise self._silence() from error
+            raise SensorError(f"lost the connection to PCSX2 at {self._name}. Check that it is running.") from error
+        self.close()
+        raise SensorError(f"the reply from {self._name} does not follow PINE. Check that PCSX2 is what listens there.")
+
+    def _silence(self) -> SensorError:
+        if self._answered:
+            return SensorError(f"PCSX2 at {self._name} has stopped answering. Check that it has not frozen.")
+        return SensorError(
+            f"PCSX2 at {self._name} does not answer. It serves one PINE client at a time, so close any other."
+        )
+
+
+def _receive(link: socket.socket, size: int, deadline: float) -> bytes:
+    data = b""
+    while len(data) < size:
+        link.settimeout(max(0.001, deadline - time.monotonic()))  # what has already arrived is never too late
+        if not (part := link.recv(size - len(data))):
+            raise ConnectionResetError
+        data += part
+    return data

@@ -1,0 +1,132 @@
+"""`--sensor retroarch[:HOST:PORT]`: reads a core's memory through RetroArch's network commands, over UDP.
+
+RetroArch looks for commands once a frame and answers every line of a datagram there and then, each in a datagram of
+its own. So a reading asks for everything at once: it takes one frame, and its values belong together.
+
+A core with a memory map is read with READ_CORE_MEMORY, at the console's addresses. Any other is read with
+READ_CORE_RAM, at offsets into its RAM. `retroarch:ram` and `retroarch:HOST:PORT,ram` insist on the second.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import socket
+from collections.abc import Mapping
+
+from bot.errors import SensorError, UsageError, quoted
+from bot.sequence.memory import Variable
+from bot.udp import Peer
+
+_PORT = 55355
+_MAP, _RAM = "READ_CORE_MEMORY", "READ_CORE_RAM"
+_REPLY = re.compile(r"(\w+) ([0-9a-f]+) (.*)\n?", re.IGNORECASE)
+_NO_MAP = "-1 no memory map"
+_LINES_A_DATAGRAM = 32  # RetroArch reads 1,023 bytes of each
+_LINES_A_FRAME = 128  # more replies than this could overflow the socket's buffer
+_RESEND_S = 0.3
+_TRIES, _FIRST_TRIES = 3, 10
+_SET_UP = "In its Settings > Network, turn on Network Commands, and restart it."
+
+
+class RetroArchSensor:
+    def __init__(self, argument: str = "") -> None:
+        self._only_ram = argument == "ram" or argument.endswith(",ram")
+        self._peer = Peer.parse("" if argument == "ram" else argument.removesuffix(",ram"), _PORT)
+        self._memory: Mapping[str, Variable] = {}
+        self._sizes: dict[int, int] = {}
+        self._link: socket.socket | None = None
+        self._command = _RAM
+        self._answered = False
+
+    def watch(self, memory: Mapping[str, Variable]) -> None:
+        if not memory:
+            raise UsageError("--sensor retroarch has nothing to read. List the addresses under the stage's `memory`.")
+        self._memory = memory
+        # A reply names only its address, so values that share one are asked for once, by the widest.
+        self._sizes = {each.address: each.size for each in sorted(memory.values(), key=lambda each: each.size)}
+
+    def open(self) -> None:
+        self.close()
+        self._command, self._answered = _RAM if self._only_ram else _MAP, False
+        try:
+            self._link = self._peer.connect()
+        except OSError as error:
+            raise self._explain(error) from error
+
+    def close(self) -> None:
+        link, self._link = self._link, None
+        if link:
+            link.close()
+
+    def read(self) -> dict[str, float]:
+        first = not self._answered
+        replies = self._ask()
+        if first and self._command == _MAP and any(reply.startswith(_NO_MAP) for reply in replies.values()):
+            self._command = _RAM
+            replies = self._ask()
+        return {name: self._decode(name, each, replies[each.address]) for name, each in self._memory.items()}
+
+    def _decode(self, name: str, variable: Variable, reply: str) -> float:
+        with contextlib.suppress(ValueError):
+            if len(raw := bytes.fromhex(reply)) >= variable.size:
+                return variable.decode(raw[: variable.size])
+        kind = (
+            "This core has a memory map, so give the console's own address, or use --sensor retroarch:ram."
+            if self._command == _MAP and not reply.startswith(_NO_MAP)
+            else "Give the address as an offset into the core's RAM."
+        )
+        raise SensorError(
+            f"RetroArch cannot read {quoted(name)} at {variable.address:#x}: {self._command} gave {quoted(reply)}. "
+            f"Check that a game is loaded. {kind}"
+        )
+
+    def _ask(self) -> dict[int, str]:
+        """What RetroArch says of each address."""
+        if not (link := self._link):
+            raise SensorError("the RetroArch sensor is not open. Call open() first.")
+        addresses, replies = list(self._sizes), {}
+        try:
+            for start in range(0, len(addresses), _LINES_A_FRAME):
+                replies |= self._exchange(link, addresses[start : start + _LINES_A_FRAME])
+        except OSError as error:
+            raise self._explain(error) from error
+        self._answered = True
+        return replies
+
+    def _exchange(self, link: socket.socket, addresses: list[int]) -> dict[int, str]:
+        lines = [f"{self._command} {address:x} {self._sizes[address]}\n" for address in addresses]
+        for _ in range(_TRIES if self._answered else _FIRST_TRIES):
+            _discard_waiting(link)
+            link.settimeout(_RESEND_S)
+            for start in range(0, len(lines), _LINES_A_DATAGRAM):
+                link.send("".join(lines[start : start + _LINES_A_DATAGRAM]).encode())
+            replies = {}
+            with contextlib.suppress(TimeoutError):
+                for _ in range(_FIRST_TRIES * len(lines)):  # earlier tries may yet be answered too
+                    match = _REPLY.fullmatch(link.recv(65536).decode("ascii", "replace"))
+                    if match and match[1] == self._command and (address := int(match[2], 16)) in addresses:
+                        replies[address] = match[3]
+                    if len(replies) == len(addresses):
+                        return replies
+        raise TimeoutError
+
+    def _explain(self, error: OSError) -> SensorError:
+        where = f"RetroArch at {self._peer}"
+        if isinstance(error, TimeoutError):
+            if self._answered:
+                return SensorError(f"{where} has stopped answering. Check that it has not frozen.")
+            return SensorError(f"{where} does not answer. Check that this is its command port, and the firewall.")
+        if not isinstance(error, ConnectionError):
+            return SensorError(f"cannot reach {where}: {error}. Check the address.")
+        if self._answered:
+            return SensorError(f"lost {where}: its command port has closed. Check that it is still running.")
+        return SensorError(f"no RetroArch takes commands at {self._peer}. Start it. {_SET_UP}")
+
+
+def _discard_waiting(link: socket.socket) -> None:
+    """Late replies to an earlier request would pass for new ones."""
+    link.setblocking(False)
+    with contextlib.suppress(BlockingIOError):
+        for _ in range(_FIRST_TRIES * _LINES_A_FRAME):
+            link.recv(65536)

@@ -1,0 +1,39 @@
+"""The far end of a UDP link, as `HOST:PORT` names it."""
+
+from __future__ import annotations
+
+import re
+import socket
+from typing import NamedTuple
+
+from bot.errors import UsageError, quoted
+
+LOOPBACK = "127.0.0.1"
+
+
+class Peer(NamedTuple):
+    host: str
+    port: int
+
+    @staticmethod
+    def parse(text: str, usual_port: int) -> Peer:
+        """No text means the usual port of this machine."""
+        if not text:
+            return Peer(LOOPBACK, usual_port)
+        match = re.fullmatch(r"([A-Za-z0-9_-]{1,63}(?:\.[A-Za-z0-9_-]{1,63})*):([0-9]{1,5})", text)
+        if not match or not 0 < int(match[2]) < 65536:
+            raise UsageError(f"{quoted(text)} is not HOST:PORT. Write one such as {LOOPBACK}:{usual_port}.")
+        return Peer(match[1], int(match[2]))
+
+    def __str__(self) -> str:
+        return f"{self.host}:{self.port}"
+
+    def connect(self) -> socket.socket:
+        """Sends nothing. If a later datagram meets a closed port, the call after it raises ConnectionError."""
+        link = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        try:
+            link.connect(self)
+        except OSError:
+            link.close()
+            raise
+        return link
