@@ -11,6 +11,7 @@ from bot.gamepad import Button, PadState
 
 _B0, _B1 = "select l3 r3 start up right down left", "l2 r2 l1 r1 triangle circle cross square"
 BITS = [Button(name) for name in f"{_B0} {_B1}".split()]
+_PRESSURES = [BITS[bit] for bit in (5, 7, 4, 6, 12, 13, 14, 15, 10, 11, 8, 9)]  # right, left, up, down, ...
 
 
 def axis_to_byte(value: float, centre: int = 128) -> int:
@@ -24,3 +25,19 @@ def state_to_bytes(state: PadState, centre: int = 128) -> bytes:
     released = sum(1 << bit for bit, button in enumerate(BITS) if button not in state.buttons)
     axes = state.right[0], -state.right[1], state.left[0], -state.left[1]
     return released.to_bytes(2, "little") + bytes(axis_to_byte(value, centre) for value in axes)
+
+
+def byte_to_axis(byte: int, centre: int = 128) -> float:
+    """Three decimals are enough to give the same byte back."""
+    return round((byte - centre) / (centre if byte < centre else 255 - centre), 3)
+
+
+def state_from_bytes(data: bytes, centre: int = 128) -> PadState:
+    released = int.from_bytes(data[:2], "little")
+    right_x, right_y, left_x, left_y = (byte_to_axis(byte, centre) for byte in data[2:6])
+    buttons = frozenset(button for bit, button in enumerate(BITS) if not released >> bit & 1)
+    return PadState(buttons, (left_x, 0 - left_y), (right_x, 0 - right_y))
+
+
+def pressures(state: PadState) -> bytes:
+    return bytes(255 * (button in state.buttons) for button in _PRESSURES)

@@ -15,6 +15,7 @@ import typer
 from bot.cli.check import check
 from bot.cli.common import say
 from bot.cli.doctor import doctor
+from bot.cli.movies import export, import_
 from bot.cli.plan import plan
 from bot.cli.run import run
 from bot.errors import UsageError, WaypadError
@@ -28,8 +29,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, plan, run, doctor):
+for command in (check, plan, run, export, doctor):
     app.command()(command)
+app.command("import")(import_)
 
 
 def _print_version(asked: bool) -> None:

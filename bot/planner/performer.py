@@ -97,7 +97,7 @@ class Performer:
             yield Span(cue, self._assumed(step), Purpose.ENTER)
 
     def _assumed(self, step: steps.Wait | steps.Repeat) -> float:
-        if step.assume is None:
+        if step.assume is None and self._timeline.start is not None:
             self._world.unassumed.setdefault(step)
         return self._rounded(step.assume) if step.assume else 0
 

@@ -3,28 +3,20 @@
 from __future__ import annotations
 
 import codecs
-import stat
 from pathlib import Path
 
 from bot.errors import UsageError, printable
+from bot.files import read_bytes
 from bot.sequence import limits
 from bot.sequence.faults import Source
 
 
 def read_source(path: Path) -> Source:
+    data = read_bytes(path, limits.FILE_BYTES, "Use routines and repeat")
     try:
-        if not stat.S_ISREG(path.stat().st_mode):
-            raise ValueError("it is not an ordinary file. Name a YAML file")
-        with path.open("rb") as file:
-            data = file.read(limits.FILE_BYTES + 1)
-        if len(data) > limits.FILE_BYTES:
-            raise ValueError(f"it is larger than the limit of {limits.FILE_BYTES >> 20} MiB. Use routines and repeat")
         return Source(path, decode(data))
-    except OSError as error:
-        reason = f"{error.strerror}. Check the name and the folder"
     except ValueError as error:
-        reason = str(error)
-    raise UsageError(f"cannot read {printable(str(path))}: {reason}.")
+        raise UsageError(f"cannot read {printable(str(path))}: {error}.") from None
 
 
 def decode(data: bytes) -> str:

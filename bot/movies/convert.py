@@ -1,0 +1,111 @@
+"""Export and import, from path to path. The format goes by the file's ending."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+import shutil
+from pathlib import Path
+from types import ModuleType
+
+from bot.errors import UsageError
+from bot.files import read_bytes, refuse_existing, replacing
+from bot.movies import bk2, p2m2
+from bot.movies.movie import MOST_BYTES, Movie, MovieError
+from bot.movies.transcribe import transcribe
+from bot.planner.plan import Plan
+from bot.planner.window import HOUR_MS, Excerpt
+from bot.sequence import limits
+from bot.sequence.faults import Fault, Place, SequenceError
+from bot.sequence.loader import collector_paused
+from bot.sequence.model import Sequence
+from bot.sequence.stage import RATES
+
+
+def _format(path: Path) -> ModuleType:
+    try:
+        return {".p2m2": p2m2, ".bk2": bk2}[path.suffix.lower()]
+    except KeyError:
+        raise UsageError(f"{path} names no movie format. End it in .p2m2 (PCSX2) or .bk2 (BizHawk).") from None
+
+
+def export_movie(
+    sequence: Sequence, excerpt: Excerpt, out: Path, *, savestate: Path | None, force: bool
+) -> tuple[Plan, Movie, list[str]]:
+    """Gives the plan, what was written, and warnings."""
+    kind = _format(out)
+    if savestate and kind is not p2m2:
+        raise UsageError("--savestate is for .p2m2 movies. A .bk2 starts from power-on, so leave it out.")
+    if savestate and not savestate.is_file():
+        raise UsageError(f"--savestate {savestate} is no file. Name a .p2s file that PCSX2 saved.")
+    beside = out.with_name(out.name + p2m2.SAVESTATE_SUFFIX)
+    if savestate and beside.exists() and beside.samefile(savestate):
+        copies = []
+    else:
+        copies = [(savestate, beside)] if savestate else []
+    for path in (out, *(target for _, target in copies)):
+        refuse_existing(path, force=force)
+    plan, movie = _record(sequence, excerpt)
+    movie.from_savestate = bool(savestate)
+    with contextlib.ExitStack() as stack:  # neither takes its place until both are written
+        kind.write(movie, stack.enter_context(replacing(out)))
+        for source, target in copies:
+            with source.open("rb") as state:
+                shutil.copyfileobj(state, stack.enter_context(replacing(target)))
+    return plan, movie, _export_warnings(sequence)
+
+
+def _record(sequence: Sequence, excerpt: Excerpt) -> tuple[Plan, Movie]:
+    if not sequence.stage.rate:
+        message = "a movie counts frames, but the stage has no rate. Add `rate: ntsc` or `rate: pal` to the stage."
+        raise SequenceError([Fault(sequence.stage.where or Place(sequence.source, 1, 1), message)])
+    plan = Plan(sequence, excerpt, cut_ms=HOUR_MS if sequence.performed == math.inf else None, keep_going=True)
+    movie = Movie(sequence.name or sequence.source.path.stem)
+    try:
+        for hold in plan:
+            movie.add(hold.state, hold.frames or 0)
+    except MovieError as error:
+        raise UsageError(f"cannot export {sequence.source.path}: {error} with --from, --until or --max-time.") from None
+    if plan.unassumed:
+        message = "a movie cannot wait for a person or a sensor. Say how long this step takes, as in `assume: 5s`."
+        raise SequenceError(Fault(step.where, message) for step in plan.unassumed)
+    if plan.stopped:
+        raise plan.stopped
+    return plan, movie
+
+
+def _export_warnings(sequence: Sequence) -> list[str]:
+    warnings = []
+    rate = sequence.stage.rate or 0
+    if all(abs(rate / usual - 1) > 0.01 for usual in RATES.values()):
+        warnings.append(f"the emulator plays 60 or 50 frames a second, and the stage's rate is {float(rate):g}.")
+    if sequence.sensed:
+        warnings.append("a movie reads no sensor: conditions take their `assume` time, and `watch` never reacts.")
+    return warnings
+
+
+def import_movie(path: Path, out: Path, *, rate: str, force: bool) -> tuple[Movie, list[str]]:
+    """Gives what was read, and warnings."""
+    kind = _format(path)
+    if out.suffix.lower() not in (".yaml", ".yml"):
+        raise UsageError(f"{out} is no name for a sequence. End it in .yaml.")
+    refuse_existing(out, force=force)
+    with collector_paused():
+        try:
+            movie: Movie = kind.read(read_bytes(path, MOST_BYTES, "Split it"))
+        except MovieError as error:
+            raise UsageError(f"cannot import {path}: {error}.") from None
+        warnings = [f"left out {what}, first on frame {frame}." for what, frame in movie.dropped.items()]
+        if movie.from_savestate:
+            warnings.append(
+                "the movie starts from a savestate, which a sequence does not hold. Export with --savestate."
+            )
+        remarks = [f"Imported from {path.name}.", *(f"Warning: {warning}" for warning in warnings)]
+        text = transcribe(movie, rate, remarks).encode()
+    if len(text) > limits.FILE_BYTES:
+        raise UsageError(
+            f"cannot import {path}: the sequence would pass {limits.FILE_BYTES >> 20} MiB. Split the movie."
+        )
+    with replacing(out) as file:
+        file.write(text)
+    return movie, warnings

@@ -1,0 +1,40 @@
+"""What the movie formats have in common."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from bot.errors import UsageError
+from bot.gamepad import PadState
+
+MOST_FRAMES = 2_200_000
+"""A little over ten hours."""
+MOST_BYTES = 192 * 2**20
+"""Of a file, and of all that a zip unpacks to."""
+
+
+class MovieError(UsageError):
+    """A movie cannot be read. The message is completed with the file's name."""
+
+
+@dataclass
+class Movie:
+    title: str = ""
+    runs: list[tuple[PadState, int]] = field(default_factory=list)
+    """Player 1's states, each with its frames. Neighbours differ."""
+    frames: int = 0
+    from_savestate: bool = False
+    dropped: dict[str, int] = field(default_factory=dict)
+    """What a sequence cannot hold, each with the first frame that has it."""
+
+    def add(self, state: PadState, frames: int) -> None:
+        self.frames += frames
+        if self.frames > MOST_FRAMES:
+            raise MovieError(f"it is longer than the limit of {MOST_FRAMES:,} frames. Split it")
+        if self.runs and self.runs[-1][0] == state:
+            frames += self.runs.pop()[1]
+        if frames:
+            self.runs.append((state, frames))
+
+    def drop(self, what: str) -> None:
+        self.dropped.setdefault(what, self.frames)
