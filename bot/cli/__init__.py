@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from bot.cli.calibrate import calibrate
 from bot.cli.check import check
 from bot.cli.common import say
 from bot.cli.doctor import doctor
@@ -29,7 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, plan, run, export, doctor):
+for command in (check, plan, run, export, calibrate, doctor):
     app.command()(command)
 app.command("import")(import_)
 

@@ -1,0 +1,79 @@
+from __future__ import annotations
+
+import contextlib
+import sys
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.api import make_pad, make_sensor
+from bot.cli.common import Plugins, SensorName, load_plugins, say
+from bot.errors import UsageError
+from bot.sequence.quantities import parse_duration
+
+
+def calibrate(
+    out: Annotated[Path, typer.Argument(metavar="OUT.yaml", help="The stage file to write.", show_default=False)],
+    pad: Annotated[str, typer.Option("--pad", metavar="PAD", help="`waypad doctor` lists the pads.")] = "sim",
+    sensor: SensorName = None,
+    base: Annotated[
+        Path | None, typer.Option("--stage", metavar="BASE.yaml", help="Keep `memory` and the rest of this stage file.")
+    ] = None,
+    rate: Annotated[str | None, typer.Option("--rate", metavar="RATE", help="ntsc, pal or frames a second.")] = None,
+    walk: Annotated[
+        str | None, typer.Option(metavar="TIME", help="How long each walk lasts: 500ms with a sensor, 1s without.")
+    ] = None,
+    countdown: Annotated[str, typer.Option(metavar="TIME", help="Wait this long once the pad is ready.")] = "0",
+    force: Annotated[bool, typer.Option("--force", help="Replace OUT.yaml if it exists.")] = False,
+    plugins: Plugins = None,
+) -> None:
+    """Measure how the character moves, and write a stage file. Without a sensor, it asks how far each walk went."""
+    from bot.calibration import asked, sensed
+    from bot.calibration.stage_file import StageFile, spell
+    from bot.calibration.walks import Walker
+    from bot.player.play import Options
+    from bot.player.run import Watcher
+
+    class Status(Watcher):
+        said = ""
+
+        def status(self, text: str) -> None:
+            if text and text != self.said and not text.startswith("Opening"):
+                say(text)
+                self.said = text
+
+    file = StageFile(out, base, rate, force=force)
+    walk_ms = _ms("--walk", walk or ("500ms" if sensor else "1s"), file.stage.rate)
+    if not 100 <= walk_ms <= 60_000:
+        raise UsageError("--walk: give a time from 100ms to 1min.")
+    options = Options(countdown_ms=_ms("--countdown", countdown, file.stage.rate), watcher=Status())
+    load_plugins(plugins)
+    reader = make_sensor(sensor) if sensor else None
+    with contextlib.closing(Walker(make_pad(pad), file.stage, walk_ms, options)) as walker:
+        if pad == "sim":
+            say("The pad is `sim`, which no game sees. Choose another with --pad.")
+        say(f"Walking right, left, up, down and along a diagonal, for {walker.walk_ms:.0f} ms each.")
+        findings = asked.measure(walker, _ask) if reader is None else sensed.measure(walker, reader)
+    say("\n".join([*spell(findings.settings), *findings.notes]))
+    file.write(findings.settings)
+    say(f"Wrote {out}.")
+
+
+def _ms(option: str, text: str, rate: Fraction | None) -> float:
+    try:
+        return float(parse_duration(text).in_ms(rate, None))
+    except ValueError as error:
+        raise UsageError(f"{option}: {error}") from None
+
+
+def _ask(question: str) -> str | None:
+    print(question, end="", file=sys.stderr, flush=True)
+    try:
+        answer = sys.stdin.readline() if sys.stdin else ""
+    except UnicodeDecodeError:
+        answer = "?"
+    if not (answer and sys.stdin.isatty()):
+        say("")  # no terminal has echoed the end of the line
+    return answer or None

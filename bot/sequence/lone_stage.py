@@ -1,0 +1,37 @@
+"""A stage file read by itself. The names and beats in its routines are checked only once a sequence uses it."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from bot.sequence.faults import Misread, SequenceError, Source
+from bot.sequence.nodes import Pairs, Text, is_empty, parse
+from bot.sequence.reading import Reading, keys_of
+from bot.sequence.spelling import fold
+from bot.sequence.stage import Definitions, Stage, read_stage
+
+
+def is_stage_file(source: Source) -> bool:
+    """Whether it has a key that only a stage has, and neither `steps` nor `stage`."""
+    try:
+        node = parse(source)
+    except Misread:
+        return False
+    keys = {fold(key.text) for key in node.items[::2] if isinstance(key, Text)} if isinstance(node, Pairs) else set()
+    return not keys & {"steps", "stage"} and any(key in keys_of(Stage) for key in keys - set(keys_of(Definitions)))
+
+
+def read_stage_file(source: Source) -> Stage:
+    """Raises SequenceError with its faults."""
+    reading = Reading(stage_files={Path(os.path.realpath(source.path)): None})
+    try:
+        node = parse(source)
+        if not (isinstance(node, Pairs) or is_empty(node)):
+            raise Misread(node, "a stage file holds settings such as `unit` and `memory`.")
+        stage = Stage() if is_empty(node) else read_stage(node, reading)
+    except Misread as misread:
+        raise SequenceError([*reading.faults, misread.fault]) from None
+    if reading.faults:
+        raise SequenceError(reading.faults)
+    return stage

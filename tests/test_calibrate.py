@@ -1,0 +1,243 @@
+"""`waypad calibrate`, against a simulated game."""
+
+import functools
+import math
+import signal
+from unittest import mock
+
+import pytest
+
+import bot
+from bot.player.play import Options
+from tests.helpers import NEUTRAL, RecordingPad, waypad, write
+from tests.simulated_game import STEP, Game
+
+BASE = """
+    # My own notes.
+    rate: pal
+    unit:
+      x: 1s
+      y: 2s
+    memory:
+      x: {address: 0x10, type: f32}    # found by searching
+      y: {address: 0x14, type: f32}
+    places: {door: [1, 2]}
+"""
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "stage.yaml"
+
+
+@pytest.fixture
+def calibrate(out, own_plugins):
+    def run(game, *options, answers=None):
+        bot.pad("game")(lambda: game)
+        bot.sensor("game")(lambda: game)
+        sensor = ("--sensor", "game") if answers is None else ()
+        with mock.patch("bot.player.play.Options", functools.partial(Options, sensor_thread=False)):
+            outcome = waypad(
+                "calibrate", out, "--pad", "game", *sensor, *options, clock=game.clock, stdin=answers or ""
+            )
+        assert getattr(game, "state", NEUTRAL) == NEUTRAL
+        assert not list(out.parent.glob(".*")), "a draft was left behind"
+        return outcome
+
+    return run
+
+
+def stage_of(outcome, out):
+    assert outcome.status == 0, outcome.err
+    assert waypad("check", out).status == 0
+    return bot.load(write(out.parent, f"stage: {out.name}\nsteps: []")).stage
+
+
+def units(stage):
+    return [float(unit.ms) for unit in stage.unit]
+
+
+def reading(game, change):
+    read = game.read
+    game.read = lambda: dict(zip("xy", change(*read().values()), strict=False))
+    return game
+
+
+@pytest.mark.parametrize(("speed", "lag", "slowdown"), [(1, 2, 2**0.5), (0.8, 0, 1), (1.7, 4, 1.2), (0.3, 20, 2)])
+def test_it_finds_the_unit_the_diagonal_and_the_latency(calibrate, out, speed, lag, slowdown):
+    game = Game(speed=speed, lag=lag, slowdown=slowdown)
+    options = ("--walk", "1s") if lag > 10 else ()
+    stage = stage_of(calibrate(game, "--rate", "ntsc", *options), out)
+    assert units(stage) == pytest.approx([100 / speed] * 2, rel=0.005)
+    assert (stage.diagonal, stage.origin, stage.latency.frames) == (slowdown, "bottom-left", lag)
+    assert math.dist(game.position, (0, 0)) < STEP
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_dropped_frames_and_shoves_count_for_little(calibrate, out, seed):
+    stage = stage_of(calibrate(Game(drops=0.02, shoves=0.003, seed=seed), "--rate", "ntsc"), out)
+    assert units(stage) == pytest.approx([100, 100], rel=0.08)
+    assert stage.latency.frames == pytest.approx(2, abs=1)
+
+
+def test_each_axis_has_its_own_unit_and_y_may_grow_downward(calibrate, out):
+    stage = stage_of(calibrate(reading(Game(), lambda x, y: (x * 50, -y / 2))), out)
+    assert units(stage) == pytest.approx([2, 200], rel=0.005)
+    assert (stage.origin, stage.rate) == ("top-left", None)
+    assert stage.latency.ms == pytest.approx(33, abs=9)
+
+
+@pytest.mark.parametrize("room", [0, 0.5, 3])
+@pytest.mark.parametrize(("axis", "sign"), [(0, 1), (0, -1), (1, 1), (1, -1)])
+def test_a_wall_on_one_side(calibrate, out, axis, sign, room):
+    game = Game()
+    game.blocked = lambda point: point[axis] * sign > room + 1e-9
+    stage = stage_of(calibrate(game, "--rate", "ntsc"), out)
+    assert units(stage) == pytest.approx([100, 100], rel=0.005)
+    assert (stage.diagonal, stage.origin, stage.latency.frames) == (2**0.5, "bottom-left", 2)
+
+
+def test_a_game_with_no_diagonals(calibrate, out):
+    game = Game()
+    send = game.send
+    game.send = lambda state: send(bot.PadState(state.buttons - {"up", "down"}) if len(state.buttons) > 1 else state)
+    assert stage_of(calibrate(game), out).diagonal == "none"
+
+
+def test_an_axis_that_does_not_move_is_pointed_out(calibrate, out):
+    outcome = calibrate(reading(Game(), lambda x, y: (x, 7)))
+    assert stage_of(outcome, out).diagonal == "none"
+    assert "Warning: y could not be measured" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda x, y: (3, 4), "nothing moved: the position stayed at (3, 4)"),
+        (lambda x, y: (-x, y), "negative `scale`"),
+        (lambda x, y: (y, x), "swapped"),
+        (lambda x, y: (x // 3, y // 3), "too few times"),
+        (lambda x, y: (x,), "gives no x and y"),
+        (lambda x, y: (x if x < 2 else math.nan, y), "NaN"),
+    ],
+)
+def test_readings_that_tell_no_stage(calibrate, out, change, message):
+    outcome = calibrate(reading(Game(), change))
+    assert (outcome.status, out.exists()) == (1, False)
+    assert message in outcome.err
+    assert "--from" not in outcome.err
+
+
+def test_a_character_that_moves_by_itself(calibrate):
+    game = Game()
+    outcome = calibrate(reading(game, lambda x, y: (x + game.clock.elapsed / 10, y)))
+    assert (outcome.status, "nothing pressed" in outcome.err) == (1, True)
+
+
+def test_the_base_is_kept_with_its_comments_and_its_memory_is_watched(calibrate, out, tmp_path):
+    game, watched = Game(), []
+    game.watch = lambda memory: watched.append(memory["y"].address)
+    stage = stage_of(calibrate(game, "--stage", write(tmp_path, BASE, "base.yaml"), "--rate", "ntsc"), out)
+    assert (watched, stage.memory["x"].address, stage.places) == ([0x14], 0x10, {"door": (1, 2)})
+    assert (units(stage), float(stage.rate)) == (pytest.approx([100, 100]), pytest.approx(59.94, abs=0.01))
+    text = out.read_text()
+    assert "# My own notes." in text
+    assert "# found by searching" in text
+
+    assert calibrate(Game(), "--stage", out, "--rate", "ntsc", "--force").status == 0
+    assert out.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "base",
+    [
+        "{unit: 1s, size: [3, 4], memory: {hp: {address: 0x10, type: u8}}}",
+        "---\n'Unit': 1s\nsize: [3, 4]\n...\n",
+        "unit: &u 1s\nsize: [3, 4]\nroutines: {nap: [wait: *u]}",
+    ],
+)
+def test_a_base_in_any_style(calibrate, out, tmp_path, base):
+    stage = stage_of(calibrate(Game(), "--stage", write(tmp_path, base, "base.yaml")), out)
+    assert (units(stage), stage.size) == (pytest.approx([100, 100], rel=0.005), (3, 4))
+
+
+def test_it_walks_with_the_stick_if_the_base_does(calibrate, tmp_path):
+    pad = RecordingPad()
+    calibrate(pad, "--stage", write(tmp_path, "walk: left-stick", "base.yaml"), answers="1\n" * 4)
+    assert [state.left for state in pad.states if state != NEUTRAL][:4] == [(1, 0), (-1, 0), (0, 1), (0, -1)]
+    assert set(pad.buttons) == {""}
+
+
+def test_it_replaces_a_file_only_with_force(calibrate, out):
+    out.write_text("mine")
+    game = Game()
+    outcome = calibrate(game)
+    assert (outcome.status, game.sent, "--force" in outcome.err) == (2, [], True)
+    assert calibrate(Game(speed=0), "--force").status == 1
+    assert out.read_text() == "mine"
+    stage_of(calibrate(Game(), "--force"), out)
+
+
+def test_a_file_that_appears_meanwhile_is_kept(calibrate, out):
+    game = Game()
+    game.clock.at(1000, lambda: out.write_text("mine"))
+    assert (calibrate(game).status, out.read_text()) == (2, "mine")
+
+
+@pytest.mark.parametrize(
+    "options",
+    [("--rate", "fast"), ("--rate", "0"), ("--rate", "a: b"), ("--walk", "5"), ("--walk", "1ms"), ("--stage", "none")],
+)
+def test_bad_options_are_refused_before_any_press(calibrate, options):
+    game = Game()
+    assert (calibrate(game, *options).status, game.sent) == (2, [])
+
+
+@pytest.mark.parametrize("base", ["steps: []", "[1, 2]", "memory: {x: {address: 1, type: u8}}", "a: [", "other.yaml"])
+def test_a_bad_base_is_refused_before_any_press(calibrate, tmp_path, base):
+    game = Game()
+    outcome = calibrate(game, "--stage", write(tmp_path, base, "base.yaml"))
+    assert (outcome.status, game.sent, "base.yaml:" in outcome.err) == (2, [], True)
+
+
+@pytest.mark.parametrize("name", ["missing/stage.yaml", "."])
+def test_a_place_that_cannot_be_written_is_refused_before_any_press(tmp_path, name):
+    outcome = waypad("calibrate", tmp_path / name, "--force")
+    assert (outcome.status, "Walking" in outcome.err, "cannot write" in outcome.err) == (2, False, True)
+
+
+def test_ctrl_c_releases_and_writes_nothing(calibrate, out):
+    game = Game()
+    game.clock.at(400, lambda: signal.raise_signal(signal.SIGINT))
+    assert (calibrate(game).status, out.exists()) == (130, False)
+    assert any(state.buttons for state in game.sent)
+
+
+def test_without_a_sensor_it_asks(calibrate, out):
+    pad = RecordingPad()
+    outcome = calibrate(pad, "--countdown", "2s", answers="10\n5\n7\n3.5\n")
+    stage = stage_of(outcome, out)
+    assert (units(stage), stage.diagonal, stage.latency) == ([100, 200], 2**0.5, None)
+    assert [buttons for buttons in pad.buttons if buttons] == ["right", "left", "up", "down", "right+up", "down+left"]
+    assert [ms for ms, down in zip(pad.lengths, pad.buttons, strict=False) if down] == pytest.approx([1000] * 6, abs=1)
+    assert (pad.calls.count("open"), pad.calls.count("close"), outcome.err.count("Starting in 2")) == (1, 1, 1)
+
+
+def test_bad_answers_are_asked_again_and_a_wall_turns_it_round(calibrate, out):
+    outcome = calibrate(RecordingPad(), answers="far\n\n-3\nnan\n1e99\nwall\n8\n0\n4\n8\n4")
+    stage = stage_of(outcome, out)
+    assert (units(stage), stage.diagonal) == ([125, 250], 1)
+    assert outcome.err.count("go right? (") == 6
+
+
+@pytest.mark.parametrize(("answers", "message"), [("", "input ended"), ("1\n2\n", "input ended"), ("0\n" * 4, "moved")])
+def test_answers_that_tell_no_stage(calibrate, out, answers, message):
+    pad = RecordingPad()
+    outcome = calibrate(pad, answers=answers)
+    assert (outcome.status, out.exists(), pad.states[-1], pad.calls[-1]) == (1, False, NEUTRAL, "close")
+    assert message in outcome.err
+
+
+def test_check_finds_the_faults_of_a_stage_file(tmp_path):
+    outcome = waypad("check", write(tmp_path, "unit: 100ms\ndiagonal: 3"))
+    assert (outcome.status, [line for line, _, _ in outcome.faults()]) == (2, [2])
