@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import difflib
+import itertools
 from collections.abc import Iterable
 
 
@@ -51,7 +51,9 @@ def quoted(text: str) -> str:
 
 def suggest(word: str, known: Iterable[str], plural: str) -> str:
     """The remedy for an unknown word: the nearest known one, or else the list of them."""
-    folded = {name.casefold(): name for name in known}
+    import difflib
+
+    folded = {name.casefold(): name for name in itertools.islice(known, 2000)}
     if near := difflib.get_close_matches(word[:60].casefold(), folded, n=1):
         return f"Did you mean {quoted(folded[near[0]])}?"
     if not folded:

@@ -168,7 +168,7 @@ def test_a_faulty_setting_is_reported_once_at_its_column(tmp_path, setting, culp
         ("name: idle", 1, "`steps` is missing"),
         ("- [1, 2]", 1, "`steps:`"),
         ("steps:\n  tap: cross", 2, "list of steps"),
-        ("steps:\n- tap: cross\n   wait: 1s", 3, "not valid YAML"),
+        ("steps:\n- tap: cross\n   wait: 1s", 3, "Check the indentation"),
         ("steps:\n- [1, 2]", 2, "walking needs `unit`"),
         ("steps:\n- {tap: x, label: a}\n- {tap: o, label: a}", 3, "already used"),
         ("steps: [do: a]\nroutines: {a: [do: b], b: [do: a]}", 2, "calls itself"),

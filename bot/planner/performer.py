@@ -20,14 +20,14 @@ from bot.planner.window import Window
 from bot.planner.world import World
 from bot.sequence import limits, steps
 from bot.sequence.faults import Place
-from bot.sequence.loader import TOO_DEEP
 from bot.sequence.quantities import Duration
-from bot.sequence.spelling import look_up
 from bot.sequence.steps import FOREVER, Step
 
 Track = Literal["main", "during", "hook"]
 _MAX_IDLE_PASSES = 1000
-_NO_TIME = "a pass of this loop takes no time, so it would spin. Add a wait or a press, or a second waypoint."
+_NO_TIME = (
+    "a pass of this loop takes no time, so repeating it does nothing. Add a wait or a press, or a second waypoint."
+)
 
 
 class Performer:
@@ -45,7 +45,7 @@ class Performer:
 
     def perform(self, track: list[Step], parent: Cue | None) -> Iterator[Span]:
         if self._depth > limits.STEP_DEPTH and parent:
-            raise self._world.fatal(parent.step.where, TOO_DEEP)
+            raise self._world.fatal(parent.step.where, limits.TOO_DEEP)
         self._depth += 1
         try:
             for step in track:
@@ -235,7 +235,11 @@ class Performer:
 
     def _goal(self, step: steps.Walk, target: Point | str) -> Goal | None:
         world = self._world
-        if isinstance(target, str) and not world.sequence.place(target, world.stage) and (name := self._body(target)):
+        if (
+            isinstance(target, str)
+            and not world.sequence.place(target, world.stage)
+            and (name := world.sequence.bodies.spelling(target))
+        ):
             assert world.motion
             if name not in world.bodies and not world.sequence.bodies[name].is_sensed:
                 message = f"{quoted(name)} has been collected, so there is nothing to follow. `restore` it first."
@@ -246,13 +250,9 @@ class Performer:
         world.waypoint = point = self.locate(target, step.where)
         return point and Goal(point, step.within or 0.0)
 
-    def _body(self, name: str) -> str | None:
-        bodies = self._world.sequence.bodies
-        return name if name in bodies else look_up(name, {name: name for name in bodies})
-
     def _restore(self, step: steps.Restore, cue: Cue) -> None:
         names = self._world.sequence.bodies if step.restore == "all" else step.restore
-        self._world.change_bodies(restore=[self._body(name) or name for name in names])
+        self._world.change_bodies(restore=[self._world.sequence.bodies.spelling(name) or name for name in names])
 
     def _with_side_track(self, walk: Iterable[Span], during: list[Step], cue: Cue) -> Iterator[Span]:
         """The step lasts until both are over. A loop without end in `during` finishes its pass when the walk ends."""
@@ -273,6 +273,7 @@ class Performer:
         world = self._world
         if step.repeat == FOREVER and not step.until and self._track == "hook":
             raise world.fatal(step.where, "a hook's steps must end, or the run never goes on. Give a count.")
+        began = world.now
         assumed_end = world.now + self._assumed(step) if step.until and not world.tracker else math.inf
         with self._deadline(step):
             for number in itertools.count() if step.repeat == FOREVER else range(int(step.repeat)):
@@ -283,6 +284,14 @@ class Performer:
                 ):
                     return
                 yield from self._pass(step.steps, cue)
+        # Faults and hooks can both cut steps short, and then the loop is not to blame.
+        if (
+            1 < step.repeat <= world.idle_passes
+            and world.now == began
+            and not world.has_errors
+            and not world.sequence.hooks
+        ):
+            world.fault(step.where, "idle", _NO_TIME)
 
     def _call(self, step: steps.Call, cue: Cue) -> Iterator[Span]:
         return self._pass(self._world.sequence.routine(step.do, self._world.stage) or [], cue)

@@ -74,17 +74,13 @@ class Plan:
                 raise
             self.stopped = stopped
         except PlanFailure as failure:
-            if not self._has_errors:
+            if not world.has_errors:
                 raise
             raise world.fatal(failure.fault.place, failure.fault.message) from failure
         self.last_events = self._timeline.take_events()
-        if self._has_errors:
+        if world.has_errors:
             raise SequenceError(world.faults.values())
         self._window.check_reached(truncated=self.truncated or bool(self.stopped))
-
-    @property
-    def _has_errors(self) -> bool:
-        return any(not fault.warning for fault in self._world.faults.values())
 
     @property
     def unassumed(self) -> list[Step]:

@@ -12,7 +12,7 @@ from bot.planner.timeline import Finished, Timeline
 from bot.planner.tracking import Samples, Tracker
 from bot.planner.world import World
 from bot.sequence.model import Sequence
-from bot.sequence.spelling import look_up
+from bot.sequence.spelling import Names
 from bot.sequence.steps import Call, Repeat, Step
 
 HOUR_MS = 3_600_000
@@ -40,7 +40,7 @@ class _Bookmark:
     def __init__(self, sequence: Sequence, option: str, text: str | int) -> None:
         self.shown = f"{option} {quoted(str(text))}"
         every = list(sequence.all_steps())
-        labels = {step.label: step.label for step in every if step.label}
+        labels = Names({step.label: step for step in every if step.label})
         parts = re.fullmatch(r"(.+)@([1-9]\d{0,17})", str(text))
         self.visit: int | None
         name, self.visit = (parts[1], int(parts[2])) if parts and str(text) not in labels else (str(text), None)
@@ -51,7 +51,7 @@ class _Bookmark:
             if line not in lines:
                 nearest = min(lines, key=lambda other: (other > line, abs(other - line)), default=None)
                 raise UsageError(f"{self.shown}: no step starts on that line. The nearest is on line {nearest}.")
-        elif label := look_up(name, labels):
+        elif label := labels.spelling(name):
             self.name = label
         else:
             raise UsageError(f"{self.shown}: no step has that label. {suggest(name, labels, 'labels')}")

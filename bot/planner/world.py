@@ -129,6 +129,10 @@ class World:
         if len(self.faults) >= 50 * limits.FAULTS:
             raise self.fatal(place, f"stopped checking after {len(self.faults):,} faults.")
 
+    @property
+    def has_errors(self) -> bool:
+        return any(not fault.warning for fault in self.faults.values())
+
     def fatal(self, place: Place, message: str) -> SequenceError:
         """The error for a fault that no plan can go past."""
         return SequenceError([*self.faults.values(), Fault(place, message)])

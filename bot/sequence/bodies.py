@@ -11,6 +11,7 @@ from bot.sequence.faults import Misread
 from bot.sequence.memory import value_name
 from bot.sequence.nodes import Items, Node, Pairs, Text, show
 from bot.sequence.reading import Reading, key
+from bot.sequence.spelling import Names
 
 Spot = tuple[float | str, float | str, float | str]
 """Each part is a number, or the name of a sensor's value."""
@@ -60,7 +61,7 @@ def _body(node: Node, reading: Reading) -> BodySpec:
     return body
 
 
-def read_bodies(node: Node, reading: Reading) -> dict[str, BodySpec]:
+def read_bodies(node: Node, reading: Reading) -> Names[BodySpec]:
     if isinstance(node, Pairs) and len(node.items) > 2 * limits.BODIES:
-        raise Misread(node, f"there are more bodies than the limit of {limits.BODIES:,}. Join neighbours into one.")
+        raise Misread(node, limits.TOO_MANY_BODIES)
     return values.named(_body, "bodies", BodySpec(at=(limits.NUMBER, 0, 0), radius=0))(node, reading)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -18,6 +18,17 @@ class Source:
 
     path: Path
     text: str = ""
+    encoding: str = "utf-8"
+    mark: bytes = b""
+    """The byte order mark that it starts with."""
+    wide_space: int = 2
+    """How many columns an ideographic space counts for in an indent."""
+    columns: dict[int, list[int]] = field(default_factory=dict)
+    """For each line that mending has shifted: the typed column of each parsed one, from 0."""
+
+    def typed_column(self, line: int, column: int) -> int:
+        origins = self.columns.get(line)
+        return origins[min(column, len(origins)) - 1] + 1 if origins else column
 
     @cached_property
     def lines(self) -> list[str]:
@@ -26,22 +37,26 @@ class Source:
 
 @dataclass(slots=True, eq=False)
 class Place:
-    """A line and a column, both counted from 1, in characters."""
+    """A line and a column, both counted from 1, in characters. The column is the parser's; people get the typed one."""
 
     source: Source
     line: int
     column: int
 
+    @property
+    def typed_column(self) -> int:
+        return self.source.typed_column(self.line, self.column)
+
     def __str__(self) -> str:
-        return f"{printable(str(self.source.path))}:{self.line}:{self.column}"
+        return f"{printable(str(self.source.path))}:{self.line}:{self.typed_column}"
 
     def excerpt(self) -> str:
         """The line, and a caret under the column."""
         if not self.source.text or self.line > len(self.source.lines):
             return ""
-        start = max(0, self.column - 81)
+        start = max(0, self.typed_column - 81)
         shown = printable(self.source.lines[self.line - 1][start : start + 120])
-        indent = sum(map(_width, shown[: self.column - 1 - start]))
+        indent = sum(map(_width, shown[: self.typed_column - 1 - start]))
         return f"    {shown}\n    {' ' * indent}^"
 
 

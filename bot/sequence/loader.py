@@ -6,6 +6,7 @@ import contextlib
 import gc
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +17,31 @@ from bot.sequence.hooks import read_hooks
 from bot.sequence.model import Sequence
 from bot.sequence.nodes import Items, from_python, parse, place_of
 from bot.sequence.reading import Reading
-from bot.sequence.spelling import look_up
+from bot.sequence.spelling import Names
 from bot.sequence.stage import Stage
 from bot.sequence.steps import FOREVER, Call, Repeat, Step, Tap, read_steps
 
 
 def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
     """As much of the sequence as can be read, and all its faults. Raises SequenceError if nothing can be."""
-    reading = Reading(stage_files={Path(os.path.realpath(source.path)): None})
-    with collector_paused():
-        try:
-            sequence = _read(source, reading)
-        except Misread as misread:
-            raise SequenceError([*reading.faults, misread.fault]) from None
-        _check_labels(sequence, reading)
-    return sequence, reading.faults
+    outcomes = []
+    # An ideographic space in an indent looks like two spaces. Where that makes no sense, it was typed for one.
+    for source.wide_space in (2, 1):
+        reading = Reading(stage_files={Path(os.path.realpath(source.path)): None})
+        sequence = None
+        with collector_paused():
+            try:
+                sequence = _read(source, reading)
+                _check_labels(sequence, reading)
+            except Misread as misread:
+                sequence, reading.faults = None, [*reading.faults, misread.fault]
+        outcomes.append((sequence, reading.faults, dict(source.columns), source.wide_space))
+        if not reading.faults or not any("\u3000" in other.text for other in (source, *reading.sources)):
+            break
+    sequence, faults, source.columns, source.wide_space = min(outcomes, key=lambda it: (not it[0], len(it[1])))
+    if not sequence:
+        raise SequenceError(faults)
+    return sequence, faults
 
 
 def steps_from_python(given: Iterable[Any], sequence: Sequence, where: Place) -> list[Step]:
@@ -40,7 +51,7 @@ def steps_from_python(given: Iterable[Any], sequence: Sequence, where: Place) ->
         return items
     reading = Reading(sequence=sequence)
     # A source of their own marks them as not written in the file, while messages still name the step that was running.
-    place = Place(Source(where.source.path, where.source.text), where.line, where.column)
+    place = Place(replace(where.source), where.line, where.column)
     read = [[item] if isinstance(item, Step) else read_steps(from_python([item], place), reading) for item in items]
     _check_times(sequence, reading)
     _check_names(sequence, reading)
@@ -100,18 +111,20 @@ def _check_names(sequence: Sequence, reading: Reading) -> None:
     if not all(stage.whole or stage.where for stage in sequence.stages):
         return  # the names may be in a stage file that could not be read
     owners = (sequence, *sequence.stages)
-    places, bodies = {name: True for owner in owners for name in owner.places}, dict.fromkeys(sequence.bodies, True)
+    places = Names({name: None for owner in owners for name in owner.places})
+    routines = Names({name: None for owner in owners for name in owner.routines})
+    bodies = Names(dict.fromkeys(sequence.bodies))
     tables = {
         "place": ("places", places),
         "body": ("bodies", bodies),
-        "place or body": ("places and bodies", places | bodies),
-        "routine": ("routines", {name: True for owner in owners for name in owner.routines}),
+        "place or body": ("places and bodies", Names(places | bodies)),
+        "routine": ("routines", routines),
     }
-    memory = {name: True for stage in sequence.stages for name in stage.memory}
+    memory = Names({name: None for stage in sequence.stages for name in stage.memory})
     for kind, node in reading.mentions:
         plural, names = tables.get(kind, ("values under `memory`", memory))
         # With no `memory`, values come from a plug-in sensor, and are checked against its first reading.
-        if (memory and node.text not in memory) if kind == "value" else not look_up(node.text, names):
+        if (memory and node.text not in memory) if kind == "value" else names.spelling(node.text) is None:
             reading.fault(node, f"unknown {kind} {quoted(node.text)}. {suggest(node.text, names, plural)}")
         elif kind == "place or body" and node.text in places and node.text in bodies:
             reading.fault(node, f"{quoted(node.text)} names both a place and a body. Rename one of them.")
@@ -167,12 +180,9 @@ class _Expansion:
             chain = " > ".join(map(quoted, [*circle, call.do]))
             raise Misread(call.where, f"the routine {quoted(call.do)} calls itself ({chain}). Use `repeat` instead.")
         if depth > limits.STEP_DEPTH:
-            raise Misread(call.where, TOO_DEEP)
+            raise Misread(call.where, limits.TOO_DEEP)
         if steps and id(steps) not in self._counts:
             self._calls[id(steps)] = call.do
             self._counts[id(steps)] = self._count(steps, depth)
             del self._calls[id(steps)]
         return self._counts.get(id(steps), 0)
-
-
-TOO_DEEP = f"routines and loops are nested deeper than the limit of {limits.STEP_DEPTH}. Flatten some of them."

@@ -13,7 +13,7 @@ from bot.sequence.hooks import HookUse, read_hooks
 from bot.sequence.nodes import Node, place_of
 from bot.sequence.quantities import Duration
 from bot.sequence.reading import Reading, key
-from bot.sequence.spelling import look_up
+from bot.sequence.spelling import Names
 from bot.sequence.stage import Definitions, Stage, frequency, read_stage
 from bot.sequence.steps import Step, read_steps, target
 
@@ -35,7 +35,7 @@ class Sequence(Definitions):
     start: tuple[Point | str, Place | None] = key(start, "Where the character stands at first.", ((0, 0), None))
     tempo: Fraction | None = key(tempo, "Beats a minute, for durations in beats.", None)
     steps: list[Step] = key(read_steps, "List what to do under `steps`, such as `- [8, 2]` or `- tap: cross`.")
-    bodies: dict[str, BodySpec] = key(read_bodies, "Named spheres that hooks react to.", factory=dict)
+    bodies: Names[BodySpec] = key(read_bodies, "Named spheres that hooks react to.", factory=Names)
     hooks: list[HookUse] = key(read_hooks, "Decision hooks, asked in this order at every tick.", factory=list)
     hook_steps: list[list[Step]] = field(default_factory=list)
     """The steps in the hooks' settings."""
@@ -60,12 +60,12 @@ class Sequence(Definitions):
 
     def place(self, name: str, stage: Stage) -> Point | None:
         """The sequence's own place of that name, or else the one on `stage`."""
-        return look_up(name, self.places) or look_up(name, stage.places)
+        return self.places.get(name) or stage.places.get(name) or self.places.find(name) or stage.places.find(name)
 
     def routine(self, name: str, stage: Stage) -> list[Step] | None:
         """The sequence's own routine of that name, or else that of `stage`, or else that of any other stage."""
         for owner in (self, stage, *self.stages):
-            if (steps := look_up(name, owner.routines)) is not None:
+            if (steps := owner.routines.find(name)) is not None:
                 return steps
         return None
 

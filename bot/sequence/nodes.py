@@ -15,6 +15,8 @@ import yaml
 from bot.errors import quoted, suggest
 from bot.sequence import limits
 from bot.sequence.faults import Misread, Place, Source
+from bot.sequence.mending import mend
+from bot.sequence.spelling import fold
 
 
 @dataclass(slots=True, eq=False)
@@ -65,14 +67,42 @@ def from_python(value: object, at: Place) -> Node:
 
 def parse(source: Source) -> Node:
     """The file's one document."""
+    if sum(map(source.text.count, "\n,:[{")) > limits.VALUES:
+        raise Misread(Place(source, 1, 1), limits.TOO_MANY_VALUES)
     try:
-        return _build(source, getattr(yaml, "CBaseLoader", yaml.BaseLoader)(source.text))
+        return _build(source, parser_of(source))
     except yaml.MarkedYAMLError as error:
-        mark = error.problem_mark
-        place = Place(source, mark.line + 1, mark.column + 1) if mark else Place(source, 1, 1)
-        raise Misread(place, f"this is not valid YAML: {error.problem}. Check the indentation and brackets.") from None
-    except yaml.YAMLError:
-        raise Misread(Place(source, 1, 1), "the file holds control characters. Save it as plain text.") from None
+        raise _explain(source, error) from None
+    except (yaml.YAMLError, ValueError):
+        raise Misread(Place(source, 1, 1), "the file holds control characters. Save it as UTF-8 text.") from None
+
+
+def parser_of(source: Source) -> Any:
+    return getattr(yaml, "CBaseLoader", yaml.BaseLoader)(mend(source))
+
+
+def _explain(source: Source, error: yaml.MarkedYAMLError) -> Misread:
+    """PyYAML's own words are about tokens, and point at where it gave up instead of at the cause."""
+    context, problem, mark = error.context or "", error.problem or "", error.problem_mark
+    if "nesting" in problem:  # libyaml reads ahead, and has a limit of its own
+        message = limits.TOO_NESTED
+    elif "flow" in context and error.context_mark and mark and mark.line > error.context_mark.line:
+        mark, message = error.context_mark, "this bracket is never closed, or a comma is missing inside it. Add it."
+    elif "flow" in context:
+        message = "a comma or a closing bracket is missing here. Add it."
+    elif "quoted" in context and "escape" in problem:
+        message = "in double quotes a backslash starts an escape. Use single quotes, or forward slashes."
+    elif "quoted" in context:
+        mark, message = error.context_mark, "this quote is never closed. Close it."
+    elif "simple key" in context:
+        mark, message = error.context_mark, "this line needs a colon after its key, or a dash in front. Add one."
+    elif "mapping values" in problem:
+        message = "a colon cannot stand here. Check the indentation of this line and the last, or quote the text."
+    elif "block" in context or "block" in problem:
+        message = "this does not line up with the lines above it. Check its indentation, and the dashes of the list."
+    else:
+        message = f"this is not valid YAML: {problem}. Put unusual text in quotes."
+    return Misread(Place(source, mark.line + 1, mark.column + 1) if mark else Place(source, 1, 1), message)
 
 
 def _build(source: Source, parser: Any) -> Node:
@@ -81,7 +111,7 @@ def _build(source: Source, parser: Any) -> Node:
     stack: list[tuple[list[Node], str | None, int]] = []  # the enclosing items, this anchor, and the count at the start
     anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its expanded size, and its depth
     deepest = [0]  # for each open level, the greatest depth reached inside it
-    count = 0
+    count = aliased = 0
     node: Node
     for event in iter(parser.get_event, None):
         kind = type(event)
@@ -95,6 +125,8 @@ def _build(source: Source, parser: Any) -> Node:
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
             node = (Items if kind is yaml.SequenceStartEvent else Pairs)(source, mark.line + 1, mark.column + 1, [])
             items.append(node)
+            if len(items) == 2 * limits.BODIES + 2 and len(stack) == 2 and _is_bodies_key(stack[1][0]):
+                raise Misread(node, limits.TOO_MANY_BODIES)  # now, and not after parsing them all
             stack.append((items, event.anchor, count))
             deepest.append(len(stack))
             items = node.items
@@ -116,21 +148,25 @@ def _build(source: Source, parser: Any) -> Node:
                 )
             node, size, depth = anchors[event.anchor]
             items.append(node)
-            count += size
+            count, aliased = count + size, aliased + size
             deepest[-1] = max(deepest[-1], len(stack) + depth)
         else:
             continue
-        if count > limits.VALUES or deepest[-1] > limits.NESTING or getattr(event, "tag", None):
-            raise Misread(Place(source, mark.line + 1, mark.column + 1), _refusal(count, deepest[-1]))
+        if aliased > limits.ALIASED or deepest[-1] > limits.NESTING or getattr(event, "tag", None):
+            raise Misread(Place(source, mark.line + 1, mark.column + 1), _refusal(aliased, deepest[-1]))
     documents = [document for document in documents if not is_empty(document)]
     if len(documents) > 1:
         raise Misread(documents[1], "a second YAML document starts here. Remove the --- line above it.")
     return documents[0] if documents else Text(source, 1, 1, "")
 
 
-def _refusal(count: int, depth: int) -> str:
-    if count > limits.VALUES:
-        return f"with aliases expanded, the file passes the limit of {limits.VALUES:,} values. Use routines and repeat."
+def _is_bodies_key(top: list[Node]) -> bool:
+    return len(top) > 1 and isinstance(top[-2], Text) and fold(top[-2].text) == "bodies"
+
+
+def _refusal(aliased: int, depth: int) -> str:
+    if aliased > limits.ALIASED:
+        return limits.TOO_MANY_ALIASED
     if depth > limits.NESTING:
-        return f"this is nested deeper than the limit of {limits.NESTING} levels. Check for unclosed brackets."
+        return limits.TOO_NESTED
     return "YAML tags (words that start with !) mean nothing in a sequence. Remove it, or put the text in quotes."

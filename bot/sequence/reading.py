@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from bot.errors import quoted, suggest
 from bot.sequence import limits
-from bot.sequence.faults import Fault, Misread, Place, SequenceError
+from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, show
 from bot.sequence.quantities import Duration
 from bot.sequence.spelling import fold
@@ -75,6 +75,8 @@ class Reading:
     stages: list[Any] = field(default_factory=list)
     sensed: list[Text] = field(default_factory=list)
     """Each name that only a sensor can give a value."""
+    sources: list[Source] = field(default_factory=list)
+    """The stage files."""
     patrols: list[Place] = field(default_factory=list)
     sequence: Any = None
     """All but its hooks, once that much has been read."""

@@ -3,38 +3,55 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Mapping
+from functools import cached_property
 from typing import TypeVar
 
 T = TypeVar("T")
 
 _ALIKE = {
     " ": "\t\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u202f\u205f\u3000",
-    "-": "‐‑‒–—―−﹣",
+    "-": "‐‑‒–—―−﹣⁃",
     ",": "、､﹐",
     ".": "。｡",
     ":": "∶꞉﹕",
     "/": "⁄∕",
+    "+": "﹢",
 }
 TO_ASCII = {ord(c): plain for plain, alike in _ALIKE.items() for c in alike}
 TO_ASCII |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # the full-width forms
 """One for one. NFKC would do more harm than good here: it turns 1½ into 11/2 and 2² into 22."""
 
-_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\xad"), "")
-_FOLD = TO_ASCII | _INVISIBLE
+INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\xad"
+_CYRILLIC, _GREEK = "АВЕКМНОРСТХУЅІаеорсхуѕі", "ΑΒΕΖΗΙΚΜΝΟΡΤΧΥον"
+_FOLD: dict[int, str] = TO_ASCII | dict.fromkeys(map(ord, INVISIBLE), "")
+_FOLD |= dict(zip(map(ord, _CYRILLIC + _GREEK), "abekmhopctxysiaeopcxysi" + "abezhikmnoptxyov", strict=True))
+_SAME_MEANING = ("<font>", "<narrow>", "<square>", "<compat>")  # 𝟖, ﾌﾚｰﾑ, ㎳, ﬁ
 
 
 def fold(text: str) -> str:
     """The plain, lower-case form of a word or a number."""
     if text.isascii():
-        return text.strip().lower()
-    return unicodedata.normalize("NFC", text).translate(_FOLD).strip().lower()
+        return text.strip().lower().replace("\t", " ")
+    plain = (
+        unicodedata.normalize("NFKC", c) if unicodedata.decomposition(c).startswith(_SAME_MEANING) else c for c in text
+    )
+    return unicodedata.normalize("NFC", "".join(plain)).translate(_FOLD).strip().lower()
 
 
-def look_up(name: str, table: Mapping[str, T]) -> T | None:
-    """The entry with this name, or else the only one whose name folds to the same."""
-    if name in table:
-        return table[name]
-    wanted = fold(name)
-    matches = [value for key, value in table.items() if fold(key) == wanted]
-    return matches[0] if len(matches) == 1 else None
+class Names(dict[str, T]):
+    """Things by the names that people gave them. It is not changed once it has been searched."""
+
+    @cached_property
+    def _by_fold(self) -> dict[str, str | None]:
+        found: dict[str, str | None] = {}
+        for name in self:
+            found[fold(name)] = None if fold(name) in found else name
+        return found
+
+    def spelling(self, name: str) -> str | None:
+        """The name itself if it is here, or else the only one that folds to the same."""
+        return name if name in self else self._by_fold.get(fold(name)) if self else None
+
+    def find(self, name: str) -> T | None:
+        spelling = self.spelling(name)
+        return None if spelling is None else self[spelling]

@@ -19,7 +19,7 @@ from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.quantities import Duration, parse_number
 from bot.sequence.reading import Reading, key
 from bot.sequence.source import read_source
-from bot.sequence.spelling import fold
+from bot.sequence.spelling import Names, fold
 from bot.sequence.steps import Step, read_steps
 
 FORMAT_VERSION = 1
@@ -71,9 +71,9 @@ class Definitions:
 
     version: int = key(version, "The version of the file format.", FORMAT_VERSION)
     name: str = key(values.name, "A title for people.", "")
-    places: dict[str, Point] = key(values.named(values.point, "places", (0, 0)), "Named points.", factory=dict)
-    routines: dict[str, list[Step]] = key(
-        values.named(read_steps, "routines", []), "Named lists of steps, which `do` runs.", factory=dict
+    places: Names[Point] = key(values.named(values.point, "places", (0, 0)), "Named points.", factory=Names)
+    routines: Names[list[Step]] = key(
+        values.named(read_steps, "routines", []), "Named lists of steps, which `do` runs.", factory=Names
     )
 
 
@@ -125,6 +125,8 @@ def _read_file(node: Text, reading: Reading) -> Stage:
         raise Misread(node, f"too many stage files. The limit is {limits.STAGE_FILES}, and 8 inside one another.")
     try:
         source = read_source(path)
+        source.wide_space = node.source.wide_space
+        reading.sources.append(source)
     except UsageError as error:
         raise Misread(node, str(error)) from None
     stage = Stage(whole=False)

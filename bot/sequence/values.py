@@ -15,7 +15,7 @@ from bot.sequence.faults import Misread
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, show
 from bot.sequence.quantities import Duration, parse_duration, parse_number
 from bot.sequence.reading import Incomplete, Reader, Reading, unknown_key
-from bot.sequence.spelling import fold, look_up
+from bot.sequence.spelling import Names, fold
 
 T = TypeVar("T")
 
@@ -48,7 +48,7 @@ def mention(kind: str) -> Reader[str]:
 
 def one_of(options: Mapping[str, T]) -> Reader[T]:
     def read(node: Node, reading: Reading) -> T:
-        word = re.sub(r"[ _]", "-", fold(text_of(node, " or ".join(options))))
+        word = re.sub(r"[ _ー]", "-", fold(text_of(node, " or ".join(options))))
         for option, value in options.items():
             if word.replace("-", "") == option.replace("-", ""):
                 return value
@@ -68,17 +68,16 @@ def flag(node: Node, reading: Reading) -> bool:
 def body_names(node: Node, reading: Reading) -> list[str]:
     """One name or a list, each spelt as it is under `bodies`."""
     names = [mention("body")(item, reading) for item in (node.items if isinstance(node, Items) else [node])]
-    known = {name: name for name in reading.sequence.bodies} if reading.sequence else {}
-    return [look_up(name, known) or name for name in names]
+    return [(reading.sequence and reading.sequence.bodies.spelling(name)) or name for name in names]
 
 
-def named(read: Reader[T], what: str, stand_in: T) -> Reader[dict[str, T]]:
+def named(read: Reader[T], what: str, stand_in: T) -> Reader[Names[T]]:
     """A reader for a table of names. A faulty entry becomes `stand_in`, so that its uses raise no further faults."""
 
-    def read_table(node: Node, reading: Reading) -> dict[str, T]:
+    def read_table(node: Node, reading: Reading) -> Names[T]:
         entries = reading.entries(node, what, exact=True)
         table = {word: reading.attempt(read, value) for word, (_, value) in entries.items()}
-        return {word: stand_in if value is None else value for word, value in table.items()}
+        return Names({word: stand_in if value is None else value for word, value in table.items()})
 
     return read_table
 
@@ -162,6 +161,8 @@ def _split(node: Text) -> list[Node]:
     text = fold(node.text)
     if text[:1] + text[-1:] in ("()", "[]"):
         text = text[1:-1].strip()
+    if labelled := re.fullmatch(r"x ?[=:] ?(\S+?)[,; ]+y ?[=:] ?(\S+)", text[:200]):
+        text = f"{labelled[1]};{labelled[2]}"
     for separator in (r";", r", ", r",", r"(?<=[1-9]) ?[x×] ?|(?<=\d0) ?[x×] ?", r" +"):
         if len(parts := re.split(separator, text, maxsplit=3)) > 1:
             break
@@ -173,10 +174,11 @@ def point(node: Node, reading: Reading) -> Point:
     return number(x, reading), number(y, reading)
 
 
+_POINT = re.compile(r"[(\[]? *(?:x ?[=:] ?)?[-+ー.]*\d[-+\d./]*[ ,;]+(?:y ?[=:])?[-+ー\d./ ,;]+[)\]]?")
+
+
 def looks_like_point(node: Node) -> bool:
-    return not isinstance(node, Text) or bool(
-        re.fullmatch(r"[(\[]? *[-+.]*\d[-+\d./]*[ ,;]+[-+\d./ ,;]+[)\]]?", fold(node.text[:80]))
-    )
+    return not isinstance(node, Text) or bool(_POINT.fullmatch(fold(node.text[:80])))
 
 
 def tilt(node: Node, reading: Reading) -> Stick:
@@ -189,8 +191,8 @@ def tilt(node: Node, reading: Reading) -> Stick:
 
 _BUTTONS = {str(button): frozenset({button}) for button in Button} | {str(way): way.buttons for way in Direction}
 for _button, _spellings in {
-    Button.CROSS: "x × ✕ ✖ ✗ ╳ ❌ х バツ ばつ",
-    Button.CIRCLE: "o ○ ◯ 〇 ● ⭕ о ο マル まる",
+    Button.CROSS: "x × ✕ ✖ ✗ ✘ ╳ ⨯ ❌ バツ ばつ",
+    Button.CIRCLE: "o ○ ◯ 〇 ● ⭕ マル まる",
     Button.SQUARE: "□ ■ ◻ ☐ ⬜ 四角",
     Button.TRIANGLE: "△ ▲ ▵ ∆ δ 三角",
     Button.UP: "↑ 上",

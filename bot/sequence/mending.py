@@ -1,0 +1,231 @@
+"""From text as people type it to the YAML that they meant.
+
+Only structure is touched: full-width and look-alike dashes, colons, commas, brackets, quotes and spaces; a space left
+out after a colon or a dash; a point in parentheses. Plain values are copied as typed, so names keep their text, and
+what a value means is decided later, by its key. Lines keep their numbers, and where a line's length changes, a table
+leads each new column back to the typed one.
+
+Decisions are made on a *shadow* of the line, in which every look-alike is its ASCII twin, one for one. Most lines need
+nothing, and two regular expressions let them through unscanned.
+"""
+
+from __future__ import annotations
+
+import re
+
+from bot.sequence import limits
+from bot.sequence.faults import Misread, Place, Source
+from bot.sequence.spelling import INVISIBLE, TO_ASCII
+
+_SHADOW = TO_ASCII | dict.fromkeys(map(ord, "\f\x85\u2028\u2029" + INVISIBLE), " ")
+_SHADOW |= dict.fromkeys(map(ord, "“”„«»"), '"') | dict.fromkeys(map(ord, "‘’"), "'")
+_DOUBTFUL = re.compile(r"[^\n -~]|[(`]|:[^ \n]|^ *(?:- +)*-[^ \n\d.-]", re.MULTILINE)
+_EVENTFUL = re.compile(r"[^ -~]|[(`\"'#|>]|:[^ ]|^ *(?:- +)*-[^ \d.-]")
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_DASH = re.compile(r"[-ー・•](?= |$|[\[{(\"]|[^\W\d])")
+_ANCHOR = re.compile(r"[&*]([\w-]+)")
+_COMMENT = re.compile(r" +#")
+_PARENTHESES = re.compile(r"\([-+ー\d\s.,;/xyz=:]+\)")
+_FLOW_STOP = re.compile(r"[,\[\]{}:(]| +#|$")
+_KEY_AHEAD = re.compile(r" *(?:[^ ,:\]}]+ *:|[\]}]|$)")
+_LONGEST_LINE = 2**21
+"""Of those that are scanned. A longer one was written by a program, and goes to YAML as it is."""
+
+
+def mend(source: Source) -> str:
+    """The text for the YAML parser. Fills in `source.columns`."""
+    text = source.text.rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
+    source.columns.clear()
+    if not _DOUBTFUL.search(text):
+        return text
+    scanner = _Scanner(source)
+    lines = text.split("\n")
+    for index, line in enumerate(lines):
+        if not scanner.at_rest or _EVENTFUL.search(line) or _brackets(line):
+            lines[index] = scanner.line(line, index + 1) if len(line) <= _LONGEST_LINE else line
+    return "\n".join(lines)
+
+
+def _brackets(line: str) -> int:
+    return line.count("[") + line.count("{") - line.count("]") - line.count("}")
+
+
+class _Scanner:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._open: list[str] = []
+        self._at_key = False
+        self._quote = ""
+        self._block_indent: int | None = None
+
+    @property
+    def at_rest(self) -> bool:
+        return not self._open and not self._quote and self._block_indent is None
+
+    def line(self, typed: str, number: int) -> str:
+        self._typed, self._shadow, self._number = typed, typed.translate(_SHADOW), number
+        self._at = 0
+        self._out: list[str] = []
+        self._origins: list[int] = []
+        indent = len(self._shadow) - len(self._shadow.lstrip(" "))
+        if self._block_indent is not None and (indent > self._block_indent or indent == len(typed)):
+            return typed
+        self._block_indent = None
+        if self._quote:
+            self._quoted()
+        elif not self._open:
+            if self._shadow.startswith(("#", "```"), indent) or indent == len(typed):
+                return ""
+            if "\t" in typed[:indent]:
+                place = Place(self._source, number, typed.index("\t") + 1)
+                raise Misread(place, "this line is indented with a tab, which YAML does not allow. Use spaces.")
+            self._block(indent)
+        self._flow()
+        mended = "".join(self._out)
+        if self._origins != list(range(len(mended))):
+            self._source.columns[number] = [*self._origins, self._at]
+        if control := _CONTROL.search(mended):
+            message = f"there is a control character (U+{ord(control[0]):04X}) here. Remove it, or save as UTF-8 text."
+            raise Misread(Place(self._source, number, control.start() + 1), message)
+        return mended
+
+    def _copy(self, end: int) -> None:
+        # YAML would take these for line breaks.
+        self._out.append(re.sub("[\x85\u2028\u2029]", " ", self._typed[self._at : end]))
+        self._origins += range(self._at, end)
+        self._at = end
+
+    def _put(self, text: str, instead_of: int = 1) -> None:
+        self._out.append(text)
+        self._origins += [self._at] * len(text)
+        self._at += instead_of
+
+    def _spaces(self, wide: int = 1) -> bool:
+        """Pass over spaces. Gives False if the line ends there, or a comment follows."""
+        while self._shadow.startswith(" ", self._at):
+            typed = self._typed[self._at]
+            self._put("" if typed in INVISIBLE else " " * wide if typed == "\u3000" else " ")
+        return self._at < len(self._shadow) and self._shadow[self._at] != "#"
+
+    def _mark(self, mark: str) -> None:
+        """A dash or a colon, and the space that must follow it."""
+        self._put(mark)
+        if self._at < len(self._typed) and (self._shadow[self._at] != " " or self._typed[self._at] in INVISIBLE):
+            self._put(" ", 0)
+
+    def _plain(self, end: int) -> None:
+        self._copy(self._at + len(self._shadow[self._at : end].rstrip(" ")))
+
+    def _block(self, indent: int) -> None:
+        shadow, key = self._shadow, None
+        while self._spaces(self._source.wide_space) and not self._quote:
+            at = self._at
+            is_title = key in ("name", "label")  # whose full-width characters are all just text
+            if is_title and not self._typed[at].isascii() and shadow[at] != '"':
+                return self._plain(self._end(typed_only=True))
+            if key is None and _DASH.match(shadow, at):
+                self._mark("-")
+            elif key is None and shadow[at] == ":" and at > indent:  # after a quoted key
+                key = ""
+                self._mark(":")
+            elif self._start_of_node():
+                if self._open:
+                    return None
+            elif key is None and (colon := self._key_end()) is not None:
+                key = shadow[at:colon].strip().lower()
+                self._plain(colon)
+                self._spaces()
+                self._mark(":")
+            else:
+                self._block_indent = indent if self._typed[at] in "|>" else None
+                return self._plain(self._end(typed_only=is_title))
+        return None
+
+    def _end(self, *, typed_only: bool = False) -> int:
+        """Where the line's comment starts."""
+        comments = _COMMENT.finditer(self._shadow, self._at)
+        found = (c.start() for c in comments if not typed_only or self._typed[c.end() - 1] == "#")
+        return next(found, len(self._shadow))
+
+    def _key_end(self) -> int | None:
+        text = self._shadow[self._at : self._end()]
+        proper = re.search(r":(?= |$|[\[{(\"])", text)
+        # With no space after it, a colon still ends a key, unless it is in a time such as 1:30.
+        tight = proper or re.match(r"(?!\d+:\d)[^:]+?(?=:)", text)
+        return None if not tight else self._at + (proper.start() if proper else tight.end())
+
+    def _start_of_node(self) -> bool:
+        """Take an anchor, a quoted value, a point in parentheses or an opening bracket, if one starts here."""
+        shadow, at = self._shadow, self._at
+        first = shadow[at]
+        if anchor := _ANCHOR.match(shadow, at):  # PyYAML takes only ASCII names for them
+            name = "".join(c if c.isascii() else f"u{ord(c):x}" for c in anchor[1])
+            self._put(first + name, len(anchor[0]))
+        elif first in "\"'" and (self._typed[at] == first or first in shadow[at + 1 :]):
+            self._quote = self._typed[at]
+            self._put(first)
+            self._quoted()
+        elif point := _PARENTHESES.match(shadow, at):
+            if not re.match(r" *(?:[,\]}#]|$)", shadow[point.end() : point.end() + 200]):
+                return False
+            self._put("'", 0)
+            self._copy(point.end())
+            self._put("'", 0)
+        elif first in "[{" and (
+            self._typed[at] == first or self._open or not re.match(r".[^\[\]{},]*[\]}] *[^ #]", shadow[at:])
+        ):
+            if len(self._open) > limits.NESTING:
+                raise Misread(Place(self._source, self._number, len(self._origins) + 1), limits.TOO_NESTED)
+            self._open.append(first)
+            self._at_key = True
+            self._put(first)
+        else:
+            return False
+        return True
+
+    def _quoted(self) -> None:
+        """A straight quote ends only at a straight one. A curly one ends at any."""
+        straight = self._quote.translate(_SHADOW)
+        text = self._typed if self._quote == straight else self._shadow
+        inside = r'(?:[^"\\]|\\.?)*+' if straight == '"' else r"(?:[^']|'')*+"
+        match = re.compile(inside).match(text, self._at)
+        assert match
+        self._copy(match.end())
+        if self._at < len(text):
+            self._quote = ""
+            self._put(straight)
+
+    def _flow(self) -> None:
+        while not self._quote and self._spaces():
+            first = self._shadow[self._at]
+            if not self._open:  # something after the closing bracket, which YAML will name
+                self._mark(":") if first == ":" else self._plain(self._end())
+            elif first in "]}":
+                self._open.pop()
+                self._put(first)
+            elif first in ",:":
+                self._at_key = first == ","
+                self._put(",") if first == "," else self._mark(":")
+            elif not self._start_of_node():
+                self._plain(self._flow_value_end())
+
+    def _flow_value_end(self) -> int:
+        shadow, at = self._shadow, self._at + 1
+        while stop := _FLOW_STOP.search(shadow, at):
+            at, found = stop.start(), stop[0]
+            if found in ("", "]", "}") or found[0] == " ":
+                break
+            is_ascii, after = self._typed[at] == found, shadow[at + 1 : at + 2]
+            if found == ",":
+                ends = is_ascii or self._open[-1] == "[" or bool(_KEY_AHEAD.match(shadow, at + 1))
+            elif found == ":":
+                in_time = after.isdigit() and shadow[self._at : at].isdigit()
+                ends = (self._at_key and not in_time) or (is_ascii and after in " ,]}")
+            else:
+                ends = is_ascii and found != "("
+                if not is_ascii:  # full-width brackets in a name, which its own closing one ends
+                    at = max(at, shadow.find({"(": ")", "[": "]", "{": "}"}[found], at, at + 80))
+            if ends:
+                break
+            at += 1
+        return at
