@@ -18,6 +18,7 @@ from bot.cli.common import say
 from bot.cli.doctor import doctor
 from bot.cli.movies import export, import_
 from bot.cli.plan import plan
+from bot.cli.release import release
 from bot.cli.run import run
 from bot.errors import UsageError, WaypadError
 from bot.planner.records import PlanFailure
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, plan, run, export, calibrate, doctor):
+for command in (check, plan, run, release, export, calibrate, doctor):
     app.command()(command)
 app.command("import")(import_)
 
