@@ -85,7 +85,8 @@ class RetroArchSensor:
         """What RetroArch says of each address."""
         if not (link := self._link):
             raise SensorError("the RetroArch sensor is not open. Call open() first.")
-        addresses, replies = list(self._sizes), {}
+        addresses = list(self._sizes)
+        replies: dict[int, str] = {}
         try:
             for start in range(0, len(addresses), _LINES_A_FRAME):
                 replies |= self._exchange(link, addresses[start : start + _LINES_A_FRAME])

@@ -31,11 +31,10 @@ void retro_run(void) {
     char go;
     if (stepper >= 0 && read(stepper, &go, 1) != 1) _exit(0);
     poll_input();
-    ram.pad.buttons = 0;
-    for (unsigned id = 0; id < 16; id++) {
-        ram.pad.buttons |= (input(0, RETRO_DEVICE_JOYPAD, 0, id) != 0) << id;
-        ram.held[id] += is_down(id);
-    }
+    uint16_t buttons = 0; /* RetroArch answers commands inside the first input(), so the RAM must still be whole */
+    for (unsigned id = 0; id < 16; id++) buttons |= (input(0, RETRO_DEVICE_JOYPAD, 0, id) != 0) << id;
+    ram.pad.buttons = buttons;
+    for (unsigned id = 0; id < 16; id++) ram.held[id] += is_down(id);
     for (unsigned axis = 0; axis < 4; axis++) ram.pad.axes[axis] = input(0, RETRO_DEVICE_ANALOG, axis / 2, axis % 2);
     ram.x += is_down(RETRO_DEVICE_ID_JOYPAD_RIGHT) - is_down(RETRO_DEVICE_ID_JOYPAD_LEFT);
     ram.y += is_down(RETRO_DEVICE_ID_JOYPAD_UP) - is_down(RETRO_DEVICE_ID_JOYPAD_DOWN);

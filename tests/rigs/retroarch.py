@@ -36,11 +36,11 @@ SETTINGS = {
 
 
 def wait_for(condition):
-    for _ in range(6000):
-        if condition():
-            return
+    deadline = time.monotonic() + 60
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError("RetroArch never got there")
         time.sleep(0.005)
-    raise AssertionError("RetroArch never got there")
 
 
 def as_pad_state(raw):

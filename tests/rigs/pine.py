@@ -1,0 +1,80 @@
+"""A PINE server, written from the protocol's description. It is not PCSX2."""
+
+import contextlib
+import socket
+import struct
+import threading
+import time
+
+FAILURE = bytes.fromhex("05 00 00 00 FF")
+RUNNING, PAUSED, SHUT_DOWN = range(3)
+
+
+class PineServer:
+    """Serves one client at a time, on a Unix socket at `path` or else on a free loopback port.
+
+    `deliver(client, reply)` may be replaced, to send a reply badly.
+    """
+
+    def __init__(self, path=None):
+        self.memory = {}
+        self.state = RUNNING
+        self.refusing = False
+        self.requests = []
+        self.deliver = socket.socket.sendall
+        self._over = False
+        self._listener = socket.socket(socket.AF_UNIX if path else socket.AF_INET)
+        self._listener.bind(str(path) if path else ("127.0.0.1", 0))
+        self._listener.listen()
+        self._listener.settimeout(0.02)
+        self.argument = str(path) if path else f"tcp:{self._listener.getsockname()[1]}"
+        self._thread = threading.Thread(target=self._work, daemon=True)
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._over = True
+        self._thread.join()
+        self._listener.close()
+
+    def poke(self, address, layout, *numbers):
+        self.memory |= dict(enumerate(struct.pack(layout, *numbers), address))
+
+    def _work(self):
+        while not self._over:
+            with contextlib.suppress(OSError), self._listener.accept()[0] as client:
+                client.settimeout(0.02)
+                self._serve(client)
+
+    def _serve(self, client):
+        request = b""
+        while not self._over:
+            with contextlib.suppress(TimeoutError):
+                if not (part := client.recv(65536)):
+                    return
+                request += part
+            if len(request) >= 4 and len(request) >= (length := int.from_bytes(request[:4], "little")):
+                self.requests.append(request)
+                self.deliver(client, self._answer(request[4:length]))
+                request = b""  # whatever came after it is dropped
+
+    def _answer(self, commands):
+        results = b""
+        while commands:
+            opcode, commands = commands[0], commands[1:]
+            if opcode == 0x0F:
+                results += struct.pack("<I", self.state)
+            elif opcode <= 3 and len(commands) >= 4 and self.state != SHUT_DOWN and not self.refusing:
+                address, commands = int.from_bytes(commands[:4], "little"), commands[4:]
+                results += bytes(self.memory.get(address + offset, 0) for offset in range(2**opcode))
+            else:
+                return FAILURE
+        return struct.pack("<IB", 5 + len(results), 0) + results
+
+
+def byte_by_byte(client, reply):
+    for byte in reply:
+        client.sendall(bytes([byte]))
+        time.sleep(0.001)
