@@ -16,7 +16,7 @@ from bot.planner.records import PlanFailure
 from bot.planner.schedule import Schedule
 from bot.planner.window import HOUR_MS, Excerpt
 from bot.plugins import build
-from bot.sequence.faults import SequenceError
+from bot.sequence.faults import SequenceError, Source
 from bot.sequence.loader import read_sequence
 from bot.sequence.model import Sequence
 from bot.sequence.source import read_source
@@ -30,7 +30,11 @@ if TYPE_CHECKING:
 
 def load(path: str | os.PathLike[str]) -> Sequence:
     """Read a sequence file. Raises SequenceError with its faults, or UsageError if it cannot be read at all."""
-    sequence, faults = read_sequence(read_source(Path(path)))
+    return checked(read_source(Path(path)))
+
+
+def checked(source: Source) -> Sequence:
+    sequence, faults = read_sequence(source)
     if not faults:
         return sequence
     try:

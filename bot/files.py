@@ -31,6 +31,15 @@ def read_bytes(path: Path, limit: int, if_too_large: str) -> bytes:
     raise UsageError(f"cannot read {printable(str(path))}: {reason}.")
 
 
+def stamp(path: Path) -> object:
+    """Something that changes whenever the file does."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
 def refuse_existing(path: Path, *, force: bool) -> None:
     if not force and os.path.lexists(path):
         raise UsageError(f"{path} already exists. Choose another name, or add --force to overwrite it.")

@@ -284,3 +284,10 @@ def test_a_warp_gives_the_sensor_the_new_stages_memory(load):
     stage = "stage: {{memory: {{hp: {{address: 0, type: {}, scale: 2, offset: 1}}}}}}".format
     game.play(load(f"steps: [tap: x, {{warp: [0, 0], {stage('u16')}}}, tap: x]", stage("s16") + "\n"))
     assert watched == [-3, 131069]
+
+
+def test_a_run_that_fails_in_a_loop_with_until_carries_on_from_the_loop(load):
+    game = Game()
+    game.values = {"battle": 1}
+    text = "steps:\n- repeat: forever\n  until: {battle: 0}\n  timeout: 3s\n  steps:\n  - tap: x"
+    assert failure(game, load(text)).endswith("--from 3")

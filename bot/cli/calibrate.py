@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 
 from bot.api import make_pad, make_sensor
-from bot.cli.common import Plugins, SensorName, load_plugins, say
+from bot.cli.messages import say
+from bot.cli.options import Plugins, SensorName, load_plugins
 from bot.errors import UsageError
 from bot.sequence.quantities import parse_duration
 

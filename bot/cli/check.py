@@ -1,13 +1,12 @@
+"""`waypad check`. It needs no Typer, so that editors can run it on every save."""
+
 from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
-
-import typer
 
 from bot.api import load, rehearse
-from bot.cli.common import Plugins, load_plugins, say, say_remarks
+from bot.cli.messages import say, say_remarks
 from bot.errors import UsageError, WaypadError
 from bot.planner.plan import Plan
 from bot.player.report import plural, show_ms
@@ -16,12 +15,8 @@ from bot.sequence.lone_stage import is_stage_file, read_stage_file
 from bot.sequence.source import read_source
 
 
-def check(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Sequence or stage files.")],
-    plugins: Plugins = None,
-) -> None:
-    """Report every fault in sequence files, without pressing anything."""
-    load_plugins(plugins)
+def check_files(files: list[Path]) -> int:
+    """Gives the exit status."""
     status = 0
     for file in files:
         try:
@@ -37,7 +32,7 @@ def check(
             if plan.stopped:
                 say(replace(plan.stopped.fault, warning=True))
             say(f"{file}: ok, {plural(plan.steps, 'step')} in {show_ms(plan.duration_ms)}")
-    raise typer.Exit(status)
+    return status
 
 
 def _rehearse(file: Path) -> Plan | None:

@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from bot.api import load
-from bot.cli.common import File, From, MaxTime, Plugins, Until, excerpt, load_plugins, say, say_remarks
+from bot.cli.messages import say, say_remarks
+from bot.cli.options import File, From, MaxTime, Plugins, Until, excerpt, load_plugins
 from bot.errors import UsageError
 from bot.player.report import plural
 

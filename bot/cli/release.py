@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from bot.api import make_pad
-from bot.cli.common import Plugins, load_plugins, say
+from bot.cli.messages import say
+from bot.cli.options import Plugins, load_plugins
 from bot.gamepad import NEUTRAL
 
 

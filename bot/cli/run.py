@@ -6,19 +6,8 @@ from typing import Annotated
 import typer
 
 from bot.api import load, make_pad, make_sensor, perform
-from bot.cli.common import (
-    File,
-    From,
-    MaxTime,
-    Plugins,
-    SensorName,
-    Until,
-    excerpt,
-    load_plugins,
-    option_ms,
-    say,
-    say_remarks,
-)
+from bot.cli.messages import say, say_remarks
+from bot.cli.options import File, From, MaxTime, Plugins, SensorName, Until, excerpt, load_plugins, option_ms
 from bot.errors import UsageError
 from bot.planner.schedule import Schedule
 

@@ -57,6 +57,11 @@ class Body:
         return self._route
 
     @property
+    def times_ms(self) -> tuple[float, ...]:
+        """When a patrol is at each corner of its first round, and lastly when it is back at the start."""
+        return tuple(self._times)
+
+    @property
     def top_speed(self) -> float:
         """Cells a millisecond; 0 for a fixed body."""
         return self._top_speed

@@ -44,6 +44,7 @@ class Cue:
     stage: Stage
     start: Point
     resume: Resume
+    uncounted: bool
     target: Point | None = None
     skipped: bool = False
 

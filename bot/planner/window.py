@@ -92,7 +92,10 @@ class Window:
         names: list[str | int] = [step.label] if lead and step.label else []
         if lead and own:
             names.append(line)
-        for name in names:
+        # How often a loop with `until` goes round differs from run to run, so a run can carry on only from its start.
+        uncounted = bool(parent and (parent.uncounted or (isinstance(parent.step, Repeat) and parent.step.until)))
+        counted = [] if uncounted else names
+        for name in counted:
             self._visits[name] = self._visits.get(name, 0) + 1
         is_open = self._timeline.start is not None
         if is_open and self._until and self._is_at(self._until, names):
@@ -103,8 +106,8 @@ class Window:
             self._open()
         if lead and (is_open or opens) and not isinstance(step, Repeat | Call):
             self.steps += 1
-        resume = parent.resume if parent and not names else Resume(names[0], self._visits[names[0]], world.position)
-        cue = Cue(step, line, self.steps, world.stage, world.position, resume)
+        resume = parent.resume if parent and not counted else Resume(names[0], self._visits[names[0]], world.position)
+        cue = Cue(step, line, self.steps, world.stage, world.position, resume, uncounted)
         if opens:
             self.first = cue
         return cue
@@ -114,7 +117,7 @@ class Window:
             return False
         if self._timeline.start is None:
             self._work = 0  # each visit shows that the one asked for will come
-        return bookmark.visit in (None, self._visits[bookmark.name])
+        return bookmark.visit in (None, self._visits.get(bookmark.name))
 
     def _open(self) -> None:
         timebase, now = self._world.timebase, self._world.now

@@ -33,6 +33,8 @@ class Options:
     log: Path | None = None
     keyboard: bool = False
     """Whether keys can pause and stop. Enter is read either way, if the sequence waits for it."""
+    terminal: bool = True
+    """False if Enter comes through `controls`, and standard input is to be left alone."""
     sensor: Sensor | None = None
     latency_ms: float | None = None
     sensor_thread: bool = True
@@ -46,7 +48,7 @@ def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
     """Raises RunError, with the report, if the run ends early."""
     controls = options.controls
     with contextlib.ExitStack() as stack:
-        if options.keyboard or schedule.first_enter:
+        if options.terminal and (options.keyboard or schedule.first_enter):
             stack.enter_context(listening(controls, read_pipe=bool(schedule.first_enter)))
             controls.poll()
         if schedule.first_enter and controls.no_more_keys and not controls.enters:

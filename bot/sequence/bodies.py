@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from bot.geometry import Point
 from bot.sequence import limits, values
-from bot.sequence.faults import Misread
+from bot.sequence.faults import Misread, Place
 from bot.sequence.memory import value_name
-from bot.sequence.nodes import Items, Node, Pairs, Text, show
+from bot.sequence.nodes import Items, Node, Pairs, Text, place_of, show
 from bot.sequence.reading import Reading, key
 from bot.sequence.spelling import Names
 
@@ -35,10 +35,11 @@ def patrol(node: Node, reading: Reading) -> list[Point]:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BodySpec:
+    where: Place | None = None
     at: Spot | None = key(spot, "Where it stands: [x, y] or [x, y, z], in numbers or names from `memory`.", None)
     patrol: list[Point] | None = key(patrol, "Points that it walks through, and back to the first, for ever.", None)
-    speed: float = key(values.between(0.001, 1000), "A patrol's speed, as a share of the character's.", 1.0)
-    radius: float = key(values.between(0, limits.NUMBER), "Give its radius in cells, such as `radius: 0.5`.")
+    speed: float = key(values.Between(0.001, 1000), "A patrol's speed, as a share of the character's.", 1.0)
+    radius: float = key(values.Between(0, limits.NUMBER), "Give its radius in cells, such as `radius: 0.5`.")
 
     @property
     def is_sensed(self) -> bool:
@@ -51,7 +52,7 @@ class BodySpec:
 
 
 def _body(node: Node, reading: Reading) -> BodySpec:
-    body = reading.record(BodySpec, node, "`at` and `radius`")
+    body = reading.record(BodySpec, node, "`at` and `radius`", where=place_of(node))
     if (body.at is None) == (body.patrol is None):
         raise Misread(node, "a body needs either `at` or `patrol`, and not both.")
     if body.patrol:
@@ -64,4 +65,4 @@ def _body(node: Node, reading: Reading) -> BodySpec:
 def read_bodies(node: Node, reading: Reading) -> Names[BodySpec]:
     if isinstance(node, Pairs) and len(node.items) > 2 * limits.BODIES:
         raise Misread(node, limits.TOO_MANY_BODIES)
-    return values.named(_body, "bodies", BodySpec(at=(limits.NUMBER, 0, 0), radius=0))(node, reading)
+    return values.Named(_body, "bodies", BodySpec(at=(limits.NUMBER, 0, 0), radius=0))(node, reading)

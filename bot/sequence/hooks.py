@@ -38,30 +38,30 @@ class HookUse:
 
 
 @dataclass(frozen=True)
-class _ReadBy:
+class ReadBy:
     read: Reader[Any]
 
 
-def _ms(node: Node, reading: Reading) -> float:
+def milliseconds(node: Node, reading: Reading) -> float:
     try:
         return float(reading.sequence.ms(values.duration(node, reading)))
     except ValueError:  # no rate or no tempo, which the loader reports
         raise Incomplete from None
 
 
-def _steps(node: Node, reading: Reading) -> list[Step]:
+def hook_steps(node: Node, reading: Reading) -> list[Step]:
     steps = read_steps(node, reading)
     reading.sequence.hook_steps.append(steps)
     return steps
 
 
-Duration = Annotated[float, _ReadBy(_ms)]
+Duration = Annotated[float, ReadBy(milliseconds)]
 """In a hook's Settings: written like any duration, and given to the hook in milliseconds."""
-Steps = Annotated[list[Any], _ReadBy(_steps)]
+Steps = Annotated[list[Any], ReadBy(hook_steps)]
 """In a hook's Settings: a list of steps, checked and ready for `Do`."""
-BodyNames = Annotated[list[str], _ReadBy(values.body_names)]
+BodyNames = Annotated[list[str], ReadBy(values.body_names)]
 """In a hook's Settings: one body's name or a list of them, given to the hook as a list."""
-Condition = Annotated[Any, _ReadBy(condition)]
+Condition = Annotated[Any, ReadBy(condition)]
 """In a hook's Settings: a condition on a sensor's values. The hook calls it with `view.values`."""
 
 
@@ -150,7 +150,7 @@ def _typed(hint: Any, node: Node, reading: Reading) -> Any:
     """The node as the plain value that pydantic expects for this type."""
     origin, arguments = typing.get_origin(hint), typing.get_args(hint)
     if origin is Annotated:
-        reader = next((extra for extra in arguments if isinstance(extra, _ReadBy)), None)
+        reader = next((extra for extra in arguments if isinstance(extra, ReadBy)), None)
         return reader.read(node, reading) if reader else _typed(arguments[0], node, reading)
     if origin in (typing.Union, types.UnionType):
         choices = [choice for choice in arguments if choice is not type(None)]
@@ -174,7 +174,7 @@ def _typed(hint: Any, node: Node, reading: Reading) -> Any:
     elif hasattr(hint, "model_fields"):
         return _validated(hint, node, reading)
     elif hint is timedelta:
-        return timedelta(milliseconds=_ms(node, reading))
+        return timedelta(milliseconds=milliseconds(node, reading))
     elif hint in _SIMPLE:
         return _SIMPLE[hint](node, reading)
     return _plain(node, reading)

@@ -82,7 +82,7 @@ def _read(source: Source, reading: Reading) -> Sequence:
     # After a fault, whatever is missing may be a misspelt or unreadable stage.
     stage = fields.setdefault("stage", Stage(whole=not reading.faults))
     sequence = Sequence(source=source, **{"steps": [], **fields})
-    reading.sequence = sequence
+    reading.sequence, sequence.files = sequence, reading.paths
     sequence.hooks = (hooks and reading.attempt(read_hooks, hooks[1])) or []
     for place in reading.patrols if stage.whole and not stage.unit else ():
         reading.fault(place, "a patrol's speed is a share of the character's, so the stage needs a `unit`. Add one.")

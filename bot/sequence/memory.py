@@ -52,7 +52,7 @@ def read_memory(node: Node, reading: Reading) -> dict[str, Variable]:
     def variable(node: Node, reading: Reading) -> Variable:
         return reading.record(Variable, node, "`address` and `type`")
 
-    named = values.named(variable, "values in memory", Variable(address=0, type="u8"))(node, reading)
+    named = values.Named(variable, "values in memory", Variable(address=0, type="u8"))(node, reading)
     table = {fold(name) if fold(name) in ("x", "y") else name: value for name, value in named.items()}
     if ("x" in table) != ("y" in table):
         raise Misread(node, "a position needs both x and y. Add the other, or rename this one.")
@@ -60,7 +60,7 @@ def read_memory(node: Node, reading: Reading) -> dict[str, Variable]:
 
 
 def value_name(node: Node, reading: Reading) -> str:
-    name = values.mention("value")(node, reading)
+    name = values.Mention("value")(node, reading)
     assert isinstance(node, Text)
     reading.sensed.append(node)
     return name

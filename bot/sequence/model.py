@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from pathlib import Path
 
 from bot.geometry import Point
 from bot.sequence.bodies import BodySpec, read_bodies
@@ -43,6 +44,8 @@ class Sequence(Definitions):
     """Every stage that it names, the first one first."""
     sensed: dict[str, Place] = field(default_factory=dict)
     """The values that it needs from a sensor, each with its first use."""
+    files: list[Path] = field(default_factory=list)
+    """Its stage files, including any that could not be read."""
     written: int = 0
     """How many steps stand in its files."""
     performed: float = 0

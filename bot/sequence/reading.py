@@ -77,6 +77,8 @@ class Reading:
     """Each name that only a sensor can give a value."""
     sources: list[Source] = field(default_factory=list)
     """The stage files."""
+    paths: list[Path] = field(default_factory=list)
+    """Those of the stage files, even if they could not be read."""
     patrols: list[Place] = field(default_factory=list)
     sequence: Any = None
     """All but its hooks, once that much has been read."""

@@ -39,7 +39,7 @@ def unit(node: Node, reading: Reading) -> tuple[Duration, Duration]:
 
 
 def size(node: Node, reading: Reading) -> Point:
-    width, height = (values.between(0, limits.NUMBER)(part, reading) for part in values.axes(node, reading))
+    width, height = (values.Between(0, limits.NUMBER)(part, reading) for part in values.axes(node, reading))
     return width, height
 
 
@@ -52,7 +52,7 @@ def frequency(node: Node, suffixes: str, what: str) -> Fraction:
 
 def rate(node: Node, reading: Reading) -> Fraction:
     if isinstance(node, Text) and fold(node.text)[:1].isalpha():
-        return values.one_of(RATES)(node, reading)
+        return values.OneOf(RATES)(node, reading)
     return frequency(node, "fps|hz", "the frames in a second")
 
 
@@ -61,8 +61,8 @@ def diagonal(node: Node, reading: Reading) -> float | Literal["none"]:
         return SQRT2
     if isinstance(node, Text) and fold(node.text)[:1].isalpha():
         options: dict[str, float | Literal["none"]] = {"sqrt2": SQRT2, "none": "none"}
-        return values.one_of(options)(node, reading)
-    return values.between(1, 2)(node, reading)
+        return values.OneOf(options)(node, reading)
+    return values.Between(1, 2)(node, reading)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -71,9 +71,9 @@ class Definitions:
 
     version: int = key(version, "The version of the file format.", FORMAT_VERSION)
     name: str = key(values.name, "A title for people.", "")
-    places: Names[Point] = key(values.named(values.point, "places", (0, 0)), "Named points.", factory=Names)
+    places: Names[Point] = key(values.Named[Point](values.point, "places", (0, 0)), "Named points.", factory=Names)
     routines: Names[list[Step]] = key(
-        values.named(read_steps, "routines", []), "Named lists of steps, which `do` runs.", factory=Names
+        values.Named[list[Step]](read_steps, "routines", []), "Named lists of steps, which `do` runs.", factory=Names
     )
 
 
@@ -90,7 +90,7 @@ class Stage(Definitions):
     )
     origin: str = key(values.words("bottom-left", "top-left"), "The corner where [0, 0] lies.", "bottom-left")
     walk: str = key(values.words("dpad", "left-stick"), "What moves the character.", "dpad")
-    radius: float = key(values.between(0, limits.NUMBER), "The character's radius, in cells.", 0.0)
+    radius: float = key(values.Between(0, limits.NUMBER), "The character's radius, in cells.", 0.0)
     memory: dict[str, Variable] = key(
         read_memory, "Values for a sensor to read. x and y are the position.", factory=dict
     )
@@ -123,6 +123,7 @@ def _read_file(node: Text, reading: Reading) -> Stage:
         return stage
     if len(reading.stage_files) > limits.STAGE_FILES or list(reading.stage_files.values()).count(None) > 8:
         raise Misread(node, f"too many stage files. The limit is {limits.STAGE_FILES}, and 8 inside one another.")
+    reading.paths.append(path)
     try:
         source = read_source(path)
         source.wide_space = node.source.wide_space

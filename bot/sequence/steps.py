@@ -35,7 +35,7 @@ def read_steps(node: Node, reading: Reading) -> list[Step]:
 def target(node: Node, reading: Reading, kind: str = "place") -> Point | str:
     if type(node) is Items or values.looks_like_point(node):
         return values.point(node, reading)
-    return values.mention(kind)(node, reading)
+    return values.Mention(kind)(node, reading)
 
 
 def destination(node: Node, reading: Reading) -> Point | str:
@@ -65,7 +65,7 @@ def awaited(node: Node, reading: Reading) -> Duration | Test | Literal["enter"]:
 
 def passes(node: Node, reading: Reading) -> float:
     if isinstance(node, Text) and fold(node.text)[:1].isalpha():
-        return values.one_of({"forever": FOREVER})(node, reading)
+        return values.OneOf({"forever": FOREVER})(node, reading)
     return values.count(node, reading)
 
 
@@ -111,9 +111,9 @@ class Broken(Step):
 @dataclass(slots=True, kw_only=True, eq=False)
 class Walk(Step):
     hold: frozenset[Button] = key(values.buttons, "Buttons held for the whole walk.", frozenset())
-    speed: float = key(values.between(0.001, 1000), "How many times faster than `unit` this walk goes.", 1.0)
+    speed: float = key(values.Between(0.001, 1000), "How many times faster than `unit` this walk goes.", 1.0)
     during: list[Step] | None = key(read_steps, "Presses made alongside the walk.", None)
-    within: float | None = key(values.between(0, limits.NUMBER), "End the walk this many cells from its goal.", None)
+    within: float | None = key(values.Between(0, limits.NUMBER), "End the walk this many cells from its goal.", None)
     timeout: Duration | None = key(values.nonzero_duration, "Fail if the walk has not ended by then.", None)
 
     def inner(self) -> list[Step]:
@@ -200,7 +200,7 @@ class Repeat(Step):
 
 @dataclass(slots=True, kw_only=True, eq=False)
 class Call(Step):
-    do: str = key(values.mention("routine"), "Run a routine.")
+    do: str = key(values.Mention("routine"), "Run a routine.")
 
 
 @dataclass(slots=True, kw_only=True, eq=False)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from bot.errors import quoted, suggest
 from bot.gamepad import Button, Direction, Stick
@@ -34,52 +34,57 @@ def name(node: Node, reading: Reading) -> str:
     return text_of(node, "a name")
 
 
-def mention(kind: str) -> Reader[str]:
-    """A reader for the name of a place, a routine or the like, which must be defined somewhere."""
+class Mention:
+    """Reads the name of a place, a routine or the like, which must be defined somewhere."""
 
-    def read(node: Node, reading: Reading) -> str:
-        text = text_of(node, f"the name of a {kind}")
+    def __init__(self, kind: str) -> None:
+        self.kind = kind
+
+    def __call__(self, node: Node, reading: Reading) -> str:
+        text = text_of(node, f"the name of a {self.kind}")
         assert isinstance(node, Text)
-        reading.mentions.append((kind, node))
+        reading.mentions.append((self.kind, node))
         return text
 
-    return read
 
+class OneOf(Generic[T]):
+    """Reads one of a few words."""
 
-def one_of(options: Mapping[str, T]) -> Reader[T]:
-    def read(node: Node, reading: Reading) -> T:
-        word = re.sub(r"[ _ー]", "-", fold(text_of(node, " or ".join(options))))
-        for option, value in options.items():
+    def __init__(self, options: Mapping[str, T]) -> None:
+        self.options = options
+
+    def __call__(self, node: Node, reading: Reading) -> T:
+        word = re.sub(r"[ _ー]", "-", fold(text_of(node, " or ".join(self.options))))
+        for option, value in self.options.items():
             if word.replace("-", "") == option.replace("-", ""):
                 return value
-        raise Misread(node, f"{show(node)} is not a choice here. {suggest(word, options, 'choices')}")
-
-    return read
+        raise Misread(node, f"{show(node)} is not a choice here. {suggest(word, self.options, 'choices')}")
 
 
 def words(*options: str) -> Reader[str]:
-    return one_of({option: option for option in options})
+    return OneOf({option: option for option in options})
 
 
 def flag(node: Node, reading: Reading) -> bool:
-    return one_of({"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False})(node, reading)
+    return OneOf({"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False})(node, reading)
 
 
 def body_names(node: Node, reading: Reading) -> list[str]:
     """One name or a list, each spelt as it is under `bodies`."""
-    names = [mention("body")(item, reading) for item in (node.items if isinstance(node, Items) else [node])]
+    names = [Mention("body")(item, reading) for item in (node.items if isinstance(node, Items) else [node])]
     return [(reading.sequence and reading.sequence.bodies.spelling(name)) or name for name in names]
 
 
-def named(read: Reader[T], what: str, stand_in: T) -> Reader[Names[T]]:
-    """A reader for a table of names. A faulty entry becomes `stand_in`, so that its uses raise no further faults."""
+class Named(Generic[T]):
+    """Reads a table of names. A faulty entry becomes `stand_in`, so that its uses raise no further faults."""
 
-    def read_table(node: Node, reading: Reading) -> Names[T]:
-        entries = reading.entries(node, what, exact=True)
-        table = {word: reading.attempt(read, value) for word, (_, value) in entries.items()}
-        return Names({word: stand_in if value is None else value for word, value in table.items()})
+    def __init__(self, read: Reader[T], what: str, stand_in: T) -> None:
+        self.read, self._what, self._stand_in = read, what, stand_in
 
-    return read_table
+    def __call__(self, node: Node, reading: Reading) -> Names[T]:
+        entries = reading.entries(node, self._what, exact=True)
+        table = {word: reading.attempt(self.read, value) for word, (_, value) in entries.items()}
+        return Names({word: self._stand_in if value is None else value for word, value in table.items()})
 
 
 def exact_number(node: Node) -> Fraction:
@@ -99,14 +104,19 @@ def number(node: Node, reading: Reading) -> float:
     return float(exact_number(node))
 
 
-def between(low: float, high: float) -> Reader[float]:
-    def read(node: Node, reading: Reading) -> float:
-        value = number(node, reading)
-        if not low <= value <= high:
-            raise Misread(node, f"{show(node)} is out of range. Write a number from {low:,.10g} to {high:,.10g}.")
-        return value
+class Between:
+    """Reads a number in a range."""
 
-    return read
+    def __init__(self, low: float, high: float) -> None:
+        self.low, self.high = low, high
+
+    def __call__(self, node: Node, reading: Reading) -> float:
+        value = number(node, reading)
+        if not self.low <= value <= self.high:
+            raise Misread(
+                node, f"{show(node)} is out of range. Write a number from {self.low:,.10g} to {self.high:,.10g}."
+            )
+        return value
 
 
 def count(node: Node, reading: Reading) -> int:
@@ -184,8 +194,8 @@ def looks_like_point(node: Node) -> bool:
 def tilt(node: Node, reading: Reading) -> Stick:
     if isinstance(node, Text) and not looks_like_point(node):
         ways: dict[str, Stick] = {str(way): (way.x, way.y) for way in Direction}
-        return one_of({"centre": (0, 0), "center": (0, 0), **ways})(node, reading)
-    x, y = (between(-1, 1)(part, reading) for part in axes(node, reading))
+        return OneOf({"centre": (0, 0), "center": (0, 0), **ways})(node, reading)
+    x, y = (Between(-1, 1)(part, reading) for part in axes(node, reading))
     return x, y
 
 

@@ -184,7 +184,7 @@ class LiveView(_Background):
             [Segment(printable(self._schedule.sequence.title), _BOLD)],
             *(canvas.lines(position, bodies, self._start_ms + self._game_ms) if canvas else []),
             _buttons(hold.state if down else NEUTRAL),
-            [Segment(f"line {hold.line}  ", FAINT), Segment(describe_step(hold.cue)), Segment(where, FAINT)],
+            [Segment(f"line {hold.line}  ", FAINT), Segment(describe_step(hold.cue.step)), Segment(where, FAINT)],
             *([self._decisions(hold)] if self._schedule.sequence.hooks else []),
             self._progress(hold),
             [Segment(self._status, _BOLD) if self._status else Segment(hint, FAINT)],

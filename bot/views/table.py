@@ -97,7 +97,7 @@ def _row(holds: list[PlannedHold]) -> Iterator[tuple[str, ...]]:
     if first.purpose is Purpose.SLACK:
         words = f"wait until {step.at}"
     else:
-        words = describe_step(first.cue)
+        words = describe_step(first.cue.step)
         held -= getattr(step, "tap", set()) if walked else getattr(step, "tap", None) or getattr(step, "hold", set())
     lr, ud = (
         [f"{button} {ms:.3f} ms" for button, ms in walked.items() if button in pair] + ["", ""]

@@ -5,12 +5,10 @@ from __future__ import annotations
 from bot.errors import printable
 from bot.gamepad import PadState
 from bot.geometry import show_point
-from bot.planner.records import Cue
 from bot.sequence import steps
 
 
-def describe_step(cue: Cue) -> str:
-    step = cue.step
+def describe_step(step: steps.Step) -> str:
     match step:
         case steps.To(to=target):
             text = f"to {target if isinstance(target, str) else show_point(target)}"
@@ -24,6 +22,20 @@ def describe_step(cue: Cue) -> str:
             text = "stick"
         case steps.Wait():
             text = f"wait {step.wait}"
+        case steps.Press():
+            text = f"press {PadState(step.press)}"
+        case steps.Release():
+            text = f"release {'all' if step.release == 'all' else PadState(step.release)}"
+        case steps.Warp(warp=target):
+            text = f"warp {target if isinstance(target, str) else show_point(target)}"
+        case steps.Repeat():
+            text = "repeat forever" if step.repeat == steps.FOREVER else f"repeat {step.repeat:,}"
+        case steps.Call():
+            text = f"do {step.do}"
+        case steps.Sync():
+            text = f"sync {step.sync}"
+        case steps.Restore():
+            text = f"restore {'all' if step.restore == 'all' else ', '.join(step.restore)}"
         case _:
             text = ""
     if step.at is not None:

@@ -1,19 +1,14 @@
-"""Options and messages that several commands share."""
+"""Options that several commands share."""
 
 from __future__ import annotations
 
-import contextlib
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bot.errors import UsageError
-from bot.geometry import show_point
-from bot.planner.plan import Plan
 from bot.planner.window import Excerpt
-from bot.player.report import show_ms
 from bot.plugins import load_file
 from bot.sequence.model import Sequence
 from bot.sequence.quantities import parse_duration
@@ -39,11 +34,6 @@ def load_plugins(files: list[Path] | None) -> None:
         load_file(file)
 
 
-def say(message: object) -> None:
-    with contextlib.suppress(OSError):  # after SIGHUP there may be no terminal left
-        print(message, file=sys.stderr, flush=True)
-
-
 def option_ms(option: str, text: str | None, sequence: Sequence) -> float | None:
     try:
         return None if text is None else float(sequence.ms(parse_duration(text)))
@@ -53,14 +43,3 @@ def option_ms(option: str, text: str | None, sequence: Sequence) -> float | None
 
 def excerpt(sequence: Sequence, start: str | None, until: str | None, max_time: str | None) -> Excerpt:
     return Excerpt(start, until, option_ms("--max-time", max_time, sequence))
-
-
-def say_remarks(plan: Plan, *, cut: bool = True) -> None:
-    """What a person should know about a plan that has been run through."""
-    for warning in plan.warnings:
-        say(warning)
-    if plan.first and plan.first.stage.unit:
-        say(f"Starting at line {plan.first.line}: the character must stand at {show_point(plan.first.start)}.")
-    if cut and plan.was_cut:
-        at = "one hour" if plan.duration_ms > 3_599_000 else show_ms(plan.duration_ms)
-        say(f"{plan.sequence.source.path} is endless or very long, so it was cut at {at} of game time.")

@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.api import make_pad
+from bot.cli.messages import say
+from bot.cli.options import Plugins, load_plugins
+from bot.errors import UsageError
+from bot.sequence.quantities import parse_duration
+
+
+def edit(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A sequence file. Saving makes it if need be.")],
+    pad: Annotated[str, typer.Option("--pad", metavar="PAD", help="The pad that the page plays on.")] = "sim",
+    countdown: Annotated[str, typer.Option(metavar="TIME", help="Wait this long before playing.")] = "0",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 0,
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
+    plugins: Plugins = None,
+) -> None:
+    """Draw the route and see its presses, in the browser."""
+    import threading
+    import webbrowser
+
+    from bot.editor.server import serve
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        say(f"Editing {file}. Ctrl+C ends this.")
+        if not no_browser:  # a text-mode browser would not return
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+
+    try:
+        countdown_ms = float(parse_duration(countdown).in_ms(None, None))
+    except ValueError as error:
+        raise UsageError(f"--countdown: {error}") from None
+    load_plugins(plugins)
+    make_pad(pad)
+    serve(file, port=port, pad=pad, countdown_ms=countdown_ms, announce=announce)
+    raise typer.Exit(130)

@@ -1,0 +1,34 @@
+"""What commands say on stderr."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+
+from bot.errors import WaypadError
+from bot.geometry import show_point
+from bot.planner.plan import Plan
+from bot.planner.records import PlanFailure
+from bot.player.report import RunError, show_ms
+from bot.sequence.faults import SequenceError
+
+
+def say(message: object) -> None:
+    with contextlib.suppress(OSError):  # after SIGHUP there may be no terminal left
+        print(message, file=sys.stderr, flush=True)
+
+
+def say_error(error: WaypadError) -> None:
+    """One that starts with its place is left so, for editors that jump to `file:line:column`."""
+    say(error if isinstance(error, SequenceError | PlanFailure | RunError) else f"waypad: {error}")
+
+
+def say_remarks(plan: Plan, *, cut: bool = True) -> None:
+    """What a person should know about a plan that has been run through."""
+    for warning in plan.warnings:
+        say(warning)
+    if plan.first and plan.first.stage.unit:
+        say(f"Starting at line {plan.first.line}: the character must stand at {show_point(plan.first.start)}.")
+    if cut and plan.was_cut:
+        at = "one hour" if plan.duration_ms > 3_599_000 else show_ms(plan.duration_ms)
+        say(f"{plan.sequence.source.path} is endless or very long, so it was cut at {at} of game time.")

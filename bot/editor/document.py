@@ -1,0 +1,104 @@
+"""The opened file. The page sees its text with plain line ends; saving gives unchanged lines their old bytes back."""
+
+from __future__ import annotations
+
+import difflib
+import hashlib
+import os
+import re
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from bot.errors import UsageError, quoted
+from bot.files import read_bytes, replacing
+from bot.sequence import limits
+from bot.sequence.source import source_of
+
+_LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+
+
+class Version(NamedTuple):
+    text: str
+    revision: str
+    encoding: str
+
+
+class ConflictError(UsageError):
+    def __init__(self, theirs: Version) -> None:
+        super().__init__("another program has changed the file since it was opened.")
+        self.theirs = theirs
+
+
+def _plain(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._saving = threading.Lock()
+
+    def _bytes(self) -> bytes:
+        return (
+            read_bytes(self.path, limits.FILE_BYTES, "Use routines and repeat") if os.path.lexists(self.path) else b""
+        )
+
+    def revision(self) -> str:
+        return hashlib.sha256(self._bytes()).hexdigest()
+
+    def read(self) -> Version:
+        return self._version(self._bytes())
+
+    def _version(self, data: bytes) -> Version:
+        source = source_of(self.path, data)
+        return Version(_plain(source.text), hashlib.sha256(data).hexdigest(), source.encoding)
+
+    def save(self, text: str, revision: str) -> str:
+        """Raises ConflictError unless the file is still at `revision`. Gives the new one."""
+        with self._saving:
+            old = self._bytes()
+            self._check(old, revision)
+            new = self._encode(text, old)
+            with replacing(self.path) as file:
+                file.write(new)
+                self._check(self._bytes(), revision)  # again, as late as can be
+        return hashlib.sha256(new).hexdigest()
+
+    def _check(self, data: bytes, revision: str) -> None:
+        if hashlib.sha256(data).hexdigest() != revision:
+            raise ConflictError(self._version(data))
+
+    def _encode(self, text: str, old: bytes) -> bytes:
+        source = source_of(self.path, old)
+        old_lines, new_lines = _LINES.findall(source.text), _LINES.findall(_plain(text))
+        # Shift-JIS has two spellings for some characters, so encoding a line again may not give its bytes back.
+        is_wide = source.encoding.startswith(("utf-16", "utf-32"))
+        raw = (
+            [line.encode(source.encoding) for line in old_lines]
+            if is_wide
+            else old[len(source.mark) :].splitlines(True)
+        )
+        endings = [line[len(line.rstrip("\r\n")) :] for line in old_lines]
+        usual = max(("\n", "\r\n", "\r"), key=endings.count)
+        parts = [source.mark]
+        matcher = difflib.SequenceMatcher(None, list(map(_plain, old_lines)), new_lines)
+        for change, old_start, old_end, start, end in matcher.get_opcodes():
+            if change == "equal":
+                parts += raw[old_start:old_end]
+                continue
+            for index, line in enumerate(new_lines[start:end], old_start):
+                same = index < old_end and _plain(old_lines[index]) == line
+                ending = (index < old_end and endings[index]) or usual
+                parts.append(raw[index] if same else _encoded(line.replace("\n", ending), source.encoding))
+        return b"".join(parts)
+
+
+def _encoded(line: str, encoding: str) -> bytes:
+    try:
+        return line.encode(encoding)
+    except UnicodeEncodeError as error:
+        raise UsageError(
+            f"the file is in {encoding}, which has no {quoted(line[error.start])}. "
+            "Remove that character, or save the file as UTF-8 in another editor."
+        ) from None

@@ -1,0 +1,196 @@
+"""What each gesture on the stage does to the text."""
+
+from __future__ import annotations
+
+import itertools
+import re
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from bot.editor.outline import Outline, Part
+from bot.editor.splicing import Splice, add_entry, add_to, extent, insert_after, remove, spliced
+from bot.errors import UsageError, quoted
+from bot.geometry import Point
+from bot.sequence import limits
+from bot.sequence.quantities import parse_number
+from bot.sequence.spelling import Names, fold
+
+Number = Annotated[float, Field(ge=-limits.NUMBER, le=limits.NUMBER)]
+StepId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,8}:[1-9][0-9]{0,8}$")]
+_FIRST_STAGE = "stage:\n  unit: 100ms    # the time to cross one cell\n"
+_NUMBER = re.compile(r"[-+−－]?[\d.．/]+")
+
+
+class Edit(BaseModel):
+    op: Literal[
+        "add",
+        "move",
+        "delete",
+        "reorder",
+        "move-start",
+        "move-place",
+        "add-body",
+        "move-body",
+        "resize-body",
+        "delete-body",
+    ]
+    step: StepId | None = None
+    after: StepId | None = None
+    name: str = ""
+    to: tuple[Number, Number] = (0, 0)
+    from_: tuple[Number, Number] = Field((0, 0), alias="from")
+    by: Literal[-1, 1] = 1
+    radius: Annotated[Number, Field(ge=0)] = 1
+    corner: int = Field(0, ge=0)
+
+
+def apply(text: str, edit: Edit) -> tuple[str, int | None]:
+    """The new text, and the offset in it of the step to select."""
+    editor = _Editor(text)
+    if edit.op in ("add", "add-body", "move-start") and (ready := editor.with_a_stage()) != text:
+        editor = _Editor(ready)
+    splices: list[Splice] = getattr(editor, edit.op.replace("-", "_"))(edit)
+    return spliced(editor.text, splices), editor.selected
+
+
+def _number(value: float) -> str:
+    return f"{round(value, 4) + 0.0:.14g}"
+
+
+def _point(point: Point) -> str:
+    return f"[{_number(point[0])}, {_number(point[1])}]"
+
+
+def _value(text: str) -> float | None:
+    try:
+        return float(parse_number(text))
+    except ValueError:
+        return None
+
+
+class _Editor:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._outline = Outline(text)
+        self._root = self._outline.root
+        self.selected: int | None = None
+        if self._root.kind != "mapping" and not self._root.is_empty:
+            raise UsageError("the text is not a sequence yet. Put a line `steps:` above its steps.")
+
+    def with_a_stage(self) -> str:
+        """The text with the `unit` that walking needs."""
+        text, stage = self.text, self._root.get("stage")
+        if self._root.is_empty:
+            return text + "\n" * bool(text and not text.endswith("\n")) + _FIRST_STAGE + "steps: []\n"
+        if stage and (stage.get("unit") or stage.get("<<") or not (stage.kind == "mapping" or stage.is_empty)):
+            return text
+        return spliced(text, [add_to(text, self._root, "stage", "unit: 100ms", is_item=False)])
+
+    # Finding things
+
+    def _step(self, step: str | None) -> Part:
+        start = self._outline.offset(*map(int, step.split(":"))) if step else -1
+        for part in self._root.walk():
+            if part.start == start and part.parent and part.parent.kind == "list" and part is not self._root:
+                return part
+        raise UsageError("that step is not written out in this file. Change it in the text.")
+
+    def _named(self, table: str, name: str) -> tuple[Part, Part]:
+        """The key and the value."""
+        stage = self._root.get("stage")
+        for entries in (self._root.get(table), stage and stage.get(table)):
+            parts = entries.parts if entries and entries.kind == "mapping" else []
+            if found := Names({k.text: (k, v) for k, v in zip(parts[::2], parts[1::2], strict=True)}).find(name):
+                return found
+        raise UsageError(f"{quoted(name)} is not under `{table}` in this file. Change it where it is written.")
+
+    def _axes(self, point: Part) -> list[tuple[int, int, str]]:
+        """Where its x and y are written, or nothing if it is a name or an alias."""
+        if point.kind == "value":
+            numbers = _NUMBER.finditer(self.text, point.start, point.end)
+            found = [(*number.span(), number[0]) for number in numbers]
+            return found if len(found) == 2 and not fold(point.text)[:1].isalpha() else []
+        axes = [point.get("x"), point.get("y")] if point.kind == "mapping" else point.parts[:2]
+        return [(axis.start, axis.end, axis.text) for axis in axes if axis] if len(axes) == 2 and all(axes) else []
+
+    def _place_at(self, point: Part, to: Point) -> list[Splice]:
+        """Only the numbers that change are written anew, so the point keeps its style."""
+        if axes := self._axes(point):
+            return [(a, b, _number(new)) for (a, b, old), new in zip(axes, to, strict=True) if _value(old) != new]
+        if point.kind == "value" and _value(point.text[:1]) is None and not point.is_empty:
+            return self._place_at(self._named("places", point.text)[1], to)
+        return [(point.start, point.end, _point(to))]
+
+    # Steps
+
+    def add(self, edit: Edit) -> list[Splice]:
+        new = _point(edit.to)
+        if edit.after:
+            splice = insert_after(self.text, self._step(edit.after), new)
+        else:
+            splice = add_to(self.text, self._root, "steps", new, is_item=True)
+        self.selected = splice[0] + splice[2].rindex(new)
+        return [splice]
+
+    def move(self, edit: Edit) -> list[Splice]:
+        step = self._step(edit.step)
+        if offset := step.get("move"):
+            old = [_value(text) for _, _, text in self._axes(offset)] or [None, None]
+            if old[0] is None or old[1] is None:
+                raise UsageError("this `move` is not written as two numbers. Change it in the text.")
+            to = old[0] + edit.to[0] - edit.from_[0], old[1] + edit.to[1] - edit.from_[1]
+            splices = self._place_at(offset, (round(to[0], 4), round(to[1], 4)))
+        elif (point := step.get("to") or step.get("warp")) or step.kind != "mapping" or step.get("x"):
+            splices = self._place_at(point or step, edit.to)
+        else:
+            raise UsageError("this step has no point to move.")
+        self.selected = step.start + sum(len(new) - (b - a) for a, b, new in splices if b <= step.start)
+        return splices
+
+    def delete(self, edit: Edit) -> list[Splice]:
+        step = self._step(edit.step)
+        return remove(self.text, step, step)
+
+    def reorder(self, edit: Edit) -> list[Splice]:
+        step = self._step(edit.step)
+        assert step.parent
+        self.selected = step.start
+        index = step.parent.parts.index(step) + edit.by
+        if not 0 <= index < len(step.parent.parts):
+            return []
+        other = step.parent.parts[index]
+        (start, end), (other_start, other_end) = extent(self.text, step, step), extent(self.text, other, other)
+        self.selected += other_start - start if edit.by < 0 else other_end - end
+        return [(start, end, self.text[other_start:other_end]), (other_start, other_end, self.text[start:end])]
+
+    def move_start(self, edit: Edit) -> list[Splice]:
+        if start := self._root.get("start"):
+            return self._place_at(start, edit.to)
+        return [add_entry(self.text, self._root, f"start: {_point(edit.to)}")]
+
+    def move_place(self, edit: Edit) -> list[Splice]:
+        return self._place_at(self._named("places", edit.name)[1], edit.to)
+
+    # Bodies
+
+    def add_body(self, edit: Edit) -> list[Splice]:
+        name = next(name for number in itertools.count(1) if (name := f"rock{number}") not in self.text.lower())
+        entry = f"{name}: {{at: {_point(edit.to)}, radius: {_number(edit.radius)}}}"
+        return [add_to(self.text, self._root, "bodies", entry, is_item=False)]
+
+    def move_body(self, edit: Edit) -> list[Splice]:
+        body = self._named("bodies", edit.name)[1]
+        patrol = body.get("patrol")
+        point = patrol.parts[edit.corner] if patrol and edit.corner < len(patrol.parts) else body.get("at")
+        if not point:
+            raise UsageError(f"the place of {quoted(edit.name)} is not written out here. Change it in the text.")
+        return self._place_at(point, edit.to)
+
+    def resize_body(self, edit: Edit) -> list[Splice]:
+        if not (radius := self._named("bodies", edit.name)[1].get("radius")):
+            raise UsageError(f"the radius of {quoted(edit.name)} is not written out here. Change it in the text.")
+        return [(radius.start, radius.end, _number(edit.radius))]
+
+    def delete_body(self, edit: Edit) -> list[Splice]:
+        return remove(self.text, *self._named("bodies", edit.name))

@@ -1,0 +1,97 @@
+"""Where each value of a file starts and ends, as offsets in the text as typed."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from bot.errors import UsageError
+from bot.sequence import limits
+from bot.sequence.faults import Misread, Source
+from bot.sequence.nodes import parser_of
+from bot.sequence.spelling import fold
+
+
+@dataclass(slots=True, eq=False)
+class Part:
+    kind: str
+    """One of value, alias, list and mapping."""
+    start: int
+    end: int
+    parent: Part | None
+    text: str = ""
+    in_brackets: bool = False
+    parts: list[Part] = field(default_factory=list)
+    """For a mapping, keys and values in turn."""
+
+    @property
+    def is_empty(self) -> bool:
+        return self.kind == "value" and self.start == self.end
+
+    def key(self, name: str, *, exact: bool = False) -> Part | None:
+        keys = self.parts[::2] if self.kind == "mapping" else []
+        return next((key for key in keys if (key.text if exact else fold(key.text)) == name), None)
+
+    def get(self, name: str, *, exact: bool = False) -> Part | None:
+        key = self.key(name, exact=exact)
+        return key and self.parts[self.parts.index(key) + 1]
+
+    def walk(self) -> Iterator[Part]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+
+class Outline:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._line_starts = [0, *itertools.accumulate(len(line) + 1 for line in text.split("\n"))]
+        for wide_space in (2, 1):
+            self._source = Source(Path(), text, wide_space=wide_space)
+            try:
+                self.root = self._build(parser_of(self._source))
+                return
+            except (yaml.YAMLError, Misread, ValueError):
+                continue
+        raise UsageError("the text is not valid YAML, so it cannot be changed from the stage. Mend it first.")
+
+    def offset(self, line: int, column: int) -> int:
+        """Of a typed line and column, counted from 1."""
+        return min(len(self.text), self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1)
+
+    def _at(self, mark: Any) -> int:
+        return self.offset(mark.line + 1, self._source.typed_column(mark.line + 1, mark.column + 1))
+
+    def _build(self, parser: Any) -> Part:
+        top = open_part = Part("list", 0, 0, None)
+        depth = 0
+        for event in iter(parser.get_event, None):
+            if isinstance(event, yaml.CollectionEndEvent):
+                open_part.end = self._at(event.end_mark) if open_part.in_brackets else open_part.parts[-1].end
+                open_part, depth = open_part.parent or top, depth - 1
+            elif isinstance(event, yaml.NodeEvent):
+                kind = _KINDS[type(event)]
+                part = Part(kind, self._at(event.start_mark), self._at(event.end_mark), open_part)
+                open_part.parts.append(part)
+                if isinstance(event, yaml.ScalarEvent):
+                    part.text = event.value
+                elif isinstance(event, yaml.CollectionStartEvent):
+                    # `[tap: x]` holds a mapping that has no brackets of its own.
+                    part.in_brackets = bool(event.flow_style) and part.end > part.start
+                    open_part, depth = part, depth + 1
+                if depth > limits.NESTING:
+                    raise ValueError
+        return top.parts[0] if top.parts else Part("value", len(self.text), len(self.text), top)
+
+
+_KINDS: dict[type, str] = {
+    yaml.ScalarEvent: "value",
+    yaml.AliasEvent: "alias",
+    yaml.SequenceStartEvent: "list",
+    yaml.MappingStartEvent: "mapping",
+}

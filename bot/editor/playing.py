@@ -1,0 +1,107 @@
+"""Play from here: one run at a time, in a thread of its own, owned by the page that started it."""
+
+from __future__ import annotations
+
+import threading
+from pathlib import Path
+from typing import Any
+
+from bot.api import checked, make_pad, perform
+from bot.errors import UsageError, WaypadError
+from bot.planner.records import PlannedHold, Purpose
+from bot.planner.schedule import Schedule
+from bot.planner.window import Excerpt
+from bot.player.play import Options
+from bot.player.report import RunError
+from bot.player.run import Watcher
+from bot.sequence.faults import Source
+
+
+class Performance(Watcher):
+    """Follows one run for the page."""
+
+    def __init__(self, page: str, schedule: Schedule, pad: str, countdown_ms: float) -> None:
+        self.page = page
+        self.options = Options(watcher=self, countdown_ms=countdown_ms, terminal=False)
+        self._start_ms = schedule.plan.start_ms
+        self._playing: tuple[PlannedHold, float] | None = None
+        self._state, self._status, self._report = "playing", "", ""
+        self.thread = threading.Thread(target=self._play, args=(schedule, make_pad(pad)), name="waypad run")
+
+    def _play(self, schedule: Schedule, pad: Any) -> None:
+        state = "failed"
+        try:
+            self._report, state = str(perform(schedule, pad, self.options, show=False)), "done"
+        except WaypadError as error:
+            self._report = str(error)
+            state = "done" if isinstance(error, RunError) and error.report.interrupted else "failed"
+        finally:
+            self._state, self._status = state, ""
+
+    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
+        self._playing = hold, wall_ms
+
+    def status(self, text: str) -> None:
+        self._status = text
+
+    def as_json(self) -> dict[str, Any]:
+        at_ms, awaits_enter = self._start_ms, False
+        if self._playing:
+            hold, began = self._playing
+            at_ms += hold.at_ms + min(hold.ms, max(0, self.options.clock.now_ms() - began))
+            awaits_enter = hold.purpose is Purpose.ENTER and bool(self._status)
+        return IDLE | {
+            "state": self._state,
+            "at_ms": at_ms,
+            "status": self._status,
+            "awaits_enter": awaits_enter,
+            "report": self._report,
+        }
+
+
+IDLE: dict[str, Any] = {"state": "idle", "at_ms": 0, "status": "", "awaits_enter": False, "report": ""}
+
+
+class Stagehand:
+    def __init__(self, pad: str, countdown_ms: float) -> None:
+        self.pad = pad
+        self.pages: set[str] = set()
+        """Those that are open."""
+        self._countdown_ms = countdown_ms
+        self._current: Performance | None = None
+        self._lock = threading.Lock()
+
+    def play(self, path: Path, text: str, line: int | None, page: str) -> None:
+        schedule = Schedule(checked(Source(path, text)), Excerpt(start=line))
+        with self._lock:
+            if page not in self.pages:
+                raise UsageError("this page has lost the server, so closing it could not stop a run. Reload it.")
+            if self._current and self._current.thread.is_alive():
+                raise UsageError("a run is already playing. Stop it first.")
+            self._current = Performance(page, schedule, self.pad, self._countdown_ms)
+            self._current.thread.start()
+
+    def stop(self, reason: str) -> None:
+        if self._current:
+            self._current.options.controls.stop = reason
+
+    def enter(self) -> None:
+        if self._current:
+            self._current.options.controls.enters = 1
+
+    def leave(self, page: str) -> None:
+        with self._lock:
+            self.pages.discard(page)
+            if self._current and self._current.page == page:
+                self.stop("the page closing")
+
+    def close(self) -> None:
+        """Returns once everything is released."""
+        with self._lock:
+            self.pages.clear()
+            self.stop("the editor closing")
+        if self._current:
+            self._current.thread.join()
+
+    def as_json(self) -> dict[str, Any]:
+        return self._current.as_json() if self._current else IDLE

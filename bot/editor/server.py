@@ -1,0 +1,55 @@
+"""Serves the editor on 127.0.0.1 until it is told to stop."""
+
+from __future__ import annotations
+
+import secrets
+import socket
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.routing import Mount
+
+from bot.editor.document import Document
+from bot.editor.guard import Guard
+from bot.editor.playing import Stagehand
+from bot.editor.routes import Editor
+from bot.errors import UsageError
+from bot.player.controls import Controls, catching_signals
+
+
+def serve(path: Path, *, port: int, pad: str, countdown_ms: float, announce: Callable[[str], None]) -> None:
+    """The web server runs in a thread, so that this one can take signals and release the pad before anything else."""
+    if not path.parent.is_dir():
+        raise UsageError(f"there is no folder {path.parent}. Make it, or name a file in another.")
+    document = Document(path)
+    document.read()
+    try:
+        listener = socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        raise UsageError(
+            f"cannot listen on port {port}: {error.strerror}. Choose another, or leave out --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+    stagehand = Stagehand(pad, countdown_ms)
+    editor = Editor(document, stagehand)
+    app = Guard(Starlette(routes=[Mount(f"/{token}", routes=editor.routes())]), token, port)
+    config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+    server = uvicorn.Server(config)
+    thread = threading.Thread(target=server.run, args=([listener],), name="waypad editor", daemon=True)
+    controls = Controls()
+    with listener, catching_signals(controls, stagehand.close):
+        thread.start()
+        try:
+            announce(f"http://127.0.0.1:{port}/{token}/")
+            while thread.is_alive() and not controls.stop:
+                thread.join(0.05)
+        finally:
+            controls.releasing = True
+            stagehand.close()
+            controls.released.set()
+            editor.closing = server.should_exit = True
+            thread.join(3)

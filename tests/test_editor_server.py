@@ -1,0 +1,110 @@
+"""The editor's server, as a real process: who it lets in, and that a run never outlives it."""
+
+import contextlib
+import http.client
+import json
+import signal
+import subprocess
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+
+from tests.helpers import write
+
+PAD = """
+import bot
+
+@bot.pad("echo")
+class Echo:
+    def send(self, state):
+        print(state, flush=True)
+"""
+
+
+class Server:
+    def __init__(self, process):
+        self.process = process
+        self.address = urlsplit(process.stdout.readline().strip())
+
+    def open(self, path, body=None, *, base=None, **headers):
+        connection = http.client.HTTPConnection(self.address.netloc, timeout=60)
+        method, data = ("GET", None) if body is None else ("POST", json.dumps(body))
+        connection.request(method, (self.address.path if base is None else base) + path, data, headers)
+        return connection.getresponse()
+
+    def status(self, *arguments, **options):
+        with contextlib.closing(self.open(*arguments, **options)) as response:
+            return response.status
+
+    def json(self, *arguments):
+        with contextlib.closing(self.open(*arguments)) as response:
+            return json.load(response)
+
+
+@contextlib.contextmanager
+def serving(folder):
+    file, plugin = write(folder, "steps: [tap: x]"), write(folder, PAD, "echo.py")
+    command = [sys.executable, "-m", "bot", "edit", file, "--no-browser", "--plugin", plugin, "--pad", "echo"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Server(process)
+        finally:
+            process.kill()
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("editor")) as running:
+        yield running
+
+
+def test_it_listens_on_loopback_and_admits_its_own_page(server):
+    assert server.address.hostname == "127.0.0.1"
+    assert server.status("api/file", Origin=f"http://{server.address.netloc}") == 200
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"base": "/"}, {"base": "/wrong/"}, {"Host": "example.com"}, {"Origin": "http://example.com"}, {"Origin": "null"}],
+)
+def test_anything_else_is_refused(server, options):
+    revision = server.json("api/file")["revision"]
+    assert server.status("", **options) == 403
+    assert server.status("api/save", {"text": "", "revision": revision}, **options) == 403
+    assert server.json("api/file")["text"] == "steps: [tap: x]"
+
+
+@pytest.mark.parametrize("path", ["../routes.py", "..%2Froutes.py", "routes.py"])
+def test_only_the_pages_own_files_are_served(server, path):
+    assert server.status(path) == 404
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("api/plan", {}),
+        ("api/edit", {"text": "", "edit": {"op": "with_a_stage"}}),
+        ("api/edit", {"text": "steps: []", "edit": {"op": "delete", "step": "99:99"}}),
+        ("api/backdrop", {"image": 'data:image/svg+xml;base64,"/><script/>'}),
+        ("api/play", {"text": "steps: [tap: x]", "page": "never opened"}),
+    ],
+)
+def test_a_bad_request_gets_a_message(server, path, body):
+    assert server.json(path, body)["error"]
+
+
+def test_a_plan_comes_with_its_faults(server):
+    view = server.json("api/plan", {"text": "stage: {unit: 1s}\nsteps:\n-tap:corss\n- warp: [0, 0]\n- [1, 0]"})
+    assert [(fault["line"], fault["column"]) for fault in view["faults"]] == [(3, 6)]
+    assert (view["plan"]["duration_ms"], view["plan"]["steps"][-1]["point"]) == (1000, [1, 0])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+def test_ending_the_server_releases_the_pad_first(tmp_path):
+    with serving(tmp_path) as server, contextlib.closing(server.open("api/events?page=a")) as events:
+        events.readline()
+        assert server.status("api/play", {"text": "steps: [{hold: x, for: 1h}]", "page": "a"}) == 200
+        assert server.process.stdout.readline() == "cross\n"
+        server.process.send_signal(signal.SIGTERM)
+        assert (server.process.stdout.read(), server.process.wait(60)) == ("nothing\n", 130)
