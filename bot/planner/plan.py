@@ -114,10 +114,6 @@ class Plan:
         return self._world.bodies
 
     @property
-    def all_bodies(self) -> list[Body]:
-        return list(self._world.placed.values())
-
-    @property
     def steps(self) -> int:
         return self._window.steps
 

@@ -56,7 +56,7 @@ class World:
         x_ms, y_ms = map(self.timebase.to_ms, self.motion.unit if self.motion else (1, 1))
         self._patrol_unit_ms = x_ms, y_ms
         self._collected: set[str] = set()
-        self.placed: dict[str, Body] = {}
+        self._placed: dict[str, Body] = {}
         self._sensed_bodies = [name for name, spec in sequence.bodies.items() if spec.is_sensed]
         self.bodies: Mapping[str, Body] = MappingProxyType({})
         self._place(sequence.bodies)
@@ -64,15 +64,15 @@ class World:
     def _place(self, names: Iterable[str]) -> None:
         moved = False
         for name in names:
-            spec, old = self.sequence.bodies[name], self.placed.get(name)
+            spec, old = self.sequence.bodies[name], self._placed.get(name)
             if (at := spec.placed(self.values)) and not (old and at == (*old.route[0], old.z)):
-                self.placed[name] = Body(name, spec, at, self._patrol_unit_ms, lambda: self.seen_ms)
+                self._placed[name] = Body(name, spec, at, self._patrol_unit_ms, lambda: self.seen_ms)
                 moved = True
         if moved:
             self._show_bodies()
 
     def _show_bodies(self) -> None:
-        self.bodies = MappingProxyType({n: body for n, body in self.placed.items() if n not in self._collected})
+        self.bodies = MappingProxyType({n: body for n, body in self._placed.items() if n not in self._collected})
 
     def observe(self) -> None:
         """Take the latest reading, if there is a sensor."""
