@@ -108,7 +108,7 @@ def _plan(plan: Plan, holds: list[PlannedHold]) -> Json:
             {"at_ms": event.at_ms, "hook": event.hook, "answer": event.answer, "point": event.position}
             for event in all_events(plan, holds)
         ],
-        "bodies": [_body(sequence, body, holds) for body in plan.all_bodies.values()],
+        "bodies": [_body(sequence, body, holds) for body in plan.all_bodies],
     }
 
 
