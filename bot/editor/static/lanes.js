@@ -1,0 +1,50 @@
+// Sorts a plan into the timeline's lanes, and spells its times.
+
+import { state } from "./state.js";
+
+const BUTTONS = "up down left right cross circle square triangle l1 l2 l3 r1 r2 r3 start select".split(" ");
+const SIGNS = { up: "↑", down: "↓", left: "←", right: "→", cross: "✕", circle: "○", square: "□", triangle: "△" };
+const FACE = ["cross", "circle", "square", "triangle"];
+
+/** Adds a hold to a lane, joining it to the last span if that has the same value and reaches it. */
+function extend(spans, { at, ms }, value, text) {
+  const last = spans.at(-1);
+  if (last && last.value === value && at - last.end < 0.01) last.end = at + ms;
+  else spans.push({ at, end: at + ms, value, text });
+}
+
+/** Each lane is {name, sign, colour, spans: [{at, end, value, text}]}. Unused buttons and sticks get none. */
+export function lanesOf(plan) {
+  const steps = [];
+  const steered = [];
+  const buttons = new Map(BUTTONS.map((name) => [name, []]));
+  const sticks = { left: [], right: [] };
+  for (const hold of plan?.holds ?? []) {
+    if (hold.step) extend(steps, hold, hold.step, hold.step.text);
+    if (hold.steered) extend(steered, hold);
+    for (const name of hold.pad.buttons) extend(buttons.get(name), hold);
+    for (const side of ["left", "right"]) {
+      const tilt = hold.pad.sticks?.[side];
+      const text = tilt?.some(Boolean) && tilt.map((value) => Number(value.toFixed(2))).join(", ");
+      if (text) extend(sticks[side], hold, text, text);
+    }
+  }
+  const colourOf = (name) => (FACE.includes(name) ? name : name in SIGNS ? "accent" : "body");
+  const inputs = [
+    ...[...buttons].map(([name, spans]) => ({ name, sign: SIGNS[name], colour: colourOf(name), spans })),
+    ...Object.entries(sticks).map(([side, spans]) => ({ name: `${side} stick`, colour: "place", spans })),
+  ];
+  const hooks = steered.length || plan?.events.length ? [{ name: "hooks", colour: "steered", spans: steered }] : [];
+  return [{ name: "steps", spans: steps }, ...inputs.filter((lane) => lane.spans.length), ...hooks];
+}
+
+/** The milliseconds in one of a unit, or null if the plan has no such unit. */
+export function unitMs(unit = state.unit) {
+  const { rate, tempo } = state.plan ?? {};
+  return { seconds: 1000, frames: rate ? 1000 / rate : null, beats: tempo ? 60000 / tempo : null }[unit];
+}
+
+export function spellTime(ms) {
+  const [digits, suffix] = { seconds: [3, "s"], frames: [0, "f"], beats: [2, "beats"] }[state.unit];
+  return `${(ms / unitMs()).toFixed(digits)} ${suffix}`;
+}

@@ -1,0 +1,46 @@
+// Look-ups in a plan that the server made. Nothing here plans.
+
+/** Names the fields of each hold, which travel as arrays. */
+export function unpack(plan) {
+  const holds = plan.holds.map(([at, ms, pad, step, x0, y0, x1, y1, stage, steered]) => (
+    { at, ms, pad: plan.states[pad], step: plan.steps[step], x0, y0, x1, y1, stage, steered }
+  ));
+  return { ...plan, holds };
+}
+
+/** The index of the last item whose time is at most `time`, or 0. */
+export function indexAt(items, time, timeOf = (item) => item.at) {
+  let [low, high] = [0, items.length - 1];
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if (timeOf(items[middle]) <= time) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+// A step's start and its first hold's may differ by rounding.
+export const holdAt = (plan, time) => plan?.holds[indexAt(plan.holds, time + 0.001)];
+
+const between = ([x0, y0], [x1, y1], share) => [x0 + (x1 - x0) * share, y0 + (y1 - y0) * share];
+
+export function positionAt(plan, time) {
+  const hold = holdAt(plan, time);
+  if (!hold) return plan.start;
+  return between([hold.x0, hold.y0], [hold.x1, hold.y1], hold.ms ? Math.min(1, (time - hold.at) / hold.ms) : 1);
+}
+
+export function bodyAt({ route, times }, time) {
+  if (route.length < 2 || !times.at(-1)) return route[0];
+  const into = time % times.at(-1);
+  const leg = indexAt(times, into, (at) => at);
+  return between(route[leg], route[(leg + 1) % route.length], (into - times[leg]) / (times[leg + 1] - times[leg]));
+}
+
+export const isAbsent = (body, time) => body.absent.some(([from, to]) => from <= time && time < (to ?? Infinity));
+
+/** The step written at a place in the text: the last on that line to start by that column. */
+export function stepAt(plan, line, column) {
+  const steps = plan?.steps.filter((step) => step.line === line) ?? [];
+  return steps.findLast((step) => step.column <= column) ?? steps[0];
+}
