@@ -1,0 +1,93 @@
+"""How long a dragged waypoint's new plan takes to reach the screen. Needs Chromium on PATH, and Playwright.
+
+Each sample is one move of a mouse that holds a waypoint, to another cell. It runs from the time stamp of the pointer
+event to the start of the frame after the one that drew the new plan on the stage, the timeline and the text.
+The baseline is the same drag in a route of 10 waypoints: what the browser's frames and the request cost anyway.
+"""
+
+from __future__ import annotations
+
+import random
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.common import machine, print_table
+from tests.rigs.browser import chromium, editing
+
+TARGET_MS = 100
+MOVES = 100
+HELD = (40, 4)  # below the rest of the route, so that no other waypoint is grabbed
+
+# The views began to watch the plan earlier, so they draw earlier in the frame than this watcher's callback runs.
+STOPWATCH = """async () => {
+    const {state, watch} = await import("./state.js");
+    let began, finish;
+    addEventListener("pointermove", event => { began = event.timeStamp; }, {capture: true});
+    window.arm = () => { window.sample = new Promise(resolve => { finish = resolve; }); };
+    watch(["plan"], () => {
+        const arrived = performance.now() - began;
+        const {point} = state.plan.steps.find(step => step.id === state.selection.id);
+        requestAnimationFrame(() => requestAnimationFrame(() => finish([arrived, performance.now() - began, point])));
+    });
+}"""
+
+
+def route(waypoints: int) -> str:
+    """A random walk over the stage in legs of up to 6 cells each way, with the held waypoint in the middle."""
+    chance, (x, y), points = random.Random(1), (40, 25), []
+    while len(points) < waypoints - 1:
+        to = x + chance.randint(-6, 6), y + chance.randint(-6, 6)
+        if to != (x, y) and 0 <= to[0] <= 80 and 10 <= to[1] <= 40:
+            x, y = to
+            points.append(to)
+    points.insert(waypoints // 2, HELD)
+    steps = "".join(f"  - [{x}, {y}]\n" for x, y in points)
+    return f"stage:\n  unit: 100ms\n  size: [80, 40]\n  rate: ntsc\nstart: [40, 25]\nsteps:\n{steps}"
+
+
+def drag(browser, waypoints: int) -> tuple[list[float], list[float]]:
+    """For each move, the milliseconds until its plan had arrived, and until it was on screen."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "route.yaml")
+        path.write_text(route(waypoints), "utf-8")
+        with editing(browser, path) as editor:
+            page, arrived, shown = editor.page, [], []
+            page.evaluate(STOPWATCH)
+            page.mouse.move(*editor.pixel(HELD))
+            page.mouse.down()
+            editor.settle()
+            for move in range(MOVES):
+                to = [42 + move % 30, 1 + move % 7]  # never the same twice, so no answer can be reused
+                pixel = editor.pixel(to)
+                page.evaluate("arm()")
+                page.mouse.move(*pixel)
+                arrived_ms, shown_ms, point = page.evaluate("sample")
+                assert point == to, (point, to)
+                arrived.append(arrived_ms)
+                shown.append(shown_ms)
+            page.mouse.up()
+            return arrived, shown
+
+
+def main() -> int:
+    with chromium() as browser:
+        print(f"{machine()}, headless Chromium {browser.version} with no GPU, {MOVES} moves\n")
+        samples = {waypoints: drag(browser, waypoints) for waypoints in (10, 1000)}
+    rows = []
+    for waypoints, (arrived, shown) in samples.items():
+        figures = statistics.median(arrived), statistics.median(shown), percentile_95(shown), max(shown)
+        rows.append([f"{waypoints:,}", *(f"{ms:.0f} ms" for ms in figures)])
+    print_table(["Waypoints", "Plan arrived, median", "On screen, median", "95th percentile", "Worst"], rows)
+    in_time = sum(ms <= TARGET_MS for ms in samples[1000][1])
+    print(f"With 1,000 waypoints, {in_time} of {MOVES} moves were on screen within {TARGET_MS} ms.")
+    return 0 if percentile_95(samples[1000][1]) <= TARGET_MS else 1
+
+
+def percentile_95(samples: list[float]) -> float:
+    return statistics.quantiles(samples, n=20)[-1]
+
+
+if __name__ == "__main__":
+    sys.exit(main())

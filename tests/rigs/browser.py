@@ -1,0 +1,135 @@
+"""The editor as a person meets it: `waypad edit` in a process of its own, and its page in real Chromium."""
+
+import contextlib
+import shutil
+import subprocess
+import sys
+
+from tests.rigs import ROOT, unavailable
+
+PATIENCE_MS = 30_000
+LAPTOP = {"width": 1366, "height": 768}
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@contextlib.contextmanager
+def chromium():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        unavailable("chromium is not on PATH")
+    try:
+        from playwright.sync_api import expect, sync_playwright
+    except ImportError:
+        unavailable("playwright is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    with (
+        sync_playwright() as playwright,
+        contextlib.closing(playwright.chromium.launch(executable_path=program, args=FLAGS)) as browser,
+    ):
+        yield browser
+
+
+@contextlib.contextmanager
+def serving(path, *options):
+    """Gives the address that `waypad edit` prints."""
+    command = [sys.executable, "-m", "bot", "edit", str(path), "--no-browser", *map(str, options)]
+    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = server.stdout.readline().strip()
+            assert address.startswith("http://127.0.0.1:"), address
+            yield address
+        finally:
+            server.terminate()
+            try:
+                server.wait(10)
+            except subprocess.TimeoutExpired:
+                server.kill()
+
+
+@contextlib.contextmanager
+def editing(browser, path, *options, scheme="light"):
+    """Gives an Editor. An uncaught error on the page, or anything that its policy blocks, is a failure."""
+    with (
+        serving(path, *options) as address,
+        contextlib.closing(browser.new_context(viewport=LAPTOP, color_scheme=scheme)) as context,
+    ):
+        context.set_default_timeout(PATIENCE_MS)
+        page, problems = context.new_page(), []
+        page.on("pageerror", lambda error: problems.append(error.stack))
+        page.on("console", lambda message: "Content Security" in message.text and problems.append(message.text))
+        page.goto(address)
+        editor = Editor(page, path, address)
+        editor.settle()
+        yield editor
+        assert problems == []
+
+
+class Editor:
+    """Works the page by mouse and keyboard. Points are in stage coordinates."""
+
+    def __init__(self, page, path, address):
+        self.page, self.path, self.address = page, path, address
+
+    def __getitem__(self, selector):
+        return self.page.locator(selector)
+
+    @property
+    def text(self):
+        return self["#text"].input_value()
+
+    def settle(self):
+        """Wait until no request is left, and what came of them is drawn."""
+        self["body[aria-busy=false]"].wait_for()
+        self.page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+
+    def pixel(self, point):
+        return self.page.evaluate(
+            """async point => {
+                const [left, top] = (await import("./camera.js")).toScreen(point);
+                const box = document.getElementById("stage").getBoundingClientRect();
+                return [box.left + left, box.top + top];
+            }""",
+            list(point),
+        )
+
+    def colour(self, point):
+        """The red, green and blue that the stage shows at a point."""
+        return self.page.evaluate(
+            """async point => {
+                const at = (await import("./camera.js")).toScreen(point);
+                return [...document.getElementById("stage").getContext("2d").getImageData(...at, 1, 1).data].slice(0, 3);
+            }""",
+            list(point),
+        )
+
+    def click(self, point):
+        self.page.mouse.click(*self.pixel(point))
+        self.settle()
+
+    def drag(self, start, end):
+        self.page.mouse.move(*self.pixel(start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.pixel(end), steps=4)
+        self.page.mouse.up()
+        self.settle()
+
+    def click_time(self, ms):
+        """Click the timeline's lane of steps."""
+        left = self.page.evaluate("async ms => (await import('./timeline.js')).toLeft(ms)", ms)
+        self["#timeline"].click(position={"x": left, "y": 35})
+        self.settle()
+
+    def click_line(self, number):
+        """Click past the end of a line of the text."""
+        box = self[f".line:has(.number:text-is('{number}'))"].bounding_box()
+        self.page.mouse.click(box["x"] + box["width"] - 30, box["y"] + box["height"] / 2)
+        self.settle()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.settle()
+
+    def save(self):
+        self["#save"].click()
+        self.settle()
