@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import compileall
 import os
 import random
 import subprocess
@@ -97,6 +98,7 @@ def refusals(folder: Path) -> Iterator[list[str]]:
 
 if __name__ == "__main__":
     print(f"{machine()}\n")
+    compileall.compile_dir("bot", quiet=1)  # as pip does on installing
     with tempfile.TemporaryDirectory() as scratch:
         headings = ["100,000 waypoints", "Seconds", "Speed", "Peak MB", "A million: time", "A million: memory"]
         print_table(headings, at_size(Path(scratch)))

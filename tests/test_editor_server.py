@@ -84,7 +84,7 @@ def test_only_the_pages_own_files_are_served(server, path):
     ("path", "body"),
     [
         ("api/plan", {}),
-        ("api/edit", {"text": "", "edit": {"op": "with_a_stage"}}),
+        ("api/edit", {"text": "", "edit": {"op": "missing_unit"}}),
         ("api/edit", {"text": "steps: []", "edit": {"op": "delete", "step": "99:99"}}),
         ("api/backdrop", {"image": 'data:image/svg+xml;base64,"/><script/>'}),
         ("api/play", {"text": "steps: [tap: x]", "page": "never opened"}),

@@ -41,10 +41,9 @@ def test_every_reply_in_the_vectors(khz):
     for sequence in sequences:
         with Simulator() as chip:
             chip.show(bytes.fromhex(sequence["input"])[:6])
+            chip.ask(Kind.PRESSURE, bytes.fromhex(sequence["input"])[6:])
             for command, reply in sequence["steps"]:
-                # The link has no half-pressed buttons, so a pressure is all or nothing.
-                pressures = bytes(0xFF if pressure else 0 for pressure in bytes.fromhex(reply[18:]))
-                expected = reply[:18] + pressures.hex().upper(), len(reply) // 2 - 1
+                expected = reply, len(reply) // 2 - 1
                 assert chip.transact(command, khz) == expected, f"{sequence['name']}: {command}"
 
 

@@ -187,7 +187,8 @@ def test_a_repeat_gets_the_first_result_and_is_not_carried_out(chip):
         (Kind.QUEUE, b""),
         (Kind.QUEUE, entries((A, 1), (A, 0))),
         (0, b""),
-        (9, b""),
+        (Kind.PRESSURE, b""),
+        (10, b""),
     ],
 )
 def test_a_malformed_request_is_refused(chip, kind, body):

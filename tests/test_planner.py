@@ -304,3 +304,8 @@ class TestExcerpts:
 
     def test_the_python_plan_is_lazy_and_goes_past_the_hour(self, laps):
         assert next(itertools.islice(bot.plan(bot.load(laps)), 8000, None)).at_ms == pytest.approx(4_000_000)
+
+
+def test_a_release_that_is_undone_at_once_gets_a_warning(tmp_path):
+    outcome = waypad("check", write(tmp_path, "steps:\n- press: x\n- wait: 1s\n- release: x\n- press: x\n- wait: 1s"))
+    assert [(line, "no new press" in text) for line, _, text in outcome.faults(warnings=True)] == [(5, True)]

@@ -9,6 +9,7 @@ from bot.errors import WaypadError
 from bot.geometry import show_point
 from bot.planner.plan import Plan
 from bot.planner.records import PlanFailure
+from bot.planner.window import HOUR_MS
 from bot.player.report import RunError, show_ms
 from bot.sequence.faults import SequenceError
 
@@ -30,5 +31,5 @@ def say_remarks(plan: Plan, *, cut: bool = True) -> None:
     if plan.first and plan.first.stage.unit:
         say(f"Starting at line {plan.first.line}: the character must stand at {show_point(plan.first.start)}.")
     if cut and plan.was_cut:
-        at = "one hour" if plan.duration_ms > 3_599_000 else show_ms(plan.duration_ms)
+        at = "one hour" if abs(plan.duration_ms - HOUR_MS) < 1000 else show_ms(plan.duration_ms)
         say(f"{plan.sequence.source.path} is endless or very long, so it was cut at {at} of game time.")

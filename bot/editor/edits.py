@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from typing import Annotated, Literal
@@ -18,8 +19,10 @@ from bot.sequence.spelling import Names, fold
 
 Number = Annotated[float, Field(ge=-limits.NUMBER, le=limits.NUMBER)]
 StepId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,8}:[1-9][0-9]{0,8}$")]
-_FIRST_STAGE = "stage:\n  unit: 100ms    # the time to cross one cell\n"
+_FIRST_LINES = "stage:\n  unit: 100ms    # the time to cross one cell\nsteps: []\n"
 _NUMBER = re.compile(r"[-+−－]?[\d.．/]+")
+
+_outline_of = functools.lru_cache(maxsize=1)(Outline)  # every edit of one drag is made to the same text
 
 
 class Edit(BaseModel):
@@ -47,11 +50,17 @@ class Edit(BaseModel):
 
 def apply(text: str, edit: Edit) -> tuple[str, int | None]:
     """The new text, and the offset in it of the step to select."""
+    walks = edit.op in ("add", "add-body", "move-start")
     editor = _Editor(text)
-    if edit.op in ("add", "add-body", "move-start") and (ready := editor.with_a_stage()) != text:
-        editor = _Editor(ready)
+    if editor.is_empty and walks:
+        editor = _Editor(text + "\n" * bool(text and not text.endswith("\n")) + _FIRST_LINES)
     splices: list[Splice] = getattr(editor, edit.op.replace("-", "_"))(edit)
-    return spliced(editor.text, splices), editor.selected
+    text, selected = spliced(editor.text, splices), editor.selected
+    # Last, since it moves the lines by which the edit names its step.
+    for start, end, new in _Editor(text).missing_unit() if walks else ():
+        text = spliced(text, [(start, end, new)])
+        selected = selected and selected + (len(new) - (end - start) if start <= selected else 0)
+    return text, selected
 
 
 def _number(value: float) -> str:
@@ -72,20 +81,19 @@ def _value(text: str) -> float | None:
 class _Editor:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._outline = Outline(text)
+        self._outline = _outline_of(text)
         self._root = self._outline.root
+        self.is_empty = self._root.is_empty
         self.selected: int | None = None
         if self._root.kind != "mapping" and not self._root.is_empty:
             raise UsageError("the text is not a sequence yet. Put a line `steps:` above its steps.")
 
-    def with_a_stage(self) -> str:
-        """The text with the `unit` that walking needs."""
-        text, stage = self.text, self._root.get("stage")
-        if self._root.is_empty:
-            return text + "\n" * bool(text and not text.endswith("\n")) + _FIRST_STAGE + "steps: []\n"
+    def missing_unit(self) -> list[Splice]:
+        """What gives the stage the `unit` that walking needs."""
+        stage = self._root.get("stage")
         if stage and (stage.get("unit") or stage.get("<<") or not (stage.kind == "mapping" or stage.is_empty)):
-            return text
-        return spliced(text, [add_to(text, self._root, "stage", "unit: 100ms", is_item=False)])
+            return []
+        return [add_to(self.text, self._root, "stage", "unit: 100ms", is_item=False)]
 
     # Finding things
 

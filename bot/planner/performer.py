@@ -145,6 +145,9 @@ class Performer:
         yield Span(cue, self._press_length(step.for_, step), Purpose.PRESS, step.hold)
 
     def _press(self, step: steps.Press, cue: Cue) -> None:
+        if again := step.press & self._world.released:
+            message = f"{min(again)} goes down again before any time passes, so the game sees no new press. Wait first."
+            self._world.fault(step.where, "merged", message, warning=True)
         self._world.unseen |= dict.fromkeys(step.press - self._world.pressed, cue)
         self._world.pressed |= step.press
 
@@ -158,6 +161,7 @@ class Performer:
         for button in sorted(buttons & world.unseen.keys()):
             message = f"{button} comes up again before any time passes, so the game never sees it. Use `tap`, or wait."
             world.fault(world.unseen.pop(button).step.where, "unseen", message, warning=True)
+        world.released |= buttons & world.pressed
         world.pressed -= buttons
 
     def _tilt(self, step: steps.Tilt, cue: Cue) -> Iterator[Span]:

@@ -16,6 +16,8 @@ from bot.sequence.spelling import Names
 from bot.sequence.steps import Call, Repeat, Step
 
 HOUR_MS = 3_600_000
+_LONG_WITH_HOOKS_MS = 12 * HOUR_MS
+"""Hooks are asked at every tick, so even one step can take too long to plan through."""
 _LONG = 500_000
 """A sequence that takes this many more steps than are written in it counts as endless."""
 
@@ -69,7 +71,9 @@ class Window:
         sequence = world.sequence
         self._start = None if excerpt.start is None else _Bookmark(sequence, "--from", excerpt.start)
         self._until = None if excerpt.until is None else _Bookmark(sequence, "--until", excerpt.until)
-        self.cutting = bool(cut_ms) and excerpt.max_ms is None and is_endless(sequence)
+        if cut_ms and not is_endless(sequence):
+            cut_ms = _LONG_WITH_HOOKS_MS if sequence.hooks else None
+        self.cutting = bool(cut_ms) and excerpt.max_ms is None
         max_ms = cut_ms if self.cutting else excerpt.max_ms
         self._max_ms = math.inf if max_ms is None else max_ms
         self._allowance = sequence.written + _LONG if is_endless(sequence) else math.inf

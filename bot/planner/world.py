@@ -34,6 +34,8 @@ class World:
         self.left = self.right = CENTRE
         self.unseen: dict[Button, Cue] = {}
         """Buttons that `press` has put down since time last passed."""
+        self.released: set[Button] = set()
+        """Those that `release` has let go of since then."""
         self.idle_passes = 0
         """Loop passes and calls since time last passed."""
         self.unassumed: dict[Step, None] = {}
@@ -99,6 +101,7 @@ class World:
         self.now += length
         self.idle_passes = 0
         self.unseen.clear()
+        self.released.clear()
         if self.trail and (now_ms := self.timebase.to_ms(self.now)) > self.trail[-1][0] + INSTANT:
             self.trail.append((now_ms, self.position))
 

@@ -6,7 +6,7 @@ what a value means is decided later, by its key. Lines keep their numbers, and w
 leads each new column back to the typed one.
 
 Decisions are made on a *shadow* of the line, in which every look-alike is its ASCII twin, one for one. Most lines need
-nothing, and two regular expressions let them through unscanned.
+nothing, and quick searches let them through unscanned.
 """
 
 from __future__ import annotations
@@ -19,7 +19,8 @@ from bot.sequence.spelling import INVISIBLE, TO_ASCII
 
 _SHADOW = TO_ASCII | dict.fromkeys(map(ord, "\f\x85\u2028\u2029" + INVISIBLE), " ")
 _SHADOW |= dict.fromkeys(map(ord, "“”„«»"), '"') | dict.fromkeys(map(ord, "‘’"), "'")
-_DOUBTFUL = re.compile(r"[^\n -~]|[(`]|:[^ \n]|^ *(?:- +)*-[^ \n\d.-]", re.MULTILINE)
+_HARMLESS = bytes(set(range(0x20, 0x7F)) - set(b"(`")) + b"\n"
+_TIGHT = re.compile(r":[^ \n]"), re.compile(r"-(?<![^ \n]-)[^ \n\d.-]")  # apart, each is searched far faster
 _EVENTFUL = re.compile(r"[^ -~]|[(`\"'#|>]|:[^ ]|^ *(?:- +)*-[^ \d.-]")
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _DASH = re.compile(r"[-ー・•](?= |$|[\[{(\"]|[^\W\d])")
@@ -36,7 +37,7 @@ def mend(source: Source) -> str:
     """The text for the YAML parser. Fills in `source.columns`."""
     text = source.text.rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
     source.columns.clear()
-    if not _DOUBTFUL.search(text):
+    if text.isascii() and not text.encode().translate(None, _HARMLESS) and not any(t.search(text) for t in _TIGHT):
         return text
     scanner = _Scanner(source)
     lines = text.split("\n")

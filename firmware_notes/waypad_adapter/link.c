@@ -13,7 +13,7 @@
 #define VERSION 1
 #define SILENCE_LIMIT (200 * TICKS_PER_MS)
 
-enum type { HELLO = 1, STATUS, STATE, QUEUE, START, PAUSE, END, ANALOG, FIGURES = 0x80, GREETING };
+enum type { HELLO = 1, STATUS, STATE, QUEUE, START, PAUSE, END, ANALOG, PRESSURE, FIGURES = 0x80, GREETING };
 
 /* The AVR is little-endian and pads no struct, so this and struct entry are laid out as on the wire. */
 struct figures {
@@ -45,6 +45,11 @@ static bool carry_out(const struct frame *request)
         return length == sizeof(struct state) && queue_end(body);
     case ANALOG:
         return length == 0 && queue_obeys() && pad_press_analog();
+    case PRESSURE:
+        if (length != sizeof pad_pressures || !queue_obeys())
+            return false;
+        memcpy(pad_pressures, body, length);
+        return true;
     default:
         return false;
     }
@@ -97,6 +102,7 @@ static void answer(const struct frame *request)
     if (request->type == HELLO && request->length == 0) {
         static const uint8_t greeting[] = {'W', 'P', 'A', 'D', VERSION, QUEUE_CAPACITY};
         queue_greet();
+        memset(pad_pressures, 0xFF, sizeof pad_pressures);
         polls_clear();
         last_done = true;
         send(GREETING, greeting, sizeof greeting);

@@ -25,6 +25,8 @@ enum command {
     SET_MASK = 0x4F,
 };
 
+uint8_t pad_pressures[12];
+
 static uint8_t mode = DIGITAL;
 static bool configuring, locked;
 static uint8_t motor_map[CONFIG_SIZE] = {0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF};
@@ -51,7 +53,7 @@ static uint8_t input_byte(uint8_t at)
         return ((const uint8_t *)&queue_shown)[at];
     at -= sizeof queue_shown;
     uint8_t buttons = at < 4 ? queue_shown.buttons[0] : queue_shown.buttons[1];
-    return buttons & pressure_bits[at] ? 0x00 : 0xFF;
+    return buttons & pressure_bits[at] ? 0x00 : pad_pressures[at];
 }
 
 /* The first byte goes out while `parameter` is still coming in, so it is 0 wherever the rest depends on that. */

@@ -18,6 +18,9 @@ uint8_t pad_reply(const uint8_t *heard, uint8_t index);
 /* Obeys a transaction that has ended after `count` bytes, and tells whether it was a poll. */
 bool pad_finish(const uint8_t *heard, uint8_t count);
 
+/* How hard each button is pressed while it is down, in the order of the bus. HELLO makes them all FF. */
+extern uint8_t pad_pressures[12];
+
 /* The id outside config mode. */
 uint8_t pad_mode(void);
 

@@ -26,6 +26,7 @@ class Kind(IntEnum):
     PAUSE = 0x06
     END = 0x07
     ANALOG = 0x08
+    PRESSURE = 0x09
     STATUS_ANSWER = 0x80
     HELLO_ANSWER = 0x81
 
