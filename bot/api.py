@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import inspect
 import os
 import signal
 from collections.abc import Iterator
@@ -99,6 +100,8 @@ def make_pad(pad: str | Pad) -> Pad:
     device: Pad = build("pad", pad) if isinstance(pad, str) else pad
     if not callable(getattr(device, "send", None)):
         raise UsageError(f"a {type(device).__name__} is no pad: it has no send(state) method.")
+    if inspect.iscoroutinefunction(device.send):
+        raise UsageError(f"{type(device).__name__}.send is async, so it would press nothing. Make it a plain method.")
     return device
 
 

@@ -291,3 +291,61 @@ def test_a_run_that_fails_in_a_loop_with_until_carries_on_from_the_loop(load):
     game.values = {"battle": 1}
     text = "steps:\n- repeat: forever\n  until: {battle: 0}\n  timeout: 3s\n  steps:\n  - tap: x"
     assert failure(game, load(text)).endswith("--from 3")
+
+
+def test_a_wait_beside_a_walk_is_not_met_by_the_walk_ending(load):
+    game = Game()
+    game.values = {"b": 0}
+    assert "timed out" in failure(game, load("steps: [{to: [3, 0], during: [{wait: {b: 1}, timeout: 2s}, tap: x]}]"))
+    assert taps(game) == 0
+
+
+def test_an_endless_loop_beside_a_walk_gives_up_its_wait_and_its_press(load):
+    game = Game()
+    game.values = {"b": 0}
+    loop = "{repeat: forever, steps: [press: l1, wait: {b: 1}, tap: x, release: l1]}"
+    game.play(load(f"steps: [{{to: [3, 0], during: [{loop}]}}, tap: o]"))
+    assert (taps(game), [spell(state) for state in game.sent[-2:]]) == (0, ["circle", ""])
+
+
+@pytest.mark.parametrize("steps", ["wait: {b: 1}, press: x, wait: {b: 0}, release: x", "to: g", "wait: enter"])
+def test_a_loop_of_steps_with_no_known_length_is_cut_and_not_blamed(tmp_path, steps):
+    text = f"{STAGE}bodies: {{g: {{at: [gx, gy], radius: 1}}}}\nsteps: [{{repeat: forever, steps: [{steps}]}}]"
+    outcome = waypad("plan", write(tmp_path, text), "--json", "--max-time", "1s")
+    assert (outcome.status, outcome.faults(warnings=True), "was cut" in outcome.err) == (0, [], True)
+
+
+def test_a_loop_that_has_caught_up_waits_for_the_game(load):
+    game = Game()
+    game.values = {"gx": 0, "gy": 0}
+    at_frame(game, 60, gx=4)
+    text = "bodies: {g: {at: [gx, gy], radius: 1}}\nsteps: [{repeat: forever, steps: [to: g]}]"
+    game.play(load(text), excerpt=Excerpt(max_ms=3000))
+    assert 3 <= game.position[0] < 4
+
+
+def test_a_skipped_tap_does_not_join_the_next_and_a_lost_one_is_reported(load):
+    game = Game()
+    game.values = {"hp": 99}
+    at_frame(game, 10, hp=1)
+    game.play(load("hooks: [watch: {when: {hp: 1}, then: skip}]\nsteps: [{tap: x, for: 1s}, tap: x]"))
+    assert taps(game) == 2
+    report = game.play(load("hooks: [watch: {when: {hp: 1}, then: [tap: x, tap: o]}]\nsteps: [press: o, wait: 1s]"))
+    assert "circle is still down" in str(report)
+
+
+def test_the_wrong_origin_is_named_within_seconds(load):
+    game = Game()
+    message = failure(game, load("steps: [[5, 2]]", "stage: {unit: 100ms, rate: ntsc, origin: top-left}\n"))
+    assert "Check `origin`" in message
+    assert len(game.path) < 200
+
+
+def test_capitals_name_the_position_too_and_blind_walks_are_owned_up_to(load):
+    game = Game(speed=0.5)
+    read = game.read
+    game.read = lambda: {name.upper(): value for name, value in read().items()}
+    assert "blind" not in str(game.play(load("steps: [[2, 0]]")))
+    assert game.position[0] == pytest.approx(2, abs=STEP)
+    game.read = lambda: {"x": 0}
+    assert "the walks were blind" in str(game.play(load("steps: [[2, 0]]")))

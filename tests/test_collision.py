@@ -172,3 +172,13 @@ def test_a_waypoint_that_is_walled_in_is_reported_with_a_name(route, stage, comm
     [(line, _, message)] = outcome.faults()
     assert (outcome.status, line, "walled in" in message, "'rock" in message) == (2, 4, True, True)
     assert "Played" not in outcome.err
+
+
+def test_a_skip_lets_go_of_what_during_had_pressed(tmp_path):
+    text = """
+        stage: {unit: 100ms, rate: pal}
+        bodies: {c: {at: [2, 0], radius: 0.5}}
+        hooks: [collision: {then: skip}]
+        steps: [press: l1, {to: [5, 0], during: [press: r1, wait: 20f, release: r1]}, wait: 5f]
+    """
+    assert timeline(plan_json(write(tmp_path, text)), "frames") == [("l1+r1+right", 8), ("l1", 5)]

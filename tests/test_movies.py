@@ -199,7 +199,9 @@ def test_random_sequences_come_back_frame_for_frame(tmp_path, seed, suffix):
                     f"{{release: {rng.choice([buttons, 'all'])}}}",
                     f"{{stick: {tilt}{rng.choice(['', f', for: {frames}f'])}}}",
                     f"[{rng.randint(0, 5)}, {rng.randint(0, 5)}]",
-                    f"{{repeat: {rng.randint(2, 4)}, steps: [{', '.join(steps(0))}]}}" if depth else "{wait: 1f}",
+                    f"{{repeat: {rng.randint(2, 4)}, steps: [{', '.join(steps(0))}, wait: 1f]}}"
+                    if depth
+                    else "{wait: 1f}",
                 ]
             )
 

@@ -292,3 +292,15 @@ class TestPythonApi:
         with fake_time(), pytest.raises(KeyboardInterrupt):
             bot.play(bot.load(FIRST_STEPS), pad)
         assert (pad.states[-1], pad.calls[-1]) == (NEUTRAL, "close")
+
+
+def test_an_async_pad_is_refused_and_odd_notes_do_no_harm(tmp_path):
+    class Async:
+        async def send(self, state):
+            pass
+
+    path, pad = write(tmp_path, "steps: [tap: x]"), RecordingPad()
+    with pytest.raises(bot.UsageError, match="async"):
+        bot.play(bot.load(path), Async())
+    pad.notes = lambda rate: "hello"
+    assert play(path, pad).notes == ["hello"]

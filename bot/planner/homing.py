@@ -61,7 +61,8 @@ class Homing(Walker):
             _Axis(tick * step.speed / unit, rested_at=at)
             for unit, at in zip(self._motion.unit, tracker.reading, strict=True)
         ]
-        anchor, pushing, opens = tracker.reading, 0.0, True
+        anchor, travelled, pushing, opens = tracker.reading, world.travelled, 0.0, True
+        backward = False
         while self._update_goal():
             reading, coming = tracker.reading, tracker.on_its_way(_DOUBT * tick)
             farthest = reading[0] + coming[0] * _FASTER, reading[1] + coming[1] * _FASTER
@@ -71,9 +72,11 @@ class Homing(Walker):
             if not (x or y or goal.body or any(tracker.on_its_way(_LAST_DOUBT * tick))):
                 return self._check_within(reading)
             if math.dist(reading, anchor) > 2 * max(axis.step for axis in axes):
-                anchor, pushing = reading, 0
+                moves = zip(axes, reading, anchor, world.travelled, travelled, strict=True)
+                backward = any(abs(at - was) > axis.step and (at - was) * (b - a) < 0 for axis, at, was, b, a in moves)
+                anchor, travelled, pushing = reading, world.travelled, pushing if backward else 0
             self._check_time(sum(time for _, time in self._motion.leg(reading, goal.point, step.speed)))
-            self._check_moving(pushing, reading)
+            self._check_moving(pushing, reading, backward)
             direction = Direction.of(x, 0 if x and not self._motion.slowdown else y * self._motion.up)
             span = Span(self._cue, world.timebase.until_tick(world.now), Purpose.WALK, step.hold, direction, step.speed)
             span.goal, span.joins, span.opens_walk, opens = goal, True, opens, False
@@ -92,10 +95,15 @@ class Homing(Walker):
                 "`within` is less than a frame's travel, so widen it.",
             )
 
-    def _check_moving(self, pushing: float, reading: Point) -> None:
-        if not self._step.timeout and self._world.timebase.to_ms(pushing) > _STUCK_MS:
-            raise PlanFailure(
-                self._step.where,
-                f"the character is stuck at {show_point(reading)} on the way to {show_point(self._goal.point)}. "
-                "Lead it round what blocks it, check x and y under `memory`, or give a `timeout` to push for longer.",
+    def _check_moving(self, pushing: float, reading: Point, backward: bool) -> None:
+        if self._step.timeout or self._world.timebase.to_ms(pushing) <= _STUCK_MS:
+            return
+        where = f"at {show_point(reading)} on the way to {show_point(self._goal.point)}"
+        if backward:
+            message = f"the character moves against the presses, {where}. Check `origin`, and `scale` under `memory`."
+        else:
+            remedy = (
+                "Lead it round what blocks it, check x and y under `memory`, or give a `timeout` to push for longer."
             )
+            message = f"the character is stuck {where}. {remedy}"
+        raise PlanFailure(self._step.where, message)

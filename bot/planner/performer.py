@@ -30,6 +30,10 @@ _NO_TIME = (
 )
 
 
+class _PassAbandoned(Exception):
+    """A walk is over while an endless loop in its `during` waits for something that may never come."""
+
+
 class Performer:
     """Performs one track: the sequence itself, the `during` steps of one walk, or the steps of one `Do`."""
 
@@ -40,6 +44,8 @@ class Performer:
         self._window = window
         self._track = track
         self._walk_is_over = False
+        self._endless_loops = 0
+        self._before = world.pressed, world.left, world.right
         self._carry: float = 0  # how far the waits so far have fallen short, in frames
         self._depth = 0
 
@@ -88,10 +94,12 @@ class Performer:
             yield Span(cue, self._rounded(step.wait), Purpose.WAIT)
         elif step.condition and self._world.tracker:
             with self._deadline(step):
-                while not (step.condition(self._world.values) or self._walk_is_over):
+                while not step.condition(self._world.values):
+                    if self._walk_is_over and self._endless_loops:
+                        raise _PassAbandoned
                     yield Span(cue, self._timebase.until_tick(self._world.now), Purpose.WAIT)
         elif step.condition:
-            self._world.idle_passes = 0  # it may take any time at all
+            self._world.note_time_passing()  # it may, whatever is assumed
             yield Span(cue, self._assumed(step), Purpose.WAIT)
         elif self._may_lead(step):
             yield Span(cue, self._assumed(step), Purpose.ENTER)
@@ -245,7 +253,9 @@ class Performer:
             and (name := world.sequence.bodies.spelling(target))
         ):
             assert world.motion
-            if name not in world.bodies and not world.sequence.bodies[name].is_sensed:
+            if world.sequence.bodies[name].is_sensed and not world.tracker:
+                world.note_time_passing()  # only a sensor knows how far it is
+            elif name not in world.bodies:
                 message = f"{quoted(name)} has been collected, so there is nothing to follow. `restore` it first."
                 world.fault(step.where, "gone", message, warning=True)
             touching = world.sequence.bodies[name].radius + world.stage.radius
@@ -270,6 +280,14 @@ class Performer:
                 yield Span(cue, side.left, Purpose.WAIT)
         finally:
             self._timeline.sides.remove(side)
+            if side.span:  # skipped, so its releases will never come
+                performer._undo()
+
+    def _undo(self) -> None:
+        """Let go of what this track has put down."""
+        world = self._world
+        pressed, world.left, world.right = self._before
+        world.pressed &= pressed
 
     # Structure
 
@@ -279,21 +297,32 @@ class Performer:
             raise world.fatal(step.where, "a hook's steps must end, or the run never goes on. Give a count.")
         began = world.now
         assumed_end = world.now + self._assumed(step) if step.until and not world.tracker else math.inf
-        with self._deadline(step):
-            for number in itertools.count() if step.repeat == FOREVER else range(int(step.repeat)):
-                if (self._walk_is_over and step.repeat == FOREVER) or (step.until and step.until(world.values)):
-                    return
-                if world.now >= assumed_end - INSTANT and (
-                    step.assume is not None or (number and step.repeat == FOREVER)
-                ):
-                    return
-                yield from self._pass(step.steps, cue)
+        endless = step.repeat == FOREVER
+        self._endless_loops += endless
+        try:
+            with self._deadline(step):
+                for number in itertools.count() if endless else range(int(step.repeat)):
+                    assumed_met = world.now >= assumed_end - INSTANT and (
+                        step.assume is not None or (number and endless)
+                    )
+                    if (self._walk_is_over and endless) or assumed_met or (step.until and step.until(world.values)):
+                        return
+                    pass_began = world.now
+                    yield from self._pass(step.steps, cue)
+                    if world.tracker and endless and world.now == pass_began:  # nothing to do until the game moves on
+                        yield Span(cue, self._timebase.until_tick(world.now), Purpose.WAIT)
+        except _PassAbandoned:
+            if not endless:
+                raise
+            self._undo()
+        finally:
+            self._endless_loops -= endless
         # Faults and hooks can both cut steps short, and then the loop is not to blame.
         if (
             1 < step.repeat <= world.idle_passes
             and world.now == began
             and not world.has_errors
-            and not world.sequence.hooks
+            and not (world.sequence.hooks or world.tracker)
         ):
             world.fault(step.where, "idle", _NO_TIME)
 

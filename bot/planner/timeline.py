@@ -16,7 +16,7 @@ from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Purpose, S
 from bot.planner.referee import Referee, Verdict
 from bot.planner.timebase import INSTANT
 from bot.planner.world import World
-from bot.sequence.steps import Step
+from bot.sequence.steps import SHORT_PRESS, Step
 
 _MOST_INTERRUPTIONS = 1000
 _LONGEST_STEER = 60  # ticks, after which the walk checks that it is getting somewhere
@@ -111,6 +111,8 @@ class Timeline:
             raise Stopped(cue.step.where, verdict.stop.reason)
         if verdict.stop or verdict.skip:
             cue.skipped = True
+            if span.purpose is Purpose.TAP and span.spent:  # or the next tap would join this one
+                yield from self._pass(Span(cue, 0, Purpose.GAP), world.timebase.press(SHORT_PRESS), None)
         elif world.now > began or world.position != position:
             span.disturbed = span.purpose is Purpose.WALK
             if span.purpose in (Purpose.WAIT, Purpose.SLACK):

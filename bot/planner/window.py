@@ -18,6 +18,8 @@ from bot.sequence.steps import Call, Repeat, Step
 HOUR_MS = 3_600_000
 _LONG_WITH_HOOKS_MS = 12 * HOUR_MS
 """Hooks are asked at every tick, so even one step can take too long to plan through."""
+_STANDING_STILL = 20_000
+"""Steps with no game time between them, as in a loop of waits that have no `assume`."""
 _LONG = 500_000
 """A sequence that takes this many more steps than are written in it counts as endless."""
 
@@ -71,13 +73,16 @@ class Window:
         sequence = world.sequence
         self._start = None if excerpt.start is None else _Bookmark(sequence, "--from", excerpt.start)
         self._until = None if excerpt.until is None else _Bookmark(sequence, "--until", excerpt.until)
+        preview = bool(cut_ms)
         if cut_ms and not is_endless(sequence):
             cut_ms = _LONG_WITH_HOOKS_MS if sequence.hooks else None
         self.cutting = bool(cut_ms) and excerpt.max_ms is None
         max_ms = cut_ms if self.cutting else excerpt.max_ms
         self._max_ms = math.inf if max_ms is None else max_ms
         self._allowance = sequence.written + _LONG if is_endless(sequence) else math.inf
-        self._work = 0
+        self._is_preview = preview and is_endless(sequence)
+        self._instant: float = -1
+        self._work = self._work_by_then = 0
         self._visits: dict[str | int, int] = {}
         self.steps = 0
         self.first: Cue | None = None
@@ -135,6 +140,11 @@ class Window:
     def count_work(self) -> None:
         """Bounds what is planned with no one to play it, however little game time each step takes."""
         self._work += 1
+        if self._world.now != self._instant:
+            self._instant, self._work_by_then = self._world.now, self._work
+        elif self._is_preview and self._work - self._work_by_then > self._world.sequence.written + _STANDING_STILL:
+            self.cutting = True
+            raise Finished
         if self._work > self._allowance and (self.cutting or self._timeline.start is None):
             raise Finished
 

@@ -99,11 +99,14 @@ class World:
                 slowdown = self.motion.slowdown if direction.x and direction.y else None
                 self.tracker.pushed(self.now, self.now + length, (x_speed, y_speed), slowdown or 1)
         self.now += length
+        self.note_time_passing()
+        if self.trail and (now_ms := self.timebase.to_ms(self.now)) > self.trail[-1][0] + INSTANT:
+            self.trail.append((now_ms, self.position))
+
+    def note_time_passing(self) -> None:
         self.idle_passes = 0
         self.unseen.clear()
         self.released.clear()
-        if self.trail and (now_ms := self.timebase.to_ms(self.now)) > self.trail[-1][0] + INSTANT:
-            self.trail.append((now_ms, self.position))
 
     def jump(self, point: Point) -> None:
         self.position, self.heading, self.trail = point, None, []

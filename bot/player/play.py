@@ -47,6 +47,7 @@ class Options:
 def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
     """Raises RunError, with the report, if the run ends early."""
     controls = options.controls
+    already_said = set(map(str, schedule.plan.warnings))
     with contextlib.ExitStack() as stack:
         if options.terminal and (options.keyboard or schedule.first_enter):
             stack.enter_context(listening(controls, read_pipe=bool(schedule.first_enter)))
@@ -65,7 +66,9 @@ def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
             cause = error
         with contextlib.suppress(WaypadError):
             rate = schedule.sequence.stage.rate
-            run.report.notes += run.call("notes", rate and float(rate)) or []
+            notes = run.call("notes", rate and float(rate)) or []
+            run.report.notes += map(str, notes if isinstance(notes, list | tuple) else [notes])
+        run.report.notes += [str(warning) for warning in schedule.plan.warnings if str(warning) not in already_said]
         run.report.notes += log.notes if log else []
     if cause:
         _explain(run, cause)
@@ -89,6 +92,8 @@ def _perform(run: Run, schedule: Schedule, options: Options) -> None:
                 sensing = Sensing(options.sensor, options.clock, latency_ms, threaded=options.sensor_thread)
                 with run.controls.interruptible():
                     stack.enter_context(sensing.open(schedule.sequence, run.check_stop))
+                if not sensing.gives_position and any(hold.direction for hold in schedule.holds):
+                    run.report.notes.append("Warning: the sensor gives no x and y, so the walks were blind.")
                 holds = schedule.afresh(sensing)
             stack.enter_context(undisturbed(realtime=options.realtime))
             if schedule.sequence.stage.rate and counts_polls(run.pad) and not options.sensor:

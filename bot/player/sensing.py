@@ -51,7 +51,7 @@ def read_numbers(sensor: Sensor) -> dict[str, float]:
                 f"the sensor read {quoted(str(name))} as {quoted(str(value).replace('nan', 'NaN'))}, which is not a "
                 "finite number. Check its address and type, and that the game is in play."
             )
-    return numbers
+    return {name.lower(): numbers[name] for name in "XY" if name in numbers} | numbers
 
 
 class Sensing:
@@ -121,7 +121,7 @@ class Sensing:
         ended = self._clock.now_ms()
         if gone := sorted(map(str, known.keys() - values.keys())):
             raise SensorError(f"the sensor has stopped giving {quoted(gone[0])}. Check that the game is in play.")
-        self._last = MappingProxyType(values), (began + ended) / 2, ended
+        self._last = MappingProxyType(values), began, ended  # as old as it can be, so that no walk overshoots
 
     def _work(self) -> None:
         try:
@@ -143,6 +143,10 @@ class Sensing:
         if now - arrived > _STALE_MS and not self._comes_back(arrived):
             raise SensorError("the sensor's last reading is stale: over 1 s old. Check that the game is running.")
         return Sample(values, now - taken)
+
+    @property
+    def gives_position(self) -> bool:
+        return bool(self._last and "x" in self._last[0] and "y" in self._last[0])
 
     def _comes_back(self, arrived: float) -> bool:
         """If this whole process was frozen, the thread was too, and reads again at once."""
