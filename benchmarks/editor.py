@@ -3,6 +3,7 @@
 Each sample is one move of a mouse that holds a waypoint, to another cell. It runs from the time stamp of the pointer
 event to the start of the frame after the one that drew the new plan on the stage, the timeline and the text.
 The baseline is the same drag in a route of 10 waypoints: what the browser's frames and the request cost anyway.
+After each move the same file is also read and planned in this process, which shows how fast the machine is just then.
 """
 
 from __future__ import annotations
@@ -13,7 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.common import machine, print_table
+from benchmarks.common import best_seconds, machine, print_table
+from bot.editor.planview import plan_view
 from tests.rigs.browser import chromium, editing
 
 TARGET_MS = 100
@@ -47,13 +49,14 @@ def route(waypoints: int) -> str:
     return f"stage:\n  unit: 100ms\n  size: [80, 40]\n  rate: ntsc\nstart: [40, 25]\nsteps:\n{steps}"
 
 
-def drag(browser, waypoints: int) -> tuple[list[float], list[float]]:
-    """For each move, the milliseconds until its plan had arrived, and until it was on screen."""
+def drag(browser, waypoints: int) -> tuple[list[float], list[float], list[float]]:
+    """For each move, the milliseconds of planning alone, until its plan had arrived, and until it was on screen."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "route.yaml")
-        path.write_text(route(waypoints), "utf-8")
+        text = route(waypoints)
+        path.write_text(text, "utf-8")
         with editing(browser, path) as editor:
-            page, arrived, shown = editor.page, [], []
+            page, alone, arrived, shown = editor.page, [], [], []
             page.evaluate(STOPWATCH)
             page.mouse.move(*editor.pixel(HELD))
             page.mouse.down()
@@ -67,22 +70,23 @@ def drag(browser, waypoints: int) -> tuple[list[float], list[float]]:
                 assert point == to, (point, to)
                 arrived.append(arrived_ms)
                 shown.append(shown_ms)
+                alone.append(1000 * best_seconds(lambda: plan_view(path, text), runs=1))
             page.mouse.up()
-            return arrived, shown
+            return alone, arrived, shown
 
 
 def main() -> int:
     with chromium() as browser:
-        print(f"{machine()}, headless Chromium {browser.version} with no GPU, {MOVES} moves\n")
+        print(f"{machine()}, headless Chromium {browser.version} with no GPU, medians of {MOVES} moves\n")
         samples = {waypoints: drag(browser, waypoints) for waypoints in (10, 1000)}
     rows = []
-    for waypoints, (arrived, shown) in samples.items():
-        figures = statistics.median(arrived), statistics.median(shown), percentile_95(shown), max(shown)
+    for waypoints, (alone, arrived, shown) in samples.items():
+        figures = *map(statistics.median, (alone, arrived, shown)), percentile_95(shown), max(shown)
         rows.append([f"{waypoints:,}", *(f"{ms:.0f} ms" for ms in figures)])
-    print_table(["Waypoints", "Plan arrived, median", "On screen, median", "95th percentile", "Worst"], rows)
-    in_time = sum(ms <= TARGET_MS for ms in samples[1000][1])
+    print_table(["Waypoints", "Planning alone", "Plan arrived", "On screen", "95th percentile", "Worst"], rows)
+    in_time = sum(ms <= TARGET_MS for ms in samples[1000][2])
     print(f"With 1,000 waypoints, {in_time} of {MOVES} moves were on screen within {TARGET_MS} ms.")
-    return 0 if percentile_95(samples[1000][1]) <= TARGET_MS else 1
+    return 0 if percentile_95(samples[1000][2]) <= TARGET_MS else 1
 
 
 def percentile_95(samples: list[float]) -> float:

@@ -72,11 +72,14 @@ def _plan(plan: Plan, holds: list[PlannedHold]) -> Json:
     by_line = {step.where.line: index for step, index in indices.items()}
     states: dict[PadState, int] = {}
     first: dict[Step, PlannedHold] = {}
+    by_identity: dict[int, int] = {}  # holds share their states, and hashing one is slow
     rows = []
     for hold in holds:
         cue = hold.cue
         first.setdefault(cue.step, hold)
-        state, index = states.setdefault(hold.state, len(states)), indices.get(cue.step, by_line.get(hold.line, -1))
+        if (state := by_identity.get(id(hold.state))) is None:
+            state = by_identity[id(hold.state)] = states.setdefault(hold.state, len(states))
+        index = indices.get(cue.step, by_line.get(hold.line, -1))
         rows.append(
             (
                 hold.at_ms,

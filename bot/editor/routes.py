@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import PydanticSerializationError, to_json
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
@@ -52,7 +53,11 @@ class _Play(_Text):
 
 
 def _json(data: object, status: int = 200) -> Response:
-    return Response(json.dumps(data, separators=(",", ":")), status, media_type="application/json")
+    try:
+        body = to_json(data)  # several times quicker than `json` on a plan's floats
+    except PydanticSerializationError:  # a lone surrogate, as in a file name that is not UTF-8
+        body = json.dumps(data).encode()
+    return Response(body, status, media_type="application/json")
 
 
 def _route(method: str, name: str, model: type[Body], answer: Callable[[Body], object]) -> Route:

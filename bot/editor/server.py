@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import secrets
 import socket
 import threading
@@ -41,6 +42,7 @@ def serve(path: Path, *, port: int, pad: str, countdown_ms: float, announce: Cal
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="waypad editor", daemon=True)
     controls = Controls()
+    gc.freeze()  # or a full collection goes through every imported module in the middle of a drag
     with listener, catching_signals(controls, stagehand.close):
         thread.start()
         try:

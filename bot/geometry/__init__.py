@@ -1,9 +1,12 @@
 """Pure functions on points and times. Nothing here knows about files, pads or clocks."""
 
+from functools import lru_cache
+
 Point = tuple[float, float]
 """A place on the stage, in cells."""
 
 
+@lru_cache(maxsize=4096)  # the editor spells every waypoint again at each move of a drag
 def show_point(point: Point) -> str:
     x, y = (f"{round(value, 3) + 0.0:.10g}" for value in point)
     return f"({x}, {y})"

@@ -97,7 +97,8 @@ class Editor:
         return self.page.evaluate(
             """async point => {
                 const at = (await import("./camera.js")).toScreen(point);
-                return [...document.getElementById("stage").getContext("2d").getImageData(...at, 1, 1).data].slice(0, 3);
+                const pen = document.getElementById("stage").getContext("2d");
+                return [...pen.getImageData(...at, 1, 1).data].slice(0, 3);
             }""",
             list(point),
         )

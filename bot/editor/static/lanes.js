@@ -4,6 +4,7 @@ import { state } from "./state.js";
 
 const BUTTONS = "up down left right cross circle square triangle l1 l2 l3 r1 r2 r3 start select".split(" ");
 const SIGNS = { up: "↑", down: "↓", left: "←", right: "→", cross: "✕", circle: "○", square: "□", triangle: "△" };
+const SIDES = ["left", "right"];
 const FACE = ["cross", "circle", "square", "triangle"];
 
 /** Adds a hold to a lane, joining it to the last span if that has the same value and reaches it. */
@@ -23,7 +24,7 @@ export function lanesOf(plan) {
     if (hold.step) extend(steps, hold, hold.step, hold.step.text);
     if (hold.steered) extend(steered, hold);
     for (const name of hold.pad.buttons) extend(buttons.get(name), hold);
-    for (const side of ["left", "right"]) {
+    for (const side of SIDES) {
       const tilt = hold.pad.sticks?.[side];
       const text = tilt?.some(Boolean) && tilt.map((value) => Number(value.toFixed(2))).join(", ");
       if (text) extend(sticks[side], hold, text, text);

@@ -20,7 +20,7 @@ function disc(pen, [left, top], radius, fill, stroke, width = 2) {
 function polygon(pen, corners, fill, stroke, width = 2) {
   pen.beginPath();
   for (const corner of corners) pen.lineTo(...corner);
-  pen.closePath();
+  if (corners.length > 2) pen.closePath();
   finish(pen, fill, stroke, width);
 }
 
@@ -80,7 +80,7 @@ function drawBody(pen, body, chosen) {
   if (body.route.length > 1) {
     const corners = body.route.map(toScreen);
     pen.setLineDash([4, 5]);
-    polygon(pen, corners.length > 2 ? corners : [...corners, corners[1]], null, colour, 1);
+    polygon(pen, corners, null, colour, 1);
     pen.setLineDash([]);
     for (const corner of corners) disc(pen, corner, 4, theme.panel, colour, 1.5);
   }
@@ -101,7 +101,7 @@ function trace(pen, holds, colour, width) {
   let last;
   pen.beginPath();
   for (const { x0, y0, x1, y1 } of holds) {
-    const key = `${x0} ${y0} ${x1} ${y1}`;
+    const key = x0 + y0 * 1009.1 + x1 * 1018291.7 + y1 * 1027558157.3; // far cheaper than a string of the four
     if (drawn.has(key)) continue;
     drawn.add(key);
     if (drawn.size % 32 === 0) {
@@ -130,6 +130,7 @@ function drawRoute(pen, chosenStep, crowded) {
   pen.globalAlpha = 0.3;
   trace(pen, walked.filter(isChosen), theme.chosen, 9);
   pen.globalAlpha = 1;
+  if (crowded) pen.lineCap = "butt";
   trace(pen, walked.filter((hold) => !hold.steered), theme.accent, crowded ? 1 : 2.5);
   trace(pen, walked.filter((hold) => hold.steered), theme.steered, crowded ? 1 : 2.5);
   if (!crowded) for (const hold of walked.slice(0, 500)) drawArrow(pen, hold, hold.steered ? theme.steered : theme.accent);
@@ -189,13 +190,13 @@ function drawPlan(pen) {
   }
   pen.fillStyle = theme.accent;
   for (const waypoint of waypoints) {
-    if (crowded) pen.fillRect(waypoint.at[0] - 2, waypoint.at[1] - 2, 4, 4);
+    if (crowded) pen.fillRect(Math.round(waypoint.at[0]) - 2, Math.round(waypoint.at[1]) - 2, 4, 4);
     else drawWaypoint(pen, waypoint, false);
   }
   drawCharacter(pen);
   const selected = waypoints.find(({ step }) => step === chosen?.step);
   if (selected) drawWaypoint(pen, selected, true);
-  else if (chosen?.point && !chosen.step && !(chosen.body?.route.length === 1)) disc(pen, toScreen(chosen.point), 11, null, theme.chosen);
+  else if (chosen?.point && !chosen.step && chosen.body?.route.length !== 1) disc(pen, toScreen(chosen.point), 11, null, theme.chosen);
   if (chosen?.body) disc(pen, rimHandle(chosen), 4.5, theme.panel, theme.chosen);
 }
 
@@ -205,9 +206,4 @@ export function drawStage(pen, width, height) {
   drawGrid(pen);
   if (state.plan && state.tool !== "line-up") drawPlan(pen);
   for (const pin of state.pins) disc(pen, toScreen(pin), 6, theme.chosen, theme.panel);
-  if (state.ghost) {
-    const { point, radius } = state.ghost;
-    pen.setLineDash([3, 4]);
-    disc(pen, toScreen(point), radius ? radius * camera.scale : 9, null, theme.chosen, 1.5);
-  }
 }

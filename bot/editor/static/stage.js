@@ -60,7 +60,7 @@ function grab({ selection, rim }, from) {
       const to = snapped(toStage(at).map((value, axis) => point[axis] + value - held[axis]), snapFor(event));
       const radius = rim ? radiusTo(at, point, event) : body?.radius;
       const change = rim ? { op: "resize-body", name: body.name, radius } : moveEdit(selection, point, to);
-      update({ ghost: { point: rim ? point : to, radius } });
+      update({ dragging: true, ghost: { point: rim ? point : to, radius } });
       if (JSON.stringify(change) === sent) return;
       sent = JSON.stringify(change);
       (send ??= beginDrag())(change);
@@ -104,10 +104,12 @@ function press(event) {
   if (event.button > 1) return;
   const at = pointerIn(canvas, event);
   canvas.setPointerCapture(event.pointerId);
+  say("pointer", "");
   gesture = { from: at, dragging: false, ...gestureFor(event, at) };
 }
 
 function hover(at, event) {
+  say("pointer", snappedAt(at, event).join(", "));
   const target = state.tool === "route" && !event.shiftKey && hit(at);
   canvas.style.cursor = !target ? "crosshair" : target.rim ? "ew-resize" : "move";
   const adds = !target && state.tool !== "line-up" && !state.stale;
@@ -117,7 +119,6 @@ function hover(at, event) {
 
 function slide(event) {
   const at = pointerIn(canvas, event);
-  say("pointer", snappedAt(at, event).join(", "));
   if (!gesture) return hover(at, event);
   gesture.dragging ||= distance(at, gesture.from) > SLACK;
   if (gesture.dragging) gesture.drag?.(at, event);
@@ -127,7 +128,19 @@ function release(event) {
   const finish = gesture?.dragging ? gesture.drop : gesture?.click;
   gesture = null;
   finish?.(pointerIn(canvas, event), event);
-  enqueue(() => update({ ghost: null }));
+  letGo();
+}
+
+const letGo = () => enqueue(() => update({ dragging: false, ghost: null }));
+
+/** An element of its own, so that following the pointer never redraws the route. */
+function showGhost() {
+  $("ghost").hidden = !state.ghost;
+  if (!state.ghost) return;
+  const [left, top] = toScreen(state.ghost.point);
+  const radius = state.ghost.radius ? state.ghost.radius * camera.scale : 10;
+  const size = `${2 * radius}px`;
+  Object.assign($("ghost").style, { width: size, height: size, translate: `${left - radius}px ${top - radius}px` });
 }
 
 function showHint() {
@@ -161,7 +174,8 @@ export function startStage() {
   showStages();
   showHint();
   const redraw = surface(canvas, drawStage);
-  watch(["plan", "faults", "selection", "stage", "time", "camera", "ghost", "backdrop", "pins", "tool"], redraw);
+  watch(["plan", "faults", "selection", "stage", "time", "camera", "backdrop", "pins", "tool"], redraw);
+  watch(["ghost", "camera"], showGhost);
   watch(["plan", "stage"], showStages);
   watch(["plan", "stale", "tool", "pins"], showHint);
   watch(["selection"], () => {
@@ -171,7 +185,10 @@ export function startStage() {
   new ResizeObserver(() => shownStage()?.size && !camera.moved && fit()).observe(canvas);
 
   Object.assign(canvas, { onpointerdown: press, onpointermove: slide, onpointerup: release });
+  // Where the browser has it, this comes at once, while pointermove waits for the next frame.
+  canvas.onpointerrawupdate = (event) => gesture && slide(event);
   canvas.onpointercancel = canvas.onpointerleave = () => {
+    if (gesture) letGo();
     gesture = null;
     say("pointer", "");
     update({ ghost: null });

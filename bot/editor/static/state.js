@@ -14,6 +14,7 @@ export const state = {
   run: { state: "idle" },
   tool: "route", // or "body", or "line-up"
   snap: 1,
+  dragging: false,
   ghost: null, // {point, radius}: what the pointer is placing, drawn ahead of the server's answer
   backdrop: null, // {picture, image, x0, y0, x1, y1}
   pins: [], // the points picked so far to line the backdrop up

@@ -31,10 +31,15 @@ function coloured(text) {
 const offsetIn = (text, column) => [...text].slice(0, Math.max(0, column - 1)).join("").length;
 const severity = (fault) => (fault.warning ? "warning" : "error");
 
-function row(number, chosenLine) {
-  const text = lines[number - 1];
+/** All that decides how a line looks. */
+function lookOf(number, chosenLine) {
   const faults = state.faults.filter((fault) => !fault.file && Math.min(fault.line, lines.length) === number);
   const fault = faults.find((each) => !each.warning) ?? faults[0];
+  const kind = fault ? severity(fault) : number === playingLine ? "now" : number === chosenLine ? "chosen" : "";
+  return { number, text: lines[number - 1], fault, kind };
+}
+
+function row({ number, text, fault, kind }) {
   let parts = coloured(text);
   if (fault) {
     const start = offsetIn(text, fault.column);
@@ -46,7 +51,6 @@ function row(number, chosenLine) {
       element("span", "message", fault.message.split("\n")[0]),
     ];
   }
-  const kind = fault ? severity(fault) : number === playingLine ? "now" : number === chosenLine ? "chosen" : "";
   const code = element("div", "window", element("div", "code", ...parts));
   return element("div", `line ${kind}`, element("span", "number", number), code);
 }
@@ -56,15 +60,27 @@ const paint = oncePerFrame(() => {
   const first = Math.max(0, Math.floor(scrollTop / LINE_HEIGHT) - 1);
   const length = Math.min(lines.length - first, Math.ceil(clientHeight / LINE_HEIGHT) + 2);
   const chosenLine = describe()?.line;
-  $("lines").replaceChildren(...Array.from({ length }, (_, index) => row(first + index + 1, chosenLine)));
+  const rows = $("lines").children;
+  for (let index = 0; index < length; index++) {
+    const look = lookOf(first + index + 1, chosenLine);
+    const key = JSON.stringify(look);
+    if (rows[index]?.key === key) continue;
+    const made = Object.assign(row(look), { key });
+    if (rows[index]) rows[index].replaceWith(made);
+    else $("lines").append(made);
+  }
+  while (rows.length > Math.max(0, length)) rows[rows.length - 1].remove();
   $("lines").style.translate = `0 ${first * LINE_HEIGHT - scrollTop}px`;
   $("lines").style.setProperty("--scrolled", `${-scrollLeft}px`);
 });
 
 /** Replaces only what differs, so that the caret and the scroll stay where they are. */
 function showText() {
-  const [old, text] = [area.value, state.text];
+  const { text } = state;
   lines = text.split("\n");
+  // Laying out a long textarea is slow, and its own letters are never seen, so it waits for the end of a drag.
+  if (state.dragging && document.activeElement !== area) return;
+  const old = area.value;
   if (old === text) return;
   const most = Math.min(old.length, text.length);
   let [head, tail] = [0, 0];
@@ -92,7 +108,7 @@ function goTo({ line, column }) {
 function showFaults() {
   const { faults, plan } = state;
   const errors = faults.filter((fault) => !fault.warning).length;
-  const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+  const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
   const counts = [[errors, "error"], [faults.length - errors, "warning"]].filter(([number]) => number);
   say("verdict", counts.map((each) => count(...each)).join(", ") || (plan ? `✓ ${count(plan.steps.length, "step")}` : ""));
   $("verdict").className = counts[0]?.[1] ?? "";
@@ -135,7 +151,7 @@ function keepIndent(event) {
 }
 
 export function startText() {
-  watch(["text"], showText);
+  watch(["text", "dragging"], showText);
   watch(["faults"], showFaults);
   watch(["plan"], followCaret);
   watch(["text", "faults", "selection"], paint);
@@ -149,6 +165,7 @@ export function startText() {
   area.setSelectionRange(0, 0);
   area.oninput = () => type(area.value);
   area.onscroll = paint;
+  area.onfocus = showText;
   area.onclick = followCaret;
   area.addEventListener("beforeinput", keepIndent);
   document.addEventListener("selectionchange", followCaret);

@@ -42,23 +42,27 @@ function drawRuler(pen, height) {
   for (const count of multiples(step, from / unit, (from + span) / unit)) {
     const left = Math.round(toLeft(count * unit));
     Object.assign(pen, { fillStyle: theme.grid }).fillRect(left, 6, 1, height);
-    Object.assign(pen, { fillStyle: theme.muted }).fillText(tidy(count), left + 5, 12);
+    const fits = left + 5 + pen.measureText(tidy(count)).width < width;
+    if (fits) Object.assign(pen, { fillStyle: theme.muted }).fillText(tidy(count), left + 5, 12);
   }
 }
 
 function drawSpans(pen, { spans, colour }, top, height, chosen) {
   const { from, span: length } = shown();
+  const scale = pixelsPerMs();
   let painted = -Infinity;
+  let fill;
   for (let index = indexAt(spans, from); index < spans.length && spans[index].at <= from + length; index++) {
     const { at, end, value, text } = spans[index];
-    const left = Math.max(toLeft(at), NAMES - 4);
-    const right = Math.min(toLeft(end), width + 4);
+    const left = Math.round(Math.max(NAMES + (at - from) * scale, NAMES - 4));
+    const right = Math.round(Math.min(NAMES + (end - from) * scale, width + 4));
     const isChosen = chosen && value === chosen;
     if (right < left || (right < painted + 1 && !isChosen)) continue;
     painted = right;
     const wide = Math.max(1, right - left - 1);
-    pen.fillStyle = isChosen ? theme.chosen : theme[colour ?? "border"];
-    if (wide < 6) pen.fillRect(left, top, wide, height);
+    const wanted = isChosen ? theme.chosen : theme[colour ?? "border"];
+    if (wanted !== fill) pen.fillStyle = fill = wanted;
+    if (wide < 10) pen.fillRect(left, top, wide, height);
     else {
       pen.beginPath();
       pen.roundRect(left, top, wide, height, 3);
