@@ -324,7 +324,9 @@ def sent(folder):
 def test_play_from_here_continue_and_stop(player, tmp_path):
     player.click_line(3)
     player["#play"].click()
-    player["#enter"].click()
+    expect(player["#enter"]).to_be_focused()
+    expect(player[".line.now .number"]).to_have_text("3")
+    player.press("Enter")
     eventually(lambda: "cross" in sent(tmp_path))
     player["#stop"].click()
     expect(player["#report"]).to_contain_text("the stop button")

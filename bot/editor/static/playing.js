@@ -62,7 +62,10 @@ function show() {
   $("play").hidden = isPlaying();
   $("play").disabled = !plan || faults.some((fault) => !fault.warning);
   $("stop").hidden = !isPlaying();
-  $("enter").hidden = !(isPlaying() && run.awaits_enter);
+  const waits = isPlaying() && run.awaits_enter;
+  const began = waits && $("enter").hidden;
+  $("enter").hidden = !waits;
+  if (began && document.activeElement !== $("text")) $("enter").focus(); // so that Enter goes on, as the status says
   $("preview").disabled = isPlaying() || !plan;
   $("preview").ariaPressed = String(previewing);
   $("preview-icon").setAttribute("href", previewing ? "#i-pause" : "#i-play");

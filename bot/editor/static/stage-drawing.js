@@ -60,7 +60,7 @@ function drawGrid(pen) {
   const [a, b] = [toStage([left - 1, top - 1]), toStage([right + 1, bottom + 1])];
   const along = (axis, step) => multiples(step, Math.min(a[axis], b[axis]), Math.max(a[axis], b[axis]));
   const cell = roundStep(Math.max(12 / scale, scale > 160 ? 0.1 : 1));
-  pen.fillStyle = theme.grid;
+  pen.fillStyle = state.backdrop ? "#9aa3b855" : theme.grid; // a grey that shows on dark and light pictures
   for (const x of along(0, cell)) pen.fillRect(Math.round(toScreen([x, 0])[0]), top, 1, bottom - top);
   for (const y of along(1, cell)) pen.fillRect(left, Math.round(toScreen([0, y])[1]), right - left, 1);
   Object.assign(pen, { strokeStyle: theme.border, lineWidth: 1 });
@@ -70,7 +70,10 @@ function drawGrid(pen) {
   Object.assign(pen, { font: `10px ${theme.mono}`, fillStyle: theme.muted, textAlign: "center" });
   for (const x of along(0, marked)) pen.fillText(tidy(x), toScreen([x, 0])[0], Math.min(bottom + 14, height - 9));
   pen.textAlign = left > 36 ? "right" : "left";
-  for (const y of along(1, marked)) pen.fillText(tidy(y), left > 36 ? left - 10 : 5, toScreen([0, y])[1]);
+  for (const y of along(1, marked)) {
+    const [, middle] = toScreen([0, y]);
+    if (middle > 6 && middle < height - 18) pen.fillText(tidy(y), left > 36 ? left - 10 : 5, middle);
+  }
   pen.textAlign = "center";
 }
 
@@ -131,6 +134,7 @@ function drawRoute(pen, chosenStep, crowded) {
   trace(pen, walked.filter(isChosen), theme.chosen, 9);
   pen.globalAlpha = 1;
   if (crowded) pen.lineCap = "butt";
+  else if (state.backdrop) trace(pen, walked, theme.panel, 5);
   trace(pen, walked.filter((hold) => !hold.steered), theme.accent, crowded ? 1 : 2.5);
   trace(pen, walked.filter((hold) => hold.steered), theme.steered, crowded ? 1 : 2.5);
   if (!crowded) for (const hold of walked.slice(0, 500)) drawArrow(pen, hold, hold.steered ? theme.steered : theme.accent);

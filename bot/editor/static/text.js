@@ -133,7 +133,9 @@ function followCaret() {
 
 function followTime() {
   const moving = state.previewing || state.run.state === "playing";
-  const line = moving ? holdAt(state.plan, state.time)?.step?.line : null;
+  // A wait for Enter takes no time, so the time alone would name the step after it.
+  const wait = state.run.awaits_enter && state.plan?.holds.find(({ at, ms }) => !ms && Math.abs(at - state.time) < 0.01);
+  const line = moving ? (wait || holdAt(state.plan, state.time))?.step?.line : null;
   if (line === playingLine) return;
   playingLine = line;
   if (line && document.activeElement !== area) scrollTo(line);
