@@ -95,7 +95,7 @@ def test_a_bad_request_gets_a_message(server, path, body):
 
 
 def test_a_plan_comes_with_its_faults(server):
-    view = server.json("api/plan", {"text": "stage: {unit: 1s}\nsteps:\n-tap:corss\n- warp: [0, 0]\n- [1, 0]"})
+    view = server.json("api/plan", {"text": "stage: {unit: 1s}\nsteps:\n-tap:corss\n- [1, 0]"})
     assert [(fault["line"], fault["column"]) for fault in view["faults"]] == [(3, 6)]
     assert (view["plan"]["duration_ms"], view["plan"]["steps"][-1]["point"]) == (1000, [1, 0])
 

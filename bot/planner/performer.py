@@ -337,9 +337,10 @@ class Performer:
 
     def _broken(self, step: steps.Broken, cue: Cue) -> None:
         """Assume the least: later steps start no later than they really would, so a missed `at` is truly missed."""
-        self._world.waypoint = None
-        self._world.idle_passes = 0
-        if step.was_sync:
+        if not step.kind or issubclass(step.kind, steps.Walk | steps.Warp | steps.Repeat | steps.Call):
+            self._world.waypoint = None
+        self._world.note_time_passing()
+        if step.kind is steps.Sync:
             self._world.sync = self._world.now
 
     _MEANINGS: ClassVar[dict[type[Step], Callable[[Performer, Any, Cue], Iterable[Span] | None]]] = {

@@ -37,7 +37,8 @@ class Walker:
         tick_by_tick = bool(goal.body or goal.within or step.timeout)
         opens = True
         while self._aim() and (leg := self._motion.leg(world.position, goal.point, step.speed)):
-            self._check_time(sum(length for _, length in leg))
+            if tick_by_tick or world.sequence.hooks:  # nothing else can keep a walk from arriving
+                self._check_time(sum(length for _, length in leg))
             for part in leg:
                 direction, length = part
                 span = Span(self._cue, length, Purpose.WALK, step.hold, direction, step.speed, goal=goal)

@@ -105,7 +105,8 @@ class Step:
 class Broken(Step):
     """Stands in for a step with a fault, so that `check` can go on to the steps after it."""
 
-    was_sync: bool = False
+    kind: type[Step] | None = None
+    """What it was meant to be, if that much could be read."""
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
@@ -240,7 +241,7 @@ def _step(node: Node, reading: Reading) -> Step:
     kind = _kind(node, entries)
     fields, whole = reading.fields(kind, entries, node)
     if not whole:
-        return Broken(where=where, was_sync=kind is Sync)
+        return Broken(where=where, kind=kind)
     step = kind(where=where, **fields)
     if isinstance(step, Wait | Repeat) and not step.condition:
         for word in ("timeout", "assume"):
