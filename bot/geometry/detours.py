@@ -26,7 +26,7 @@ from bot.geometry.obstacles import STAND, Disc, Hit, Move, Obstacles, Way
 _EDGES = 150_000
 _EDGES_AMONG_MOVERS = 12_000
 _LANDINGS = 8  # different end points kept for each point in a narrow gap
-_GREED, _GREED_AMONG_MOVERS = 1.005, 1.15  # above 1, ties go to the node nearer the goal
+_GREED, _GREED_AMONG_MOVERS = 1.02, 1.15  # above 1, ties go to the node nearer the goal
 
 
 @dataclass(eq=False, slots=True)
@@ -178,7 +178,8 @@ class _Search:
     def _next_edge(self) -> tuple[_Node, Point] | None:
         while self._edges or self._widen():
             _, _, node, point = heapq.heappop(self._edges)
-            if self._key(point, node.ticks + self._finder.ticks(node.point, point)) not in self._reached:
+            ticks = 0 if self._time is None else node.ticks + self._finder.ticks(node.point, point)
+            if self._key(point, ticks) not in self._reached:
                 return node, point
         return None
 
@@ -193,8 +194,10 @@ class _Search:
         return point if self._time is None else (point, ticks // self._stretch)
 
     def _aim(self, node: _Node, point: Point) -> None:
+        if point in self._reached:  # with no movers a point is its own key, and this saves working out the time
+            return
         ticks = node.ticks + self._finder.ticks(node.point, point)
-        if self._key(point, ticks) not in self._reached:
+        if self._time is None or self._key(point, ticks) not in self._reached:
             if (to_go := self._to_go.get(point)) is None:
                 to_go = self._to_go[point] = self._finder.ticks(point, self._goal) * self._greed
             heapq.heappush(self._edges, (ticks + to_go, next(self._order), node, point))

@@ -26,15 +26,15 @@ def round_ties_down(value: float) -> int:
 
 def split_leg(x_time: float, y_time: float, slowdown: float = SQRT2) -> tuple[float, float]:
     """The (diagonal, straight) times of a leg whose axes would take `x_time` and `y_time` alone."""
-    return slowdown * min(x_time, y_time), abs(x_time - y_time)
+    return slowdown * (x_time if x_time < y_time else y_time), abs(x_time - y_time)
 
 
 def split_leg_in_frames(x_frames: float, y_frames: float, slowdown: float) -> tuple[int, int]:
     """`split_leg` in whole frames, such that neither axis misses by more than half a frame's travel."""
-    if min(x_frames, y_frames) <= 0.5 + _NOISE:
-        return 0, max(0, round_ties_down(max(x_frames, y_frames)))
-    diagonal = round_ties_down(split_leg(x_frames, y_frames, slowdown)[0])
-    return diagonal, max(0, round_ties_down(max(x_frames, y_frames) - diagonal / slowdown))
+    short, long = (x_frames, y_frames) if x_frames < y_frames else (y_frames, x_frames)
+    diagonal = round_ties_down(split_leg(short, long, slowdown)[0]) if short > 0.5 + _NOISE else 0
+    straight = round_ties_down(long - diagonal / slowdown)
+    return diagonal, straight if straight > 0 else 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -22,6 +22,7 @@ class Avoider:
     def __init__(self, names: list[str] | None) -> None:
         self._names = names
         self._field: tuple[object, ...] = (None,)
+        self._stage: object = None
         self._bodies: list[Body] = []
         self._finder: Pathfinder
         self._path: deque[Move] = deque()
@@ -60,12 +61,13 @@ class Avoider:
         """Count off the ticks since the last view, or start afresh if the plan no longer holds."""
         same_field = self._update_field(view)
         start = view.trail[0]
-        unbroken = self._last and abs(start[0] - self._last[0]) < 1e-6 and math.dist(start[1], self._last[1]) < 1e-6
+        last = self._last
+        unbroken = start == last or (last and abs(start[0] - last[0]) < 1e-6 and math.dist(start[1], last[1]) < 1e-6)
         drift = math.dist(target, self._goal) if self._goal else math.inf
         same_goal = drift == 0 or (view.following and drift < math.dist(target, view.position) / 4)
         if not same_goal:
             self._goal, self._detours = target, self._detours if view.following else 0
-        if not (same_field and unbroken and same_goal and self._is_on_path(view)):
+        if not (same_field and unbroken and same_goal and (not view.values or self._is_on_path(view))):
             self._path.clear()
             self._cleared, self._clear_until = [], (None, -math.inf)
         elif self._path:
@@ -141,6 +143,14 @@ class Avoider:
     def _update_field(self, view: View) -> bool:
         """Make the obstacles anew if they or the stage have changed. Gives whether they are the same."""
         stage = view.stage
+        if (
+            stage is self._stage
+            and view.bodies is self._field[0]
+            and view.following == self._field[1]
+            and not view.values
+        ):
+            return True
+        self._stage = stage
         key = view.bodies, view.following, stage.unit_ms, stage[:2], stage.diagonal, _is_sensed(view) and view.target
         if key[0] is self._field[0] and key[1:] == self._field[1:]:
             return True

@@ -37,4 +37,5 @@ class Motion:
         else:
             diagonal, straight = self._split(x_time, y_time, self.slowdown)
             first, second = (_DIAGONALS[dx > 0][dy > 0], diagonal), (across if x_time > y_time else along, straight)
-        return [part for part in (first, second) if part[1] > INSTANT]
+        parts = [first] if first[1] > INSTANT else []
+        return [*parts, second] if second[1] > INSTANT else parts

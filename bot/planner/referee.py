@@ -19,6 +19,8 @@ from bot.sequence.hooks import HookUse
 from bot.sequence.loader import steps_from_python
 from bot.sequence.steps import Step
 
+_new = tuple.__new__  # a NamedTuple's own constructor takes a tenth of the time of a whole tick
+
 
 @dataclass(slots=True)
 class Verdict:
@@ -122,7 +124,7 @@ class Referee:
             world.trail.pop()
         trail = (*world.trail, (time_ms, position))
         goal = span.goal
-        view = View(
+        fields = (
             time_ms,
             self._timebase.to_ms(self._timebase.until_tick(time)),
             position,
@@ -137,6 +139,7 @@ class Referee:
             world.values,
             self._stage_view,
         )
+        view = _new(View, fields)
         world.trail = [trail[-1]] if method == "decide" else list(trail)
         verdict, steering = None, None
         for use, decide in self._methods[method]:
@@ -147,7 +150,7 @@ class Referee:
                 verdict = verdict or Verdict()
                 if isinstance(answer, Steer):
                     verdict.steered_by, verdict.direction = use.name, self._direction(answer, view)
-                    view = View._make((*view[:4], verdict.direction, True, *view[6:]))  # intent, steered
+                    view = _new(View, (*fields[:4], verdict.direction, True, *fields[6:]))  # intent, steered
                     steering = use.name, verdict.direction
                 elif said := self._settle(answer, verdict, use, span, time):
                     world.events.append(Event(time, use.name, said, position))
