@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -10,9 +9,8 @@ import typer
 
 from bot.api import make_pad, make_sensor
 from bot.cli.messages import say
-from bot.cli.options import Plugins, SensorName, load_plugins
+from bot.cli.options import Plugins, SensorName, duration_ms, load_plugins
 from bot.errors import UsageError
-from bot.sequence.quantities import parse_duration
 
 
 def calibrate(
@@ -46,10 +44,10 @@ def calibrate(
                 self.said = text
 
     file = StageFile(out, base, rate, force=force)
-    walk_ms = _ms("--walk", walk or ("500ms" if sensor else "1s"), file.stage.rate)
+    walk_ms = duration_ms("--walk", walk or ("500ms" if sensor else "1s"), file.stage.rate)
     if not 100 <= walk_ms <= 60_000:
         raise UsageError("--walk: give a time from 100ms to 1min.")
-    options = Options(countdown_ms=_ms("--countdown", countdown, file.stage.rate), watcher=Status())
+    options = Options(countdown_ms=duration_ms("--countdown", countdown, file.stage.rate), watcher=Status())
     load_plugins(plugins)
     reader = make_sensor(sensor) if sensor else None
     with contextlib.closing(Walker(make_pad(pad), file.stage, walk_ms, options)) as walker:
@@ -60,13 +58,6 @@ def calibrate(
     say("\n".join([*spell(findings.settings), *findings.notes]))
     file.write(findings.settings)
     say(f"Wrote {out}.")
-
-
-def _ms(option: str, text: str, rate: Fraction | None) -> float:
-    try:
-        return float(parse_duration(text).in_ms(rate, None))
-    except ValueError as error:
-        raise UsageError(f"{option}: {error}") from None
 
 
 def _ask(question: str) -> str | None:

@@ -7,9 +7,7 @@ import typer
 
 from bot.api import make_pad
 from bot.cli.messages import say
-from bot.cli.options import Plugins, load_plugins
-from bot.errors import UsageError
-from bot.sequence.quantities import parse_duration
+from bot.cli.options import Plugins, duration_ms, load_plugins
 
 
 def edit(
@@ -32,10 +30,7 @@ def edit(
         if not no_browser:  # a text-mode browser would not return
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
-    try:
-        countdown_ms = float(parse_duration(countdown).in_ms(None, None))
-    except ValueError as error:
-        raise UsageError(f"--countdown: {error}") from None
+    countdown_ms = duration_ms("--countdown", countdown)
     load_plugins(plugins)
     make_pad(pad)
     serve(file, port=port, pad=pad, countdown_ms=countdown_ms, announce=announce)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from pathlib import Path
 from typing import Annotated
 
@@ -34,11 +35,15 @@ def load_plugins(files: list[Path] | None) -> None:
         load_file(file)
 
 
-def option_ms(option: str, text: str | None, sequence: Sequence) -> float | None:
+def duration_ms(option: str, text: str, rate: Fraction | None = None, tempo: Fraction | None = None) -> float:
     try:
-        return None if text is None else float(sequence.ms(parse_duration(text)))
+        return float(parse_duration(text).in_ms(rate, tempo))
     except ValueError as error:
         raise UsageError(f"{option}: {error}") from None
+
+
+def option_ms(option: str, text: str | None, sequence: Sequence) -> float | None:
+    return None if text is None else duration_ms(option, text, sequence.stage.rate, sequence.tempo)
 
 
 def excerpt(sequence: Sequence, start: str | None, until: str | None, max_time: str | None) -> Excerpt:
