@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import os
 import shutil
 import stat
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
 from bot.errors import UsageError, printable
+
+_IN_USE = (5, 32, 33)  # Windows' codes for renaming a file, or onto one, that another program has open
+_RETRIES_S = (0.01, 0.05, 0.1, 0.3, 0.5)
 
 
 def read_bytes(path: Path, limit: int, if_too_large: str) -> bytes:
@@ -46,26 +51,103 @@ def refuse_existing(path: Path, *, force: bool) -> None:
 
 
 def cannot_write(path: Path, error: OSError) -> UsageError:
-    return UsageError(f"cannot write {path}: {error.strerror or error}. Check that its folder exists and is writable.")
+    remedy = "Check that its folder exists and is writable"
+    if _in_use(error):
+        remedy = "Close any program that has it open, and check that you may write to it"
+    elif error.errno == errno.ENOSPC:
+        remedy = "Make room on the disk"
+    return UsageError(f"cannot write {path}: {error.strerror or error}. {remedy}.")
+
+
+def _in_use(error: OSError) -> bool:
+    return getattr(error, "winerror", None) in _IN_USE
 
 
 @contextlib.contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete. If the block fails, `path` stays as it was."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
-        raise UsageError(f"cannot write {path}: it is not an ordinary file. Choose another name.")
-    draft = target.with_name(f".waypad-{os.urandom(6).hex()}.part")
+def writing(path: Path) -> Iterator[None]:
+    """An OSError in the block becomes a message about `path`."""
     try:
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        yield
     except OSError as error:
         raise cannot_write(path, error) from error
-    finally:
+
+
+def rename(source: Path, target: Path) -> None:
+    """On Windows, a virus scanner or an indexer often holds a file for a moment, so this tries for a second."""
+    for delay in (*_RETRIES_S, None):
+        try:
+            source.replace(target)
+            return
+        except OSError as error:
+            if delay is None or not _in_use(error):
+                raise
+            time.sleep(delay)
+
+
+def check_writable(path: Path) -> None:
+    """Refuse now what `replacing` would refuse later."""
+    with writing(path), contextlib.closing(_Draft(path)):
+        pass
+
+
+@contextlib.contextmanager
+def replacing(path: Path, companions: Mapping[Path, bytes] | None = None) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once it is complete. If anything fails, `path` stays as it was.
+
+    `companions` are other files that belong with it: either all are replaced, or none is.
+    """
+    with writing(path), contextlib.ExitStack() as drafts:
+        main = drafts.enter_context(contextlib.closing(_Draft(path)))
+        yield main.file
+        main.finish()
+        with contextlib.ExitStack() as swaps:
+            for other, data in (companions or {}).items():
+                with writing(other):
+                    draft = drafts.enter_context(contextlib.closing(_Draft(other)))
+                    draft.file.write(data)
+                    draft.finish()
+                    swaps.enter_context(draft.on_trial())
+            rename(main.path, main.target)
+
+
+class _Draft:
+    """A hidden file beside its target. Closing it removes it, unless it has been renamed."""
+
+    def __init__(self, path: Path) -> None:
+        self.target = target = Path(os.path.realpath(path))
+        if target.exists():
+            if not target.is_file():
+                raise UsageError(f"cannot write {path}: it is not an ordinary file. Choose another name.")
+            if not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+                raise UsageError(f"cannot write {path}: it is read-only. Make it writable, or choose another name.")
+        self.path = target.with_name(f".waypad-{os.urandom(6).hex()}.part")
+        self.file = self.path.open("xb")
+
+    def finish(self) -> None:
+        with self.file:
+            self.file.flush()
+            os.fsync(self.file.fileno())
+        if self.target.exists():
+            shutil.copymode(self.target, self.path)
+
+    @contextlib.contextmanager
+    def on_trial(self) -> Iterator[None]:
+        """Take the target's place, and give it back if the block fails."""
+        old = self.target.with_name(f"{self.target.name}{self.path.stem}.old")
+        with contextlib.ExitStack() as undo:
+            if self.target.exists():
+                rename(self.target, old)
+                undo.callback(rename, old, self.target)
+            else:
+                undo.callback(self.target.unlink, missing_ok=True)
+            rename(self.path, self.target)
+            yield
+            undo.pop_all()
         with contextlib.suppress(OSError):
-            draft.unlink()
+            old.unlink()
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self.file.close()
+        with contextlib.suppress(OSError):
+            self.path.unlink()

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
-import shutil
 from pathlib import Path
 from types import ModuleType
 
@@ -39,19 +37,15 @@ def export_movie(
     if savestate and not savestate.is_file():
         raise UsageError(f"--savestate {savestate} is no file. Name a .p2s file that PCSX2 saved.")
     beside = out.with_name(out.name + p2m2.SAVESTATE_SUFFIX)
-    if savestate and beside.exists() and beside.samefile(savestate):
-        copies = []
-    else:
-        copies = [(savestate, beside)] if savestate else []
-    for path in (out, *(target for _, target in copies)):
+    companions = {}
+    if savestate and not (beside.exists() and beside.samefile(savestate)):
+        companions[beside] = read_bytes(savestate, MOST_BYTES, "Name a .p2s file that PCSX2 saved")
+    for path in (out, *companions):
         refuse_existing(path, force=force)
     plan, movie = _record(sequence, excerpt)
     movie.from_savestate = bool(savestate)
-    with contextlib.ExitStack() as stack:  # neither takes its place until both are written
-        kind.write(movie, stack.enter_context(replacing(out)))
-        for source, target in copies:
-            with source.open("rb") as state:
-                shutil.copyfileobj(state, stack.enter_context(replacing(target)))
+    with replacing(out, companions) as file:
+        kind.write(movie, file)
     return plan, movie, _export_warnings(sequence)
 
 

@@ -14,7 +14,7 @@ MOST_BYTES = 192 * 2**20
 
 
 class MovieError(UsageError):
-    """A movie cannot be read. The message is completed with the file's name."""
+    """A movie is malformed, or too long to read or write. The message is completed with the file's name."""
 
 
 @dataclass

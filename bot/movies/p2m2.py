@@ -32,7 +32,7 @@ def write(movie: Movie, file: BinaryIO) -> None:
     ending = [] if movie.runs and movie.runs[-1][0] == NEUTRAL else [(NEUTRAL, 1)]
     blocks = [(NEUTRAL, 1), *movie.runs, *ending, (NEUTRAL, 1)]
     total = sum(frames for _, frames in blocks) - 1
-    title = movie.title.encode()[:254].decode(errors="ignore").encode()
+    title = movie.title.encode(errors="replace")[:254].decode(errors="ignore").encode()
     file.write(_HEADER.pack(1, b"PCSX2-Waypad", b"Waypad", title, total, 0, movie.from_savestate))
     for state, frames in blocks:
         file.write((_port(state) + _port(NEUTRAL)) * frames)
