@@ -161,6 +161,41 @@ def test_a_base_in_any_style(calibrate, out, tmp_path, base):
     assert (units(stage), stage.size) == (pytest.approx([100, 100], rel=0.005), (3, 4))
 
 
+@pytest.mark.parametrize(
+    "base",
+    [
+        "rate:ntsc\nsize:[20,20]\n",
+        "rate：ntsc\nsize：［20，20］\n",
+        "unit:100ms\nrate:ntsc\nsize: [20,20]",
+        "ｕｎｉｔ：\t100ms\nrate:\tntsc\nsize: [20，20]",
+        "  rate: ntsc\n  unit: {x: 1s,\n    y: 2s}\n  size: [20, 20]",
+    ],
+)
+def test_a_base_as_people_type_it_loses_nothing(calibrate, out, base):
+    out.write_text(f"# Mine.\n{base}", encoding="utf-8")
+    stage = stage_of(calibrate(RecordingPad(), "--stage", out, "--force", answers="10\n10\n7\n7\n"), out)
+    assert (units(stage), stage.size, round(stage.rate)) == (pytest.approx([100, 100], rel=0.005), (20, 20), 60)
+    assert "# Mine." in out.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("mark", "encoding"), [(b"\xef\xbb\xbf", "utf-8"), (b"\xff\xfe", "utf-16-le"), (b"", "cp932")])
+def test_the_base_keeps_its_encoding_and_line_ends(calibrate, out, mark, encoding):
+    rest = "# ここはメモ\r\nname: ひろば\r\n"
+    out.write_bytes(mark + f"unit: 1s\r\n{rest}".encode(encoding))
+    assert stage_of(calibrate(Game(), "--stage", out, "--force"), out).name == "ひろば"
+    assert out.read_bytes().startswith(mark + "# Measured".encode(encoding))
+    text = out.read_bytes()[len(mark) :].decode(encoding)
+    assert (text.endswith(rest), text.count("\n")) == (True, text.count("\r\n"))
+
+
+def test_a_base_whose_other_keys_would_change_is_refused_before_any_press(calibrate, out):
+    base, game = "{unit: 1s, name: '~'}", Game()
+    out.write_text(base)
+    outcome = calibrate(game, "--stage", out, "--force")
+    assert (outcome.status, game.sent, out.read_text()) == (2, [], base)
+    assert "one key to a line" in outcome.err
+
+
 def test_it_walks_with_the_stick_if_the_base_does(calibrate, tmp_path):
     pad = RecordingPad()
     calibrate(pad, "--stage", write(tmp_path, "walk: left-stick", "base.yaml"), answers="1\n" * 4)
@@ -228,6 +263,20 @@ def test_bad_answers_are_asked_again_and_a_wall_turns_it_round(calibrate, out):
     stage = stage_of(outcome, out)
     assert (units(stage), stage.diagonal) == ([125, 250], 1)
     assert outcome.err.count("go right? (") == 6
+
+
+@pytest.mark.parametrize(
+    ("answers", "diagonal"), [("wall wall 10 10", 1), ("7 wall 10 10", 1), ("0 0 10 10", 1), ("10 0", "none")]
+)
+def test_a_diagonal_that_is_stopped_is_measured_on_the_way_back(calibrate, out, answers, diagonal):
+    outcome = calibrate(RecordingPad(), answers=f"10 10 {answers}".replace(" ", "\n"))
+    assert stage_of(outcome, out).diagonal == diagonal
+
+
+def test_a_diagonal_that_is_stopped_both_ways_is_left_out(calibrate, out):
+    outcome = calibrate(RecordingPad(), answers="10\n10\n" + "wall\n" * 4)
+    assert (outcome.status, "diagonal" in out.read_text()) == (0, False)
+    assert "Warning: the diagonal was stopped both ways" in outcome.err
 
 
 @pytest.mark.parametrize(("answers", "message"), [("", "input ended"), ("1\n2\n", "input ended"), ("0\n" * 4, "moved")])

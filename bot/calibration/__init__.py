@@ -1,5 +1,5 @@
 """Finds how a game's character moves, and writes that down as a stage file.
 
 `walks` presses the buttons. `sensed` and `asked` find the speeds, from a sensor or from a person, and `findings` turns
-speeds into a stage's settings. `stage_file` merges those into the text of a file.
+speeds into a stage's settings. `merging` puts those into a file's text, and `stage_file` checks and writes the file.
 """

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bot.calibration.findings import CalibrationError, Findings
+from bot.calibration.findings import CalibrationError, Findings, Speeds
 from bot.calibration.walks import WAYS, Walker
 from bot.gamepad import Direction
 from bot.sequence.quantities import parse_number
@@ -17,7 +17,9 @@ _HOW = "Answer with a number of cells such as 7.5, or with `wall` if something s
 
 def measure(walker: Walker, ask: Ask) -> Findings:
     def speed(question: str) -> float | None:
-        return _cells(ask, question) / walker.walk_ms or None
+        """None if a wall stopped it."""
+        cells = _cells(ask, question)
+        return cells and cells / walker.walk_ms
 
     def straight(there: Direction, back: Direction) -> float | None:
         walker.walk([there])
@@ -25,29 +27,34 @@ def measure(walker: Walker, ask: Ask) -> Findings:
         walker.walk([back])
         return found or speed(f"How many cells did it go {back}? (a number, or `wall`) ")
 
+    def diagonal(across: Direction, along: Direction) -> Speeds | None:
+        """None if it was stopped. A game that has no diagonals moves one axis and not the other."""
+        speeds = speed(f"That was a diagonal. How many cells did it go {across}? "), speed(f"And how many {along}? ")
+        return speeds if any(speeds) and None not in speeds else None
+
     x, y = straight(*WAYS[0:2]), straight(*WAYS[2:4])
     if not (x or y):
         raise CalibrationError(
             "nothing moved freely in any direction. Check that the game is in play and listens to this --pad. "
             "In a small room, give a shorter --walk."
         )
-    across = along = None
+    both: Speeds | None = None, None
     if x and y:
         walker.walk(WAYS[4:5])
-        across = speed("That was a diagonal. How many cells did it go right? ")
-        along = speed("And how many up? ")
+        both = diagonal(Direction.RIGHT, Direction.UP)
         walker.walk(WAYS[5:])
+        both = both or diagonal(Direction.LEFT, Direction.DOWN)
     findings = Findings()
-    findings.set_speeds((x, y), (across, along), tolerance=0.05)
+    findings.set_speeds((x, y), both, tolerance=0.05)
     return findings
 
 
-def _cells(ask: Ask, question: str) -> float:
-    """0 for a walk that was stopped."""
+def _cells(ask: Ask, question: str) -> float | None:
+    """None for `wall`."""
     complaint = ""
     while (answer := ask(complaint + question)) is not None:
         if answer.strip().lower() == "wall":
-            return 0
+            return None
         try:
             if (cells := parse_number(answer.strip())) == 0 or cells >= 0.001:
                 return float(cells)

@@ -23,8 +23,11 @@ class Findings:
     """For each key of the stage, its value as YAML and a comment."""
     notes: list[str] = field(default_factory=list)
 
-    def set_speeds(self, straight: Speeds, diagonal: Speeds, *, tolerance: float) -> None:
-        """A slowdown within `tolerance` of 1 or √2 is taken for that, since nearly every game has one of the two."""
+    def set_speeds(self, straight: Speeds, diagonal: Speeds | None, *, tolerance: float) -> None:
+        """A slowdown within `tolerance` of 1 or √2 is taken for that, since nearly every game has one of the two.
+
+        `diagonal` is None if it could not be measured.
+        """
         x, y = straight[0] or straight[1], straight[1] or straight[0]
         assert x and y
         self.settings["unit"] = (
@@ -35,6 +38,12 @@ class Findings:
             still, other = "yx" if straight[0] else "xy"
             self.notes.append(f"Warning: {still} could not be measured either way, so its unit is a copy of {other}'s.")
             self.settings["unit"] = self.settings["unit"][0], f"{still} was not measured, and is a copy of {other}"
+        if diagonal is None:
+            self.notes.append(
+                "Warning: the diagonal was stopped both ways, so `diagonal` was not measured. Calibrate on open "
+                "ground, or write `diagonal: none` if the game has no diagonals."
+            )
+            return
         ratios = [alone / together for alone, together in zip(straight, diagonal, strict=True) if alone and together]
         if len(ratios) < 2:
             self.settings["diagonal"] = "none", "two directions at once did not move both axes"

@@ -30,7 +30,8 @@ def calibrate(
 ) -> None:
     """Measure how the character moves, and write a stage file. Without a sensor, it asks how far each walk went."""
     from bot.calibration import asked, sensed
-    from bot.calibration.stage_file import StageFile, spell
+    from bot.calibration.merging import spell
+    from bot.calibration.stage_file import StageFile
     from bot.calibration.walks import Walker
     from bot.player.play import Options
     from bot.player.run import Watcher
