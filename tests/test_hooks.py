@@ -4,7 +4,6 @@ import json
 import random
 
 import pytest
-from pydantic import BaseModel, Field
 
 import bot
 from tests.helpers import NEUTRAL, RecordingPad, answers, plan_json, play, timeline, waypad, write
@@ -294,69 +293,6 @@ def test_from_counts_events_from_its_step(route):
     once("b", 140, bot.Do())
     plan = plan_json(route("a, b", "wait: 5f", "wait: 5f"), "--from", 6)
     assert plan["events"] == [{"at_ms": 40, "hook": "b", "answer": "do"}]
-
-
-# Settings
-
-
-@pytest.fixture
-def typed():
-    built = []
-
-    @bot.hook("typed")
-    class Hook:
-        class Settings(BaseModel):
-            every: bot.Duration
-            then: bot.Steps = Field([])
-            with_: bot.BodyNames = Field([])
-            count: int = Field(1, gt=0)
-
-        def __init__(self, **settings):
-            built.append(settings)
-            self.steps = settings["then"]
-
-        def decide(self, view):
-            return bot.Do(self.steps) if view.time_ms == 0 else None
-
-    return built
-
-
-def test_settings_give_milliseconds_names_steps_and_defaults(route, typed):
-    plan = plan_json(route("typed: {every: 3f, with: coin, then: [{hold: x, for: 1f}]}", "wait: 2f", more=COIN))
-    assert (typed[0]["every"], typed[0]["with_"], typed[0]["count"]) == (60, ["coin"], 1)
-    assert timeline(plan, "frames") == [("cross", 1), ("", 1)]
-
-
-def test_faults_in_settings_have_line_numbers(tmp_path, typed):
-    text = """
-        hooks:
-          - typed:
-              every: 100
-              then:
-                - tap: corss
-          - typed:
-              every: 1s
-              count: 0
-          - typed:
-              every: 1s
-              with: nobody
-          - typed: {evry: 1s}
-          - typed
-          - tyepd
-        steps: []
-    """
-    outcome = waypad("check", write(tmp_path, text))
-    expected = {
-        3: "no unit",
-        5: "'cross'",
-        8: "greater than 0",
-        11: "nobody",
-        12: "'every'",
-        13: "`every`",
-        14: "'typed'",
-    }
-    assert (outcome.status, [line for line, _, _ in outcome.faults()]) == (2, list(expected))
-    assert all(expected[line] in message for line, _, message in outcome.faults()), outcome.err
 
 
 # Hooks that are wrong

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.messages import say
-from bot.cli.options import Plugins, load_plugins
+from bot.cli.options import Force, Plugins, load_plugins
 from bot.files import refuse_existing, replacing
 
 _SCHEMA_FILE = "waypad.schema.json"
@@ -55,7 +55,7 @@ def schema(plugins: Plugins = None) -> None:
 
 def new(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The sequence file to write.")],
-    force: Annotated[bool, typer.Option("--force", help="Overwrite FILE if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Write a commented first sequence, and the schema that editors check it by."""
     refuse_existing(file, force=force)

@@ -9,13 +9,13 @@ import typer
 
 from bot.api import make_pad, make_sensor
 from bot.cli.messages import say
-from bot.cli.options import Plugins, SensorName, duration_ms, load_plugins
+from bot.cli.options import Countdown, Force, PadName, Plugins, SensorName, duration_ms, load_plugins
 from bot.errors import UsageError
 
 
 def calibrate(
     out: Annotated[Path, typer.Argument(metavar="OUT.yaml", help="The stage file to write.", show_default=False)],
-    pad: Annotated[str, typer.Option("--pad", metavar="PAD", help="`waypad doctor` lists the pads.")] = "sim",
+    pad: PadName = "sim",
     sensor: SensorName = None,
     base: Annotated[
         Path | None, typer.Option("--stage", metavar="BASE.yaml", help="Keep `memory` and the rest of this stage file.")
@@ -24,8 +24,8 @@ def calibrate(
     walk: Annotated[
         str | None, typer.Option(metavar="TIME", help="How long each walk lasts: 500ms with a sensor, 1s without.")
     ] = None,
-    countdown: Annotated[str, typer.Option(metavar="TIME", help="Wait this long once the pad is ready.")] = "0",
-    force: Annotated[bool, typer.Option("--force", help="Replace OUT.yaml if it exists.")] = False,
+    countdown: Countdown = "0",
+    force: Force = False,
     plugins: Plugins = None,
 ) -> None:
     """Measure how the character moves, and write a stage file. Without a sensor, it asks how far each walk went."""
@@ -50,7 +50,7 @@ def calibrate(
         raise UsageError("--walk: give a time from 100ms to 1min.")
     options = Options(countdown_ms=duration_ms("--countdown", countdown, file.stage.rate), watcher=Status())
     load_plugins(plugins)
-    reader = make_sensor(sensor) if sensor else None
+    reader = None if sensor is None else make_sensor(sensor)
     with contextlib.closing(Walker(make_pad(pad), file.stage, walk_ms, options)) as walker:
         if pad == "sim":
             say("The pad is `sim`, which no game sees. Choose another with --pad.")

@@ -8,8 +8,8 @@ from pathlib import Path
 from bot.api import load, rehearse
 from bot.cli.messages import say, say_remarks
 from bot.errors import UsageError, WaypadError
+from bot.phrases import plural, show_ms
 from bot.planner.plan import Plan
-from bot.player.report import plural, show_ms
 from bot.sequence.faults import SequenceError
 from bot.sequence.lone_stage import is_stage_file, read_stage_file
 from bot.sequence.source import read_source

@@ -7,10 +7,11 @@ import sys
 
 from bot.errors import WaypadError
 from bot.geometry import show_point
+from bot.phrases import show_ms
 from bot.planner.plan import Plan
 from bot.planner.records import PlanFailure
 from bot.planner.window import HOUR_MS
-from bot.player.report import RunError, show_ms
+from bot.player.report import RunError
 from bot.sequence.faults import SequenceError
 
 

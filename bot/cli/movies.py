@@ -7,11 +7,9 @@ import typer
 
 from bot.api import load
 from bot.cli.messages import say, say_remarks
-from bot.cli.options import File, From, MaxTime, Plugins, Until, excerpt, load_plugins
+from bot.cli.options import File, Force, From, MaxTime, Plugins, Until, excerpt, load_plugins
 from bot.errors import UsageError
-from bot.player.report import plural
-
-Force = Annotated[bool, typer.Option("--force", help="Overwrite OUT if it exists.")]
+from bot.phrases import plural
 
 
 def export(

@@ -21,6 +21,9 @@ From = Annotated[
 ]
 Until = Annotated[str | None, typer.Option(metavar="STEP", help="Stop before this label or line.")]
 MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after this much game time, such as 8h.")]
+PadName = Annotated[str, typer.Option("--pad", metavar="PAD", help="`waypad doctor` lists the pads.")]
+Countdown = Annotated[str, typer.Option(metavar="TIME", help="Wait this long once the pad is ready.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
 SensorName = Annotated[
     str | None, typer.Option("--sensor", metavar="SENSOR", help="Read the game: pine, retroarch or a plug-in.")
 ]

@@ -13,9 +13,9 @@ from bot.cli.watching import redraw_on_save
 from bot.errors import UsageError
 from bot.files import replacing
 from bot.geometry import show_point
+from bot.phrases import plural, show_ms
 from bot.planner.plan import Plan
 from bot.planner.window import HOUR_MS, Excerpt
-from bot.player.report import plural, show_ms
 from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
 

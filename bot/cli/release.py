@@ -1,17 +1,13 @@
 from __future__ import annotations
 
-from typing import Annotated
-
-import typer
-
 from bot.api import make_pad
 from bot.cli.messages import say
-from bot.cli.options import Plugins, load_plugins
+from bot.cli.options import PadName, Plugins, load_plugins
 from bot.gamepad import NEUTRAL
 
 
 def release(
-    pad: Annotated[str, typer.Option("--pad", metavar="PAD", help="`waypad doctor` lists the pads.")] = "retroarch",
+    pad: PadName = "retroarch",
     plugins: Plugins = None,
 ) -> None:
     """Let go of every button and centre the sticks, as is needed after a run was killed."""

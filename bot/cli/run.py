@@ -7,20 +7,32 @@ import typer
 
 from bot.api import load, make_pad, make_sensor, perform
 from bot.cli.messages import say, say_remarks
-from bot.cli.options import File, From, MaxTime, Plugins, SensorName, Until, excerpt, load_plugins, option_ms
+from bot.cli.options import (
+    Countdown,
+    File,
+    From,
+    MaxTime,
+    PadName,
+    Plugins,
+    SensorName,
+    Until,
+    excerpt,
+    load_plugins,
+    option_ms,
+)
 from bot.errors import UsageError
 from bot.planner.schedule import Schedule
 
 
 def run(
     file: File,
-    pad: Annotated[str, typer.Option("--pad", metavar="PAD", help="`waypad doctor` lists the pads.")] = "sim",
+    pad: PadName = "sim",
     sensor: SensorName = None,
     latency: Annotated[
         str | None, typer.Option(metavar="TIME", help="From a press until the sensor shows it. The default is 2f.")
     ] = None,
     log: Annotated[Path | None, typer.Option(metavar="OUT.jsonl", help="Write each change of state here.")] = None,
-    countdown: Annotated[str, typer.Option(metavar="TIME", help="Wait this long once the pad is ready.")] = "0",
+    countdown: Countdown = "0",
     max_late: Annotated[str | None, typer.Option(metavar="TIME", help="Fail if a change is later than this.")] = None,
     start: From = None,
     until: Until = None,
@@ -30,7 +42,7 @@ def run(
     """Play a sequence. Space pauses and resumes; Q or Ctrl+C stops."""
     from bot.player.play import Options
 
-    if latency and not sensor:
+    if latency and sensor is None:
         raise UsageError("--latency does nothing without --sensor. Add a sensor, or leave it out.")
     load_plugins(plugins)
     sequence = load(file)
@@ -39,10 +51,10 @@ def run(
         max_late_ms=option_ms("--max-late", max_late, sequence),
         log=log,
         keyboard=True,
-        sensor=make_sensor(sensor) if sensor else None,
+        sensor=None if sensor is None else make_sensor(sensor),
         latency_ms=option_ms("--latency", latency, sequence),
     )
     device = make_pad(pad)
-    schedule = Schedule(sequence, excerpt(sequence, start, until, max_time), sensed=bool(sensor))
+    schedule = Schedule(sequence, excerpt(sequence, start, until, max_time), sensed=sensor is not None)
     say_remarks(schedule.plan, cut=False)
     say(perform(schedule, device, options, show=True))

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.errors import WaypadError
+from bot.phrases import plural, show_ms
 
 STALL_MS = 8.0
 """A change this late, half a frame, is named in the report."""
@@ -56,23 +57,11 @@ class Report:
 
 
 class RunError(WaypadError):
-    """A run ended early. Everything has been released."""
+    """A run ended early. Everything has been released, unless a note in its report says that the release failed."""
 
     def __init__(self, report: Report) -> None:
         super().__init__(str(report))
         self.report = report
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def show_ms(ms: float) -> str:
-    """`1.250 s`, or `2:05.000` from a minute up, with hours when there are any."""
-    minutes, thousandths = divmod(round(ms), 60_000)
-    if not minutes:
-        return f"{thousandths / 1000:.3f} s"
-    return (f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)) + f":{thousandths / 1000:06.3f}"
 
 
 class Lateness:

@@ -20,10 +20,11 @@ from rich.style import Style
 from bot.errors import printable
 from bot.gamepad import NEUTRAL, Button, PadState
 from bot.geometry import show_point
+from bot.phrases import show_ms
 from bot.planner.records import Event, PlannedHold, Stopped
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock
-from bot.player.report import RunError, show_ms
+from bot.player.report import RunError
 from bot.player.run import Watcher
 from bot.views.canvas import FAINT, STEERED, Canvas
 from bot.views.scene import scenes

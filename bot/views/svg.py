@@ -8,9 +8,9 @@ from html import escape
 from bot.errors import printable
 from bot.gamepad import CENTRE, Button
 from bot.geometry import Point
+from bot.phrases import show_ms
 from bot.planner.plan import Plan, all_events
 from bot.planner.records import Event, PlannedHold
-from bot.player.report import show_ms
 from bot.views.scene import Projection, Scene, multiples, scenes
 
 _WIDTH, _LEFT, _RIGHT = 760, 84, 36

@@ -13,10 +13,10 @@ from rich.cells import cell_len
 from bot.errors import printable
 from bot.gamepad import Button
 from bot.geometry import show_point
+from bot.phrases import plural, show_ms
 from bot.planner.interface import Body
 from bot.planner.plan import Plan
 from bot.planner.records import Event, PlannedHold, Purpose
-from bot.player.report import plural, show_ms
 from bot.views.wording import describe_step
 
 _HEADINGS = ("line", "starts", "lasts", "step", "LR", "UD", "ends at", "also held")

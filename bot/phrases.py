@@ -1,0 +1,15 @@
+"""Counts and times, as messages and views write them."""
+
+from __future__ import annotations
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def show_ms(ms: float) -> str:
+    """`1.250 s`, or `2:05.000` from a minute up, with hours when there are any."""
+    minutes, thousandths = divmod(round(ms), 60_000)
+    if not minutes:
+        return f"{thousandths / 1000:.3f} s"
+    return (f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else str(minutes)) + f":{thousandths / 1000:06.3f}"
