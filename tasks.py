@@ -4,6 +4,8 @@ python tasks.py demo [OPTIONS]   play the first example; the options go to `wayp
 python tasks.py test [OPTIONS]   lint, check types and run the tests; the options go to pytest
 """
 
+from __future__ import annotations  # so that an older Python gets as far as being told so
+
 import hashlib
 import os
 import signal

@@ -10,6 +10,7 @@ from bot.geometry.legs import CalcPosition
 from bot.geometry.sphere_sets import SphereSet, touching_pairs
 from bot.geometry.spheres import spheres_touch
 from bot.geometry.turning import check_lr
+from bot.pads import Finding
 from bot.planner.interface import Body, Do, Skip, Steer, Stop, View
 from bot.player.report import Report, RunError
 from bot.plugins import hook, pad, sensor
@@ -26,6 +27,7 @@ __all__ = [
     "Direction",
     "Do",
     "Duration",
+    "Finding",
     "Hold",
     "PadError",
     "PadOpenError",

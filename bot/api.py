@@ -74,7 +74,7 @@ def play(
 ) -> Report:
     """Play a sequence on a pad: a name such as "virtual", or any object with `send(state)`.
 
-    A sensor is a name such as "pine", or any object with `read()`.
+    A sensor is a name such as "pine", or any object with `read()`. Without one, `latency_ms` is ignored.
     The other arguments are those of `waypad run`. However the run ends, everything is released first. A failure then
     raises RunError, and a signal (Ctrl+C, SIGTERM) goes on to do what it would have done.
     """

@@ -100,9 +100,11 @@ def build(kind: str, spec: str) -> Any:
     except TypeError:
         remedy = f"takes nothing after its name. Write {name}" if argument else f"needs more. Write {name}:..."
         raise UsageError(f"the {kind} {quoted(name)} {remedy}") from None
+    except ValueError:
+        pass  # a class that derives from a built-in one may have no signature
     try:
         return factory(*arguments)
     except WaypadError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise UsageError(f"the {kind} {quoted(spec)} could not be made: {describe(error)}") from error

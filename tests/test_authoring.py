@@ -85,3 +85,16 @@ def test_watch_redraws_on_each_save_of_the_file_or_its_stage(tmp_path):
             assert "right 140.000 ms" in screen()
         finally:
             process.kill()
+
+
+def test_watch_redraws_when_a_missing_stage_file_is_made(tmp_path, monkeypatch):
+    saves = [lambda: write(tmp_path, "unit: 70ms", "stage.yaml"), lambda: None]
+
+    def sleep(seconds):
+        if not saves:
+            raise KeyboardInterrupt
+        saves.pop(0)()
+
+    monkeypatch.setattr("time.sleep", sleep)
+    outcome = waypad("plan", "--watch", write(tmp_path, "stage: stage.yaml\nsteps: [[1, 0]]"))
+    assert ("cannot read" in outcome.err, "right 70.000 ms" in outcome.out) == (True, True)

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 import pytest
 
+import bot
 from bot.pads.sim import SimPad
 from tests.helpers import SEQUENCES, FakeClock, read_log, waypad, write
 
@@ -58,6 +59,8 @@ def test_doctor_lists_every_pad():
         (["run", FIRST_STEPS, "--countdown", "3"], "--countdown: '3' has no unit"),
         (["run", FIRST_STEPS, "--max-late", "1f"], "--max-late: '1f' counts frames"),
         (["run", FIRST_STEPS, "--max-time", "soon"], "--max-time: 'soon' is not a duration"),
+        (["run", FIRST_STEPS, "--sensor", ""], "unknown sensor ''"),
+        (["calibrate", "out.yaml", "--sensor", ""], "unknown sensor ''"),
         (["run", FIRST_STEPS, "--from", "boss"], "no step has that label"),
         (["run", FIRST_STEPS, "--log", "absent/run.jsonl"], "cannot write"),
         (["plan", FIRST_STEPS, "--svg", "absent/out.svg"], "cannot write"),
@@ -151,6 +154,20 @@ def test_a_stall_fails_the_run_only_past_max_late(walks, options, status):
     assert outcome.status == status
     assert re.search(r"line 4 was 2\d\d\.\d ms late", outcome.err)
     assert ("--from climb" in outcome.err) == bool(status)
+
+
+def test_a_pad_may_derive_from_a_built_in_class_and_describe_itself(own_plugins):
+    @bot.pad("mine")
+    class Mine(dict):
+        def send(self, state):
+            pass
+
+        @staticmethod
+        def diagnose():
+            return [bot.Finding("mine", True, "is ready")]
+
+    assert waypad("run", FIRST_STEPS, "--pad", "mine").status == 0
+    assert "is ready" in waypad("doctor").out
 
 
 def test_a_pad_that_does_not_open_exits_with_1(monkeypatch):

@@ -211,3 +211,11 @@ def test_in_the_live_view_patrols_move_and_collected_bodies_vanish(tmp_path):
     assert ("z" in stages[0], "z" in stages[-1], "r" in stages[-1]) == (True, False, True)
     assert "collision: do, remove zecchin" in last
     assert live_frames(path, Excerpt(start="home"))[0][-1].index("q") == stages[-1].index("q")
+
+
+def test_the_live_view_draws_a_body_with_no_name(tmp_path):
+    path = write(tmp_path, 'stage: {unit: 50ms}\nbodies: {"": {at: [1, 2], radius: 1}}\nsteps: [[2, 2]]')
+    console = Console(file=io.StringIO(), force_terminal=True, width=80, height=30)
+    with LiveView(console, FakeClock(), Schedule(bot.load(path)), keys=False).showing():
+        pass
+    assert "#" in console.file.getvalue()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import time
 from collections.abc import Callable
@@ -12,7 +13,9 @@ from bot.cli.messages import say, say_error
 from bot.errors import WaypadError
 from bot.files import stamp
 from bot.sequence.faults import SequenceError
+from bot.sequence.loader import read_sequence
 from bot.sequence.model import Sequence
+from bot.sequence.source import read_source
 
 _EVERY_S = 0.1
 
@@ -33,9 +36,17 @@ def redraw_on_save(file: Path, draw: Callable[[Sequence], None]) -> None:
             draw(sequence)
         except WaypadError as error:
             say_error(error)
-            files += [fault.place.source.path for fault in error.faults] if isinstance(error, SequenceError) else []
+            files += _involved(file, error) if isinstance(error, SequenceError) else []
         stamps = {path: stamp(path) for path in files} | stamps
         say(f"Watching {file}. Ctrl+C ends this.")
         while all(stamp(path) == old for path, old in stamps.items()):
             time.sleep(_EVERY_S)
         time.sleep(_EVERY_S)  # some editors save in several steps
+
+
+def _involved(file: Path, error: SequenceError) -> list[Path]:
+    """The files that have faults, and the stage files that the sequence names, even if they are missing."""
+    files = [fault.place.source.path for fault in error.faults]
+    with contextlib.suppress(WaypadError):
+        files += read_sequence(read_source(file))[0].files
+    return files

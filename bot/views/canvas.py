@@ -91,7 +91,8 @@ class Canvas:
         radius = body.radius * self._to.scale
         cells = self._braille(self._rim(x, y, radius), "#", style) if radius >= 2.5 else {}
         if self._holds(x, y):
-            cells[x // 2, y // 4] = body.name[0] if body.name[0].isascii() and body.name[0].isalnum() else "#", style
+            letter = body.name[:1]
+            cells[x // 2, y // 4] = letter if letter.isascii() and letter.isalnum() else "#", style
         return cells
 
     def _rim(self, x: int, y: int, radius: float) -> Iterator[Spot]:
