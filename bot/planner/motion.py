@@ -31,11 +31,13 @@ class Motion:
         """The directions to press, and for how long: the diagonal and then the straight part, or x and then y."""
         dx, dy = end[0] - start[0], (end[1] - start[1]) * self.up
         x_time, y_time = abs(dx) * self.unit[0] / speed, abs(dy) * self.unit[1] / speed
-        across, along = _LEFT_RIGHT[dx > 0], _DOWN_UP[dy > 0]
         if self.slowdown is None:
-            first, second = (across, self._split(x_time, 0, 1)[1]), (along, self._split(0, y_time, 1)[1])
+            first = _LEFT_RIGHT[dx > 0], self._split(x_time, 0, 1)[1]
+            second = _DOWN_UP[dy > 0], self._split(0, y_time, 1)[1]
         else:
             diagonal, straight = self._split(x_time, y_time, self.slowdown)
-            first, second = (_DIAGONALS[dx > 0][dy > 0], diagonal), (across if x_time > y_time else along, straight)
-        parts = [first] if first[1] > INSTANT else []
-        return [*parts, second] if second[1] > INSTANT else parts
+            first = _DIAGONALS[dx > 0][dy > 0], diagonal
+            second = _LEFT_RIGHT[dx > 0] if x_time > y_time else _DOWN_UP[dy > 0], straight
+        if second[1] > INSTANT:
+            return [first, second] if first[1] > INSTANT else [second]
+        return [first] if first[1] > INSTANT else []

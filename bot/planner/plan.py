@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping
 
 from bot.errors import WaypadError
@@ -9,6 +10,7 @@ from bot.geometry import Point
 from bot.planner.interface import Body
 from bot.planner.performer import Performer
 from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Span, Stopped
+from bot.planner.striding import is_bare, may_stride, stride
 from bot.planner.timebase import Timebase
 from bot.planner.timeline import Finished, Timeline
 from bot.planner.tracking import Samples
@@ -56,7 +58,7 @@ class Plan:
             raise self.stopped
 
     def _holds(self) -> Iterator[PlannedHold]:
-        world = self._world
+        world, hooked = self._world, bool(self.sequence.hooks)
         performer = Performer(world, self._timeline, self._window)
         start, where = self.sequence.start
         if where:
@@ -65,7 +67,12 @@ class Plan:
         if not where:
             world.waypoint = world.position
         try:
-            yield from self._timeline.play(performer.perform(self.sequence.steps, None))
+            # Hooks may cut any leg, and must stay the same objects throughout.
+            for bare, run in itertools.groupby(self.sequence.steps, lambda step: not hooked and is_bare(step)):
+                if bare and may_stride(world, self._timeline):
+                    yield from stride(list(run), world, self._timeline, self._window, performer)
+                else:
+                    yield from self._timeline.play(performer.perform(list(run), None))
             performer.let_go(world.pressed)
         except Finished:
             self.truncated = not self._window.reached_until

@@ -199,7 +199,7 @@ class Timeline:
 
     def _spend(self, span: Span, length: float, direction: Direction | None, steered_by: str | None) -> PlannedHold:
         world, timebase = self._world, self._world.timebase
-        self.state = self._compose(span, direction)
+        self.state = self.compose(span, direction)
         began, start, events = world.now, world.position, self.take_events() if world.events else ()
         world.advance(length, direction, span.speed)
         span.spent += length
@@ -229,7 +229,7 @@ class Timeline:
             return ()
         return tuple(e._replace(at_ms=world.timebase.to_ms(e.at_ms - start)) for e in events if e.at_ms >= start)
 
-    def _compose(self, span: Span, direction: Direction | None) -> PadState:
+    def compose(self, span: Span, direction: Direction | None) -> PadState:
         """What stays down from earlier steps, with this span and the side tracks laid over it."""
         world = self._world
         buttons, left, right = (

@@ -98,12 +98,12 @@ class Window:
         self.count_work()
         own = step.where.source is world.sequence.source
         line = step.where.line if own or not parent else parent.line
-        names: list[str | int] = [step.label] if lead and step.label else []
-        if lead and own:
-            names.append(line)
+        names: tuple[str | int, ...] = (line,) if lead and own else ()
+        if lead and step.label:
+            names = step.label, *names
         # How often a loop with `until` goes round differs from run to run, so a run can carry on only from its start.
-        uncounted = bool(parent and (parent.uncounted or (isinstance(parent.step, Repeat) and parent.step.until)))
-        counted = [] if uncounted else names
+        uncounted = parent is not None and bool(parent.uncounted or (type(parent.step) is Repeat and parent.step.until))
+        counted = () if uncounted else names
         for name in counted:
             self._visits[name] = self._visits.get(name, 0) + 1
         is_open = self._timeline.start is not None
@@ -113,7 +113,7 @@ class Window:
         opens = not is_open and self._start and self._is_at(self._start, names)
         if opens:
             self._open()
-        if lead and (is_open or opens) and not isinstance(step, Repeat | Call):
+        if lead and (is_open or opens) and type(step) is not Repeat and type(step) is not Call:
             self.steps += 1
         resume = parent.resume if parent and not counted else Resume(names[0], self._visits[names[0]], world.position)
         cue = Cue(step, line, self.steps, world.stage, world.position, resume, uncounted)
@@ -121,7 +121,7 @@ class Window:
             self.first = cue
         return cue
 
-    def _is_at(self, bookmark: _Bookmark, names: list[str | int]) -> bool:
+    def _is_at(self, bookmark: _Bookmark, names: tuple[str | int, ...]) -> bool:
         if bookmark.name not in names:
             return False
         if self._timeline.start is None:
