@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.common import best_seconds, machine, print_table
-from bot.editor.planview import plan_view
+from bot.editor.planview import Planner
 from tests.rigs.browser import chromium, editing
 
 TARGET_MS = 100
@@ -70,7 +70,7 @@ def drag(browser, waypoints: int) -> tuple[list[float], list[float], list[float]
                 assert point == to, (point, to)
                 arrived.append(arrived_ms)
                 shown.append(shown_ms)
-                alone.append(1000 * best_seconds(lambda: plan_view(path, text), runs=1))
+                alone.append(1000 * best_seconds(lambda: Planner(path).view(text), runs=1))
             page.mouse.up()
             return alone, arrived, shown
 

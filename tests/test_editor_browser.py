@@ -40,6 +40,12 @@ class NotingPad:
 
     def close(self):
         Path(__file__).with_name("closed.txt").touch()
+
+
+@bot.sensor("ready")
+class Ready:
+    def read(self):
+        return {"ready": int(Path(__file__).with_name("ready.txt").exists())}
 """
 
 
@@ -76,9 +82,11 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-def test_a_route_drawn_in_an_empty_file_gives_the_expected_plan(edit):
-    editor = edit("")
+@pytest.mark.parametrize(("text", "status"), [("", "Saved"), (None, "New file")])
+def test_a_route_drawn_in_an_empty_file_gives_the_expected_plan(edit, text, status):
+    editor = edit(text)
     expect(editor["#hint"]).to_contain_text("first waypoint")
+    expect(editor["#saved"]).to_have_text(status)
     for point in (4, 0), (4, 3), (6.2, 4.9):
         editor.click(point)
     expect(editor["#saved"]).to_have_text("Unsaved changes")
@@ -109,6 +117,21 @@ def test_a_drag_changes_one_line_and_is_undone_in_one_go(edit):
     editor["#redo"].click()
     editor.press("Control+Shift+z")
     assert editor.text == dragged.replace("comments.", "comments.!")
+
+
+def test_a_drag_gives_the_same_plan_over_the_socket_as_without_it(edit):
+    editor = edit(ROUTE + "  - press: l1\n")
+    plans, posts = [], []
+    editor.page.on("request", lambda request: request.url.endswith("api/edit") and posts.append(request))
+    for socket in True, False:
+        editor.drag((5, 8), (7, 10))
+        editor.drag((5, 1), (4, 2))
+        plans.append(editor.page.evaluate("import('./state.js').then(({state}) => state.plan)"))
+        assert bool(posts) != socket
+        editor.press("Control+z", "Control+z")
+        editor.page.evaluate("WebSocket.prototype.send = function () { this.close(); }; 0")
+    assert plans[0] == plans[1]
+    assert [step["point"] for step in plans[0]["steps"]] == [[4, 2], None, [7, 10], [12, 8], None]
 
 
 def test_a_typo_appears_on_its_line_and_goes_when_mended(edit):
@@ -291,6 +314,33 @@ def test_a_backdrop_is_lined_up_by_two_points_and_kept(edit):
     editor["#remove-picture"].click()
     editor.settle()
     assert corners() is None
+    editor.press("Control+z")
+    assert corners() == pytest.approx([10, 6, 18, 2], abs=0.1)
+    editor.press("Control+Shift+z")
+    assert corners() is None
+
+
+HAND_OVER = """([kind, bytes]) => {
+    const data = new DataTransfer();
+    data.items.add(new File([new Uint8Array(bytes)], "game.png", {type: "image/png"}));
+    const options = {bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data};
+    document.getElementById("stage").dispatchEvent(new (kind === "drop" ? DragEvent : ClipboardEvent)(kind, options));
+}"""
+
+
+@pytest.mark.parametrize("how", ["drop", "paste"])
+def test_each_stage_has_its_own_picture(edit, tmp_path, how):
+    write(tmp_path, "unit: 1s\nsize: [8, 8]", "Deep cave.yaml")
+    editor = edit(ROUTE + "  - {warp: [1, 1], stage: Deep cave.yaml}\n")
+    editor["#stages"].select_option(index=1)
+    editor.page.evaluate(HAND_OVER, [how, list(quartered_png())])
+    expect(editor["#remove-picture"]).to_be_visible()
+    assert [path.name for path in tmp_path.glob("*.svg")] == ["route.backdrop-deep-cave.svg"]
+    editor.page.reload()
+    editor.settle()
+    expect(editor["#remove-picture"]).to_be_hidden()
+    editor["#stages"].select_option(index=1)
+    expect(editor["#remove-picture"]).to_be_visible()
 
 
 def test_markup_in_names_stays_text(edit):
@@ -342,3 +392,14 @@ def test_closing_the_page_stops_the_run(player, tmp_path):
     player.page.close()
     eventually((tmp_path / "closed.txt").exists)
     assert sent(tmp_path)[-1] == ""
+
+
+def test_a_run_waits_for_its_sensor(edit, tmp_path):
+    plugin = write(tmp_path, NOTING_PAD, "noting.py")
+    text = "steps: [tap: circle, wait: {ready: 1}, tap: cross]"
+    editor = edit(text, "--plugin", plugin, "--pad", "noting", "--sensor", "ready")
+    editor["#play"].click()
+    eventually(lambda: sent(tmp_path)[-2:] == ["circle", ""])
+    (tmp_path / "ready.txt").touch()
+    expect(editor["#report"]).to_contain_text("Played 3 steps")
+    assert [state for state in sent(tmp_path) if state] == ["circle", "cross"]

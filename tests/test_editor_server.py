@@ -20,6 +20,12 @@ class Echo:
     def send(self, state):
         print(state, flush=True)
 """
+UPGRADE = {
+    "Connection": "Upgrade",
+    "Upgrade": "websocket",
+    "Sec-WebSocket-Version": 13,
+    "Sec-WebSocket-Key": "A" * 22 + "==",
+}
 
 
 class Server:
@@ -62,6 +68,7 @@ def server(tmp_path_factory):
 def test_it_listens_on_loopback_and_admits_its_own_page(server):
     assert server.address.hostname == "127.0.0.1"
     assert server.status("api/file", Origin=f"http://{server.address.netloc}") == 200
+    assert server.status("api/edit", Origin=f"http://{server.address.netloc}", **UPGRADE) == 101
 
 
 @pytest.mark.parametrize(
@@ -71,6 +78,7 @@ def test_it_listens_on_loopback_and_admits_its_own_page(server):
 def test_anything_else_is_refused(server, options):
     revision = server.json("api/file")["revision"]
     assert server.status("", **options) == 403
+    assert server.status("api/edit", **UPGRADE, **options) == 403
     assert server.status("api/save", {"text": "", "revision": revision}, **options) == 403
     assert server.json("api/file")["text"] == "steps: [tap: x]"
 
@@ -87,6 +95,7 @@ def test_only_the_pages_own_files_are_served(server, path):
         ("api/edit", {"text": "", "edit": {"op": "missing_unit"}}),
         ("api/edit", {"text": "steps: []", "edit": {"op": "delete", "step": "99:99"}}),
         ("api/backdrop", {"image": 'data:image/svg+xml;base64,"/><script/>'}),
+        ("api/backdrop", {"image": None, "stage": "../other"}),
         ("api/play", {"text": "steps: [tap: x]", "page": "never opened"}),
     ],
 )

@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from bot.api import make_pad
+from bot.api import make_pad, make_sensor
 from bot.cli.messages import say
-from bot.cli.options import Plugins, duration_ms, load_plugins
+from bot.cli.options import Countdown, PadName, Plugins, SensorName, duration_ms, load_plugins
 
 
 def edit(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A sequence file. Saving makes it if need be.")],
-    pad: Annotated[str, typer.Option("--pad", metavar="PAD", help="The pad that the page plays on.")] = "sim",
-    countdown: Annotated[str, typer.Option(metavar="TIME", help="Wait this long before playing.")] = "0",
+    pad: PadName = "sim",
+    sensor: SensorName = None,
+    countdown: Countdown = "0",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     plugins: Plugins = None,
@@ -22,6 +23,7 @@ def edit(
     import threading
     import webbrowser
 
+    from bot.editor.playing import Rig
     from bot.editor.server import serve
 
     def announce(address: str) -> None:
@@ -33,5 +35,7 @@ def edit(
     countdown_ms = duration_ms("--countdown", countdown)
     load_plugins(plugins)
     make_pad(pad)
-    serve(file, port=port, pad=pad, countdown_ms=countdown_ms, announce=announce)
+    if sensor is not None:
+        make_sensor(sensor)
+    serve(file, Rig(pad, sensor, countdown_ms), port=port, announce=announce)
     raise typer.Exit(130)

@@ -1,4 +1,4 @@
-"""The picture behind the grid. It is kept with its corners in one SVG file beside the sequence."""
+"""The picture behind the grid. It is kept with its corners in an SVG file beside the sequence, one a stage."""
 
 from __future__ import annotations
 
@@ -14,7 +14,12 @@ _MOST_BYTES = 32 * 2**20
 _OURS = re.compile(r'<svg [^>]* data-waypad-corners="([^"]*)">\n<image [^>]* href="([^"]*)"/>\n</svg>\n')
 
 
-class Backdrop(BaseModel):
+class OfStage(BaseModel):
+    stage: str = Field("", pattern=r"^[\p{L}\p{N}_-]{0,40}$", exclude=True)
+    """Empty for the first."""
+
+
+class Backdrop(OfStage):
     """The stage coordinates of the picture's top-left and bottom-right corners."""
 
     image: str | None = Field(
@@ -26,12 +31,12 @@ class Backdrop(BaseModel):
     y1: FiniteFloat = 1
 
 
-def _path(sequence: Path) -> Path:
-    return sequence.with_suffix(".backdrop.svg")
+def _path(sequence: Path, of: OfStage) -> Path:
+    return sequence.with_suffix(f".backdrop-{of.stage}.svg" if of.stage else ".backdrop.svg")
 
 
-def read_backdrop(sequence: Path) -> Backdrop | None:
-    path = _path(sequence)
+def read_backdrop(sequence: Path, of: OfStage) -> Backdrop | None:
+    path = _path(sequence, of)
     if not path.exists():
         return None
     found = _OURS.fullmatch(read_bytes(path, _MOST_BYTES, "Remove it").decode("latin-1").replace("\r\n", "\n"))
@@ -45,8 +50,8 @@ def read_backdrop(sequence: Path) -> Backdrop | None:
 
 
 def write_backdrop(sequence: Path, backdrop: Backdrop) -> None:
-    path = _path(sequence)
-    read_backdrop(sequence)  # refuses to go on if someone else's file is there
+    path = _path(sequence, backdrop)
+    read_backdrop(sequence, backdrop)  # refuses to go on if someone else's file is there
     if backdrop.image is None:
         try:
             path.unlink(missing_ok=True)

@@ -99,9 +99,8 @@ class _Editor:
 
     def _step(self, step: str | None) -> Part:
         start = self._outline.offset(*map(int, step.split(":"))) if step else -1
-        for part in self._root.walk():
-            if part.start == start and part.parent and part.parent.kind == "list" and part is not self._root:
-                return part
+        if part := self._outline.items.get(start):
+            return part
         raise UsageError("that step is not written out in this file. Change it in the text.")
 
     def _named(self, table: str, name: str) -> tuple[Part, Part]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -41,11 +40,6 @@ class Part:
         key = self.key(name, exact=exact)
         return key and self.parts[self.parts.index(key) + 1]
 
-    def walk(self) -> Iterator[Part]:
-        yield self
-        for part in self.parts:
-            yield from part.walk()
-
 
 class Outline:
     def __init__(self, text: str) -> None:
@@ -69,6 +63,8 @@ class Outline:
 
     def _build(self, parser: Any) -> Part:
         top = open_part = Part("list", 0, 0, None)
+        self.items: dict[int, Part] = {}
+        """Those of every list, by where they start."""
         depth = 0
         for event in iter(parser.get_event, None):
             if isinstance(event, yaml.CollectionEndEvent):
@@ -78,6 +74,8 @@ class Outline:
                 kind = _KINDS[type(event)]
                 part = Part(kind, self._at(event.start_mark), self._at(event.end_mark), open_part)
                 open_part.parts.append(part)
+                if open_part.kind == "list" and open_part is not top:
+                    self.items.setdefault(part.start, part)
                 if isinstance(event, yaml.ScalarEvent):
                     part.text = event.value
                 elif isinstance(event, yaml.CollectionStartEvent):

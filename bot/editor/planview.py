@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import itertools
+import operator
+import threading
 from pathlib import Path
 from typing import Any
 
+from bot.editor.reparsing import Reparser
 from bot.errors import WaypadError
 from bot.gamepad import PadState, state_as_json
 from bot.geometry import Point
@@ -22,30 +25,48 @@ from bot.views.wording import describe_step
 _CUT_MS = 120_000  # of an endless sequence
 _MOST_HOLDS = 50_000
 Json = dict[str, Any]
+Row = tuple[float, ...]
 
 
-def plan_view(path: Path, text: str) -> tuple[Json, list[Path]]:
-    """The view, and the stage files that it depends on."""
-    source = Source(path, text)
-    with collector_paused():
-        try:
-            sequence, faults = read_sequence(source)
-        except SequenceError as error:
-            return {"faults": _faults(error.faults, source), "plan": None}, [f.place.source.path for f in error.faults]
-        plan = Plan(sequence, cut_ms=_CUT_MS, keep_going=True)
-        holds: list[PlannedHold] = []
-        try:
-            holds.extend(itertools.islice(plan, _MOST_HOLDS))
-        except SequenceError as error:
-            faults += error.faults
-        except PlanFailure as failure:
-            faults.append(failure.fault)
-        except WaypadError:
-            pass
-        faults += plan.warnings
-        if plan.stopped:
-            faults.append(Fault(plan.stopped.fault.place, plan.stopped.fault.message, warning=True))
-        return {"faults": _faults(faults if text.strip() else [], source), "plan": _plan(plan, holds)}, sequence.files
+class Planner:
+    """Plans the texts of one file."""
+
+    def __init__(self, path: Path) -> None:
+        self._reparser = Reparser(path)
+        self._lock = threading.Lock()
+
+    def view(self, text: str) -> tuple[Json, list[Path]]:
+        """The view, and the stage files that it depends on."""
+        with self._lock, collector_paused():
+            source = self._reparser.source(text)
+            try:
+                sequence, faults = read_sequence(source, self._reparser.parse)
+            except SequenceError as error:
+                files = [fault.place.source.path for fault in error.faults]
+                return {"faults": _faults(error.faults, source), "plan": None}, files
+            plan = Plan(sequence, cut_ms=_CUT_MS, keep_going=True)
+            holds = _holds(plan, faults)
+            return {
+                "faults": _faults(faults if text.strip() else [], source),
+                "plan": _plan(plan, holds),
+            }, sequence.files
+
+
+def _holds(plan: Plan, faults: list[Fault]) -> list[PlannedHold]:
+    """As many as it gives. What goes wrong is added to `faults`."""
+    holds: list[PlannedHold] = []
+    try:
+        holds.extend(itertools.islice(plan, _MOST_HOLDS))
+    except SequenceError as error:
+        faults += error.faults
+    except PlanFailure as failure:
+        faults.append(failure.fault)
+    except WaypadError:
+        pass
+    faults += plan.warnings
+    if plan.stopped:
+        faults.append(Fault(plan.stopped.fault.place, plan.stopped.fault.message, warning=True))
+    return holds
 
 
 def _faults(faults: list[Fault], source: Source) -> list[Json]:
@@ -64,39 +85,16 @@ def _faults(faults: list[Fault], source: Source) -> list[Json]:
 def _plan(plan: Plan, holds: list[PlannedHold]) -> Json:
     sequence = plan.sequence
     stages = {stage: index for index, stage in enumerate(sequence.stages)}
-    own = sorted(
-        (step for step in sequence.all_steps() if step.where.source is sequence.source),
-        key=lambda step: (step.where.line, step.where.column),
-    )
-    indices = {step: index for index, step in enumerate(own)}
-    by_line = {step.where.line: index for step, index in indices.items()}
-    states: dict[PadState, int] = {}
-    first: dict[Step, PlannedHold] = {}
-    by_identity: dict[int, int] = {}  # holds share their states, and hashing one is slow
-    rows = []
-    for hold in holds:
-        cue = hold.cue
-        first.setdefault(cue.step, hold)
-        if (state := by_identity.get(id(hold.state))) is None:
-            state = by_identity[id(hold.state)] = states.setdefault(hold.state, len(states))
-        index = indices.get(cue.step, by_line.get(hold.line, -1))
-        rows.append(
-            (
-                hold.at_ms,
-                hold.ms,
-                state,
-                index,
-                *hold.start,
-                *hold.end,
-                stages.get(cue.stage, 0),
-                int(bool(hold.steered_by)),
-            )
-        )
+    own = [step for step in sequence.all_steps() if step.where.source is sequence.source]
+    own.sort(key=operator.attrgetter("where.line", "where.column"))
+    states, rows = _rows(holds, own, stages)
+    first = {hold.cue.step: hold for hold in reversed(holds)}
     rate, start = sequence.stage.rate, sequence.start[0]
     stage, steps = sequence.stage, []
     for step in own:
-        stage = first[step].cue.stage if step in first else (isinstance(step, Warp) and step.stage) or stage
-        steps.append(_step(sequence, step, first.get(step), stage) | {"stage": stages[stage]})
+        hold = first.get(step)
+        stage = hold.cue.stage if hold else (isinstance(step, Warp) and step.stage) or stage
+        steps.append(_step(sequence, step, hold, stage, stages[stage]))
     return {
         "duration_ms": plan.duration_ms,
         "truncated": plan.truncated or len(holds) == _MOST_HOLDS,
@@ -115,6 +113,23 @@ def _plan(plan: Plan, holds: list[PlannedHold]) -> Json:
     }
 
 
+def _rows(holds: list[PlannedHold], own: list[Step], stages: dict[Stage, int]) -> tuple[list[PadState], list[Row]]:
+    """The states that occur, and for each hold the numbers that `withNamedHolds` in plan.js names."""
+    indices = {step: index for index, step in enumerate(own)}
+    by_line = {step.where.line: index for step, index in indices.items()}
+    states: dict[PadState, int] = {}
+    by_identity: dict[int, int] = {}  # holds share their states, and hashing one is slow
+    rows: list[Row] = []
+    for hold in holds:
+        cue, (x0, y0), (x1, y1) = hold.cue, hold.start, hold.end
+        if (state := by_identity.get(id(hold.state))) is None:
+            state = by_identity[id(hold.state)] = states.setdefault(hold.state, len(states))
+        step = indices[cue.step] if cue.step in indices else by_line.get(hold.line, -1)
+        steered = 1 if hold.steered_by else 0
+        rows.append((hold.at_ms, hold.ms, state, step, x0, y0, x1, y1, stages.get(cue.stage, 0), steered))
+    return list(states), rows
+
+
 def _located(sequence: Sequence, target: Point | str, stage: Stage) -> Point | None:
     return sequence.place(target, stage) if isinstance(target, str) else target
 
@@ -131,19 +146,20 @@ def _stage(sequence: Sequence, stage: Stage) -> Json:
     }
 
 
-def _step(sequence: Sequence, step: Step, hold: PlannedHold | None, stage: Stage) -> Json:
+def _step(sequence: Sequence, step: Step, hold: PlannedHold | None, stage: Stage, stage_index: int) -> Json:
     target = step.to if isinstance(step, To) else step.warp if isinstance(step, Warp) else None
     written = _located(sequence, target, stage) if target else None
     point = written or (hold and hold.cue.target)
-    column = step.where.typed_column
+    line, column = step.where.line, step.where.typed_column
     return {
-        "id": f"{step.where.line}:{column}",
-        "line": step.where.line,
+        "id": f"{line}:{column}",
+        "line": line,
         "column": column,
         "text": describe_step(step),
         "point": point,
         "at_ms": hold and hold.at_ms,
         "movable": bool(written or (point and isinstance(step, Move))),
+        "stage": stage_index,
     }
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import threading
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from bot.api import checked, make_pad, perform
+from bot.api import checked, make_pad, make_sensor, perform
 from bot.errors import UsageError, WaypadError
 from bot.planner.records import PlannedHold, Purpose
 from bot.planner.schedule import Schedule
@@ -17,16 +17,25 @@ from bot.player.run import Watcher
 from bot.sequence.faults import Source
 
 
+class Rig(NamedTuple):
+    """What every run is played with."""
+
+    pad: str
+    sensor: str | None
+    countdown_ms: float
+
+
 class Performance(Watcher):
     """Follows one run for the page."""
 
-    def __init__(self, page: str, schedule: Schedule, pad: str, countdown_ms: float) -> None:
+    def __init__(self, page: str, schedule: Schedule, rig: Rig) -> None:
         self.page = page
-        self.options = Options(watcher=self, countdown_ms=countdown_ms, terminal=False)
+        self.options = Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False)
+        self.options.sensor = None if rig.sensor is None else make_sensor(rig.sensor)
         self._start_ms = schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None
         self._state, self._status, self._report = "playing", "", ""
-        self.thread = threading.Thread(target=self._play, args=(schedule, make_pad(pad)), name="waypad run")
+        self.thread = threading.Thread(target=self._play, args=(schedule, make_pad(rig.pad)), name="waypad run")
 
     def _play(self, schedule: Schedule, pad: Any) -> None:
         state = "failed"
@@ -63,22 +72,21 @@ IDLE: dict[str, Any] = {"state": "idle", "at_ms": 0, "status": "", "awaits_enter
 
 
 class Stagehand:
-    def __init__(self, pad: str, countdown_ms: float) -> None:
-        self.pad = pad
+    def __init__(self, rig: Rig) -> None:
+        self.rig = rig
         self.pages: set[str] = set()
         """Those that are open."""
-        self._countdown_ms = countdown_ms
         self._current: Performance | None = None
         self._lock = threading.Lock()
 
     def play(self, path: Path, text: str, line: int | None, page: str) -> None:
-        schedule = Schedule(checked(Source(path, text)), Excerpt(start=line))
+        schedule = Schedule(checked(Source(path, text)), Excerpt(start=line), sensed=self.rig.sensor is not None)
         with self._lock:
             if page not in self.pages:
                 raise UsageError("this page has lost the server, so closing it could not stop a run. Reload it.")
             if self._current and self._current.thread.is_alive():
                 raise UsageError("a run is already playing. Stop it first.")
-            self._current = Performance(page, schedule, self.pad, self._countdown_ms)
+            self._current = Performance(page, schedule, self.rig)
             self._current.thread.start()
 
     def stop(self, reason: str) -> None:

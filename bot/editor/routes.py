@@ -7,24 +7,24 @@ import contextlib
 import json
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
-from pydantic_core import PydanticSerializationError, to_json
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Route
+from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from bot.editor.backdrop import Backdrop, read_backdrop, write_backdrop
+from bot.editor.backdrop import Backdrop, OfStage, read_backdrop, write_backdrop
 from bot.editor.document import ConflictError, Document
 from bot.editor.edits import Edit, apply
-from bot.editor.planview import plan_view
+from bot.editor.packing import Packer, as_json
+from bot.editor.planview import Planner
 from bot.editor.playing import Stagehand
 from bot.errors import WaypadError
 from bot.files import stamp
 
-Body = TypeVar("Body", bound=BaseModel)
 _STATIC = Path(__file__).with_name("static")
 # Not left to `mimetypes`, which on Windows may call JavaScript plain text.
 _TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -52,28 +52,43 @@ class _Play(_Text):
     page: str
 
 
-def _json(data: object, status: int = 200) -> Response:
-    try:
-        body = to_json(data)  # several times quicker than `json` on a plan's floats
-    except PydanticSerializationError:  # a lone surrogate, as in a file name that is not UTF-8
-        body = json.dumps(data).encode()
-    return Response(body, status, media_type="application/json")
+class _Call(NamedTuple):
+    method: str
+    name: str
+    model: type[BaseModel]
+    answer: Callable[[Any], object]
 
-
-def _route(method: str, name: str, model: type[Body], answer: Callable[[Body], object]) -> Route:
-    async def endpoint(request: Request) -> Response:
+    def reply(self, request: bytes | str) -> tuple[int, object]:
+        """The status and the answer."""
         try:
-            body = model.model_validate_json(await request.body() or b"{}")
-            return _json(await run_in_threadpool(answer, body))
+            return 200, self.answer(self.model.model_validate_json(request or "{}"))
         except ValidationError as error:
             problem = error.errors()[0]
-            return _json({"error": f"{'.'.join(map(str, problem['loc'])) or 'the request'}: {problem['msg']}"}, 400)
+            return 400, {"error": f"{'.'.join(map(str, problem['loc'])) or 'the request'}: {problem['msg']}"}
         except ConflictError as error:
-            return _json({"error": str(error), **error.theirs._asdict()}, 409)
+            return 409, {"error": str(error), **error.theirs._asdict()}
         except WaypadError as error:
-            return _json({"error": str(error)}, 422)
+            return 422, {"error": str(error)}
 
-    return Route(f"/api/{name}", endpoint, methods=[method])
+    def route(self) -> Route:
+        async def endpoint(request: Request) -> Response:
+            given = await request.body() if self.method == "POST" else json.dumps(dict(request.query_params))
+            status, answer = await run_in_threadpool(self.reply, given)
+            return Response(as_json(answer), status, media_type="application/json")
+
+        return Route(f"/api/{self.name}", endpoint, methods=[self.method])
+
+    def socket(self) -> WebSocketRoute:
+        """The same call again and again, without the 10 ms or so that a browser spends on each HTTP request."""
+
+        async def endpoint(socket: WebSocket) -> None:
+            packer = Packer()
+            await socket.accept()
+            with contextlib.suppress(WebSocketDisconnect):
+                async for request in socket.iter_text():
+                    await socket.send_bytes(packer.pack(*await run_in_threadpool(self.reply, request)))
+
+        return WebSocketRoute(f"/api/{self.name}", endpoint)
 
 
 class Editor:
@@ -81,35 +96,35 @@ class Editor:
         self._document = document
         self._path = document.path
         self._stagehand = stagehand
+        self._planner = Planner(document.path)
         self._stage_files: dict[Path, object] = {}
         self._stage_changes = 0
         self._revision: tuple[object, str] = (), ""
         self.closing = False
 
-    def routes(self) -> list[Route]:
-        hand, path = self._stagehand, self._path
-        return [
-            _route(
-                "GET",
-                "file",
-                _Nothing,
-                lambda _: {"name": path.name, "pad": hand.pad, **self._document.read()._asdict()},
-            ),
-            _route("POST", "plan", _Text, lambda body: self._view(body.text)),
-            _route("POST", "edit", _Edit, self._edit),
-            _route("POST", "save", _Save, lambda body: {"revision": self._document.save(body.text, body.revision)}),
-            _route("POST", "play", _Play, lambda body: hand.play(path, body.text, body.line, body.page)),
-            _route("POST", "stop", _Nothing, lambda _: hand.stop("the stop button")),
-            _route("POST", "enter", _Nothing, lambda _: hand.enter()),
-            _route("GET", "backdrop", _Nothing, lambda _: (found := read_backdrop(path)) and found.model_dump()),
-            _route("POST", "backdrop", Backdrop, lambda body: write_backdrop(path, body)),
-            Route("/api/events", self._events),
-            Route("/", _static),
-            Route("/{name}", _static),
+    def routes(self) -> list[BaseRoute]:
+        hand, path, document = self._stagehand, self._path, self._document
+        edit = _Call("POST", "edit", _Edit, self._edit)
+        calls = [
+            edit,
+            _Call("GET", "file", _Nothing, lambda _: self._file()),
+            _Call("POST", "plan", _Text, lambda body: self._view(body.text)),
+            _Call("POST", "save", _Save, lambda body: {"revision": document.save(body.text, body.revision)}),
+            _Call("POST", "play", _Play, lambda body: hand.play(path, body.text, body.line, body.page)),
+            _Call("POST", "stop", _Nothing, lambda _: hand.stop("the stop button")),
+            _Call("POST", "enter", _Nothing, lambda _: hand.enter()),
+            _Call("GET", "backdrop", OfStage, lambda body: (got := read_backdrop(path, body)) and got.model_dump()),
+            _Call("POST", "backdrop", Backdrop, lambda body: write_backdrop(path, body)),
         ]
+        pages = Route("/api/events", self._events), Route("/", _static), Route("/{name}", _static)
+        return [*(call.route() for call in calls), edit.socket(), *pages]
+
+    def _file(self) -> dict[str, Any]:
+        about = {"name": self._path.name, "exists": self._path.exists(), "pad": self._stagehand.rig.pad}
+        return about | self._document.read()._asdict()
 
     def _view(self, text: str) -> dict[str, Any]:
-        view, files = plan_view(self._path, text)
+        view, files = self._planner.view(text)
         self._stage_files = {file: stamp(file) for file in files if file != self._path}
         return view
 

@@ -15,13 +15,13 @@ from starlette.routing import Mount
 
 from bot.editor.document import Document
 from bot.editor.guard import Guard
-from bot.editor.playing import Stagehand
+from bot.editor.playing import Rig, Stagehand
 from bot.editor.routes import Editor
 from bot.errors import UsageError
 from bot.player.controls import Controls, catching_signals
 
 
-def serve(path: Path, *, port: int, pad: str, countdown_ms: float, announce: Callable[[str], None]) -> None:
+def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -> None:
     """The web server runs in a thread, so that this one can take signals and release the pad before anything else."""
     if not path.parent.is_dir():
         raise UsageError(f"there is no folder {path.parent}. Make it, or name a file in another.")
@@ -35,10 +35,12 @@ def serve(path: Path, *, port: int, pad: str, countdown_ms: float, announce: Cal
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    stagehand = Stagehand(pad, countdown_ms)
+    stagehand = Stagehand(rig)
     editor = Editor(document, stagehand)
     app = Guard(Starlette(routes=[Mount(f"/{token}", routes=editor.routes())]), token, port)
-    config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", timeout_graceful_shutdown=1)
+    config = uvicorn.Config(
+        app, log_level="error", lifespan="off", ws="wsproto", ws_per_message_deflate=False, timeout_graceful_shutdown=1
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="waypad editor", daemon=True)
     controls = Controls()

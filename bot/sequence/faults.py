@@ -45,7 +45,7 @@ class Place:
 
     @property
     def typed_column(self) -> int:
-        return self.source.typed_column(self.line, self.column)
+        return self.source.typed_column(self.line, self.column) if self.source.columns else self.column
 
     def __str__(self) -> str:
         return f"{printable(str(self.source.path))}:{self.line}:{self.typed_column}"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,14 +15,14 @@ from bot.sequence import limits
 from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
 from bot.sequence.hooks import read_hooks
 from bot.sequence.model import Sequence
-from bot.sequence.nodes import Items, from_python, parse, place_of
+from bot.sequence.nodes import Items, Node, from_python, parse, place_of
 from bot.sequence.reading import Reading
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Stage
-from bot.sequence.steps import FOREVER, Call, Repeat, Step, Tap, read_steps
+from bot.sequence.steps import FOREVER, Call, Repeat, Step, Tap, To, read_steps
 
 
-def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
+def read_sequence(source: Source, parse: Callable[[Source], Node] = parse) -> tuple[Sequence, list[Fault]]:
     """As much of the sequence as can be read, and all its faults. Raises SequenceError if nothing can be."""
     outcomes = []
     # An ideographic space in an indent looks like two spaces. Where that makes no sense, it was typed for one.
@@ -31,7 +31,7 @@ def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
         sequence = None
         with collector_paused():
             try:
-                sequence = _read(source, reading)
+                sequence = _read(source, parse(source), reading)
                 _check_labels(sequence, reading)
             except Misread as misread:
                 sequence, reading.faults = None, [*reading.faults, misread.fault]
@@ -72,8 +72,7 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _read(source: Source, reading: Reading) -> Sequence:
-    root = parse(source)
+def _read(source: Source, root: Node, reading: Reading) -> Sequence:
     if isinstance(root, Items):
         raise Misread(root, "the file starts with a list. Put a line `steps:` above it.")
     entries = reading.entries(root, "`steps` and the other settings")
@@ -159,6 +158,8 @@ class _Expansion:
     def _count(self, steps: list[Step], depth: int) -> float:
         total = float(len(steps))
         for step in steps:
+            if type(step) is To and not step.during:  # the commonest by far
+                continue
             if isinstance(step, Call):
                 total += self._routine(step, depth + 1)
             elif isinstance(step, Tap):

@@ -229,6 +229,8 @@ _STEP_KEYS = dict.fromkeys([*ACTIONS, *(word for kind in ACTIONS.values() for wo
 
 def _step(node: Node, reading: Reading) -> Step:
     where = place_of(node)
+    if type(node) is Items:
+        return To(where=where, to=values.point(node, reading))
     if is_empty(node):
         raise Misread(node, "this step is empty. Write a step after the dash, or remove the line.")
     if isinstance(node, Text) and (word := fold(node.text).partition(" ")[0]) in ACTIONS:

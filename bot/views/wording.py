@@ -10,8 +10,8 @@ from bot.sequence import steps
 
 def describe_step(step: steps.Step) -> str:
     match step:
-        case steps.To(to=target):
-            text = f"to {target if isinstance(target, str) else show_point(target)}"
+        case steps.To():
+            text = f"to {step.to if isinstance(step.to, str) else show_point(step.to)}"
         case steps.Move(move=offset):
             text = f"move {show_point(offset)}"
         case steps.Tap():

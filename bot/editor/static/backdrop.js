@@ -1,11 +1,12 @@
 // The picture behind the grid: choosing it, lining it up by two points, and keeping it.
 
 import { request } from "./api.js";
-import { camera, toStage, ySign } from "./camera.js";
+import { camera, shownStage, toStage, ySign } from "./camera.js";
 import { $, ask, toast } from "./dom.js";
-import { enqueue } from "./file.js";
+import { enqueue, rememberAside } from "./file.js";
 import { state, update, watch } from "./state.js";
 
+const backdrops = new Map(); // by stage
 let known = []; // where the pins really are on the stage
 
 async function decode(image) {
@@ -16,10 +17,37 @@ async function decode(image) {
   return picture;
 }
 
-async function keep({ picture, ...stored }) {
-  await request("backdrop", stored);
-  update({ backdrop: stored.image ? { picture, ...stored } : null });
+/** What names the shown stage's picture on disk. */
+function stageKey() {
+  if (!state.stage) return "";
+  const name = shownStage().name.replace(/\.ya?ml$/i, "").toLowerCase();
+  return [...name.replace(/[^\p{L}\p{N}_]+/gu, "-")].slice(0, 40).join("") || String(state.stage + 1);
 }
+
+function show() {
+  const stage = stageKey();
+  update({ backdrop: backdrops.get(stage) ?? null });
+  if (backdrops.has(stage)) return;
+  backdrops.set(stage, null);
+  enqueue(async () => {
+    const stored = await request(`backdrop?${new URLSearchParams({ stage })}`);
+    if (stored) backdrops.set(stage, { ...stored, picture: await decode(stored.image) });
+    show();
+  });
+}
+
+/** Gives a function that puts back what was there, and that gives another such. */
+async function store(stage, backdrop) {
+  const { picture, ...stored } = backdrop ?? { image: null };
+  const before = backdrops.get(stage);
+  await request("backdrop", { ...stored, stage });
+  backdrops.set(stage, backdrop);
+  update({ tool: "route", pins: [] });
+  show();
+  return () => store(stage, before);
+}
+
+const keep = async (backdrop) => rememberAside(await store(stageKey(), backdrop));
 
 function lineUp() {
   known = [];
@@ -73,10 +101,7 @@ export async function pick(point) {
     toast("The two points must lie apart, both in the picture and on the stage.");
     return lineUp();
   }
-  enqueue(async () => {
-    update({ tool: "route", pins: [] });
-    await keep(backdrop);
-  });
+  enqueue(() => keep(backdrop));
 }
 
 export function startBackdrop() {
@@ -87,18 +112,15 @@ export function startBackdrop() {
     target.value = "";
   };
   $("line-up").onclick = lineUp;
-  $("remove-picture").onclick = () => {
-    update({ tool: "route", pins: [] });
-    enqueue(() => keep({ image: null }));
-  };
-  $("stage").ondragover = (event) => event.preventDefault();
-  $("stage").ondrop = (event) => {
-    event.preventDefault();
+  $("remove-picture").onclick = () => enqueue(() => keep(null));
+  // Anywhere on the page, since a file that just missed the stage would be opened in its place.
+  addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+  addEventListener("drop", (event) => {
+    if (event.dataTransfer.files.length) event.preventDefault();
     choose(event.dataTransfer.files[0]);
-  };
-  addEventListener("paste", (event) => event.target === $("text") || choose(event.clipboardData.files[0]));
-  enqueue(async () => {
-    const stored = await request("backdrop");
-    if (stored?.image) update({ backdrop: { ...stored, picture: await decode(stored.image) } });
   });
+  addEventListener("paste", (event) => event.target === $("text") || choose(event.clipboardData.files[0]));
+  watch(["plan", "stage"], show);
+  watch(["stage"], () => state.tool === "line-up" && update({ tool: "route", pins: [] }));
+  show();
 }

@@ -1,8 +1,8 @@
 // The text's life: loading, planning, editing, undoing and saving. Requests go one at a time, in order.
 
-import { request } from "./api.js";
+import { hotline, request } from "./api.js";
 import { $, ask, say, toast } from "./dom.js";
-import { unpack } from "./plan.js";
+import { withNamedHolds } from "./plan.js";
 import { describe, select } from "./selection.js";
 import { state, update, watch } from "./state.js";
 
@@ -10,9 +10,10 @@ const TYPING_PAUSE_MS = 120;
 const UNDO_PAUSE_MS = 800;
 const UNDO_DEPTH = 500;
 
+const requestEdit = hotline("edit");
 const past = [];
 const future = [];
-let revision, plannedText, name, lastGesture, typingTimer;
+let revision, exists, plannedText, name, lastGesture, typingTimer;
 let typedAt = -Infinity;
 let tail = Promise.resolve();
 let jobs = 0;
@@ -30,16 +31,27 @@ export function enqueue(job) {
 /** Changes that share a `gesture` are undone together. */
 function remember(text, gesture) {
   if (text === state.text) return;
-  if (!gesture || gesture !== lastGesture) past.push({ text: state.text, selection: state.selection });
+  if (!gesture || gesture !== lastGesture) mark();
+  lastGesture = gesture;
+}
+
+function mark(putBack) {
+  past.push({ text: state.text, selection: state.selection, putBack });
   if (past.length > UNDO_DEPTH) past.shift();
   future.length = 0;
-  lastGesture = gesture;
+}
+
+/** For a change outside the text. `putBack` undoes it, and gives what redoes it. */
+export function rememberAside(putBack) {
+  mark(putBack);
+  lastGesture = null;
+  showStatus();
 }
 
 function show(text, view) {
   plannedText = text;
   const blank = !text.trim();
-  const plan = view.plan ? unpack(view.plan) : blank ? null : state.plan;
+  const plan = view.plan ? withNamedHolds(view.plan) : blank ? null : state.plan;
   update({
     text,
     plan,
@@ -76,7 +88,7 @@ export function type(text) {
 async function apply(text, change, gesture) {
   const before = state.text;
   const bodies = new Set(state.plan?.bodies.map((body) => body.name));
-  const answer = await request("edit", { text, edit: change });
+  const answer = await requestEdit({ text, edit: change });
   if (state.text !== before) return; // What was typed meanwhile wins.
   remember(answer.text, gesture);
   show(answer.text, answer.view);
@@ -121,12 +133,14 @@ export function beginDrag() {
 }
 
 function travel(from, to) {
-  return enqueue(() => {
-    if (!from.length) return null;
-    to.push({ text: state.text, selection: state.selection });
+  return enqueue(async () => {
+    if (!from.length) return;
+    const { putBack, ...earlier } = from.pop();
+    to.push({ text: state.text, selection: state.selection, putBack: putBack && (await putBack()) });
     lastGesture = null;
-    update(from.pop());
-    return plan();
+    update(earlier);
+    showStatus();
+    await plan();
   });
 }
 
@@ -134,10 +148,11 @@ export const undo = () => travel(past, future);
 export const redo = () => travel(future, past);
 
 function adopt(file) {
-  revision = file.revision;
+  ({ revision, exists } = file);
   $("outside").hidden = true;
   remember(file.text);
   update({ text: file.text, savedText: file.text });
+  showStatus();
   return plan();
 }
 
@@ -146,7 +161,9 @@ async function write(over) {
   try {
     ({ revision } = await request("save", { text, revision: over }));
     $("outside").hidden = true;
+    exists = true;
     update({ savedText: text });
+    showStatus();
   } catch (error) {
     if (error.status !== 409) throw error;
     const choice = await ask("conflict");
@@ -171,18 +188,18 @@ function showStatus() {
   const unsaved = state.text !== state.savedText;
   const title = `${unsaved ? "• " : ""}${name} – Waypad`;
   if (document.title !== title) document.title = title;
-  say("saved", unsaved ? "Unsaved changes" : "Saved");
+  say("saved", unsaved ? "Unsaved changes" : exists ? "Saved" : "New file");
   $("saved").classList.toggle("unsaved", unsaved);
   $("undo").disabled = !past.length;
   $("redo").disabled = !future.length;
 }
 
 export async function openFile(file) {
-  ({ name, revision } = file);
+  ({ name, revision, exists } = file);
   say("name", name);
   say("encoding", file.encoding);
   update({ text: file.text, savedText: file.text });
-  watch(["text", "savedText"], showStatus);
+  watch(["text"], showStatus);
   showStatus();
   $("save").onclick = save;
   $("undo").onclick = undo;

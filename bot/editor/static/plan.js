@@ -1,10 +1,16 @@
 // Look-ups in a plan that the server made. Nothing here plans.
 
-/** Names the fields of each hold, which travel as arrays. */
-export function unpack(plan) {
-  const holds = plan.holds.map(([at, ms, pad, step, x0, y0, x1, y1, stage, steered]) => (
-    { at, ms, pad: plan.states[pad], step: plan.steps[step], x0, y0, x1, y1, stage, steered }
-  ));
+/** Names the fields of each hold, which travel as ten numbers: in an array each, or all in one. */
+export function withNamedHolds(plan) {
+  const numbers = Array.isArray(plan.holds) ? plan.holds.flat() : plan.holds;
+  const holds = [];
+  for (let next = 0; next < numbers.length;) {
+    const take = () => numbers[next++];
+    holds.push({
+      at: take(), ms: take(), pad: plan.states[take()], step: plan.steps[take()],
+      x0: take(), y0: take(), x1: take(), y1: take(), stage: take(), steered: take(),
+    });
+  }
   return { ...plan, holds };
 }
 
