@@ -1,4 +1,7 @@
-"""Finds hooks, pads and sensors by name: in entry-point groups, the built-in ones too, and among marked classes."""
+"""Finds, builds and calls hooks, pads and sensors.
+
+They go by name: in entry-point groups, the built-in ones too, and among marked classes.
+"""
 
 from __future__ import annotations
 
@@ -108,3 +111,14 @@ def build(kind: str, spec: str) -> Any:
         raise
     except (Exception, SystemExit) as error:
         raise UsageError(f"the {kind} {quoted(spec)} could not be made: {describe(error)}") from error
+
+
+def call(kind: str, device: object, method: str, *arguments: object, failure: type[WaypadError]) -> Any:
+    """Call one of a device's methods, if it has it. What it raises becomes a `failure`, unless it is one of ours."""
+    try:
+        function = getattr(device, method, None)
+        return function(*arguments) if callable(function) else None
+    except WaypadError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise failure(f"the {kind}'s {method}() failed: {describe(error)}") from error

@@ -117,9 +117,24 @@ def test_the_log_has_an_object_for_each_change(log):
 
 
 def test_an_earlier_log_is_kept(log):
-    log.write_text("earlier\n")
+    waypad("run", FIRST_STEPS, "--log", log, "--max-time", "1ms")
+    earlier = log.read_text()
     assert "run.1.jsonl" in waypad("run", FIRST_STEPS, "--log", log).err
-    assert (log.with_name("run.1.jsonl").read_text(), len(read_log(log))) == ("earlier\n", 3)
+    assert (log.with_name("run.1.jsonl").read_text(), len(read_log(log))) == (earlier, 3)
+
+
+def test_an_earlier_log_stays_in_place_if_the_pad_does_not_open(log, monkeypatch):
+    waypad("run", FIRST_STEPS, "--log", log)
+    monkeypatch.setattr(SimPad, "open", lambda self: 1 / 0, raising=False)
+    assert waypad("run", FIRST_STEPS, "--log", log).status == 1
+    assert (list(log.parent.iterdir()), len(read_log(log))) == ([log], 3)
+
+
+def test_a_file_that_is_no_log_is_left_alone(tmp_path):
+    path = write(tmp_path, "import bot", "plugin.py")
+    outcome = waypad("run", FIRST_STEPS, "--log", path)
+    assert (outcome.status, "no run log" in outcome.err) == (2, True)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "import bot")
 
 
 def test_run_from_until(walks, log):

@@ -10,6 +10,7 @@ from bot.api import perform
 from bot.planner.schedule import Schedule
 from bot.planner.window import Excerpt
 from bot.player.play import Options
+from bot.player.sensing import Sensing
 from tests.helpers import NEUTRAL, RecordingPad, plan_json, spell, timeline, waypad, write
 from tests.simulated_game import STEP, Game, trial
 
@@ -284,6 +285,54 @@ def test_a_warp_gives_the_sensor_the_new_stages_memory(load):
     stage = "stage: {{memory: {{hp: {{address: 0, type: {}, scale: 2, offset: 1}}}}}}".format
     game.play(load(f"steps: [tap: x, {{warp: [0, 0], {stage('u16')}}}, tap: x]", stage("s16") + "\n"))
     assert watched == [-3, 131069]
+
+
+class Ram:
+    """A sensor in whose game each address holds its own number."""
+
+    def watch(self, memory):
+        self.memory = memory
+
+    def read(self):
+        return {name: variable.address for name, variable in self.memory.items()}
+
+
+def play_sensed(sequence, pad, sensor):
+    options = Options(sensor=sensor, clock=pad.clock, realtime=False)
+    return perform(Schedule(sequence, sensed=True), pad, options, show=False)
+
+
+def test_after_a_warp_no_reading_from_the_old_addresses_counts(load):
+    pad, stage = RecordingPad(), "stage: {{memory: {{ready: {{address: {}, type: u8}}}}}}".format
+    steps = f"steps: [{{warp: [0, 0], {stage(2)}}}, {{wait: {{ready: 1}}, timeout: 100ms}}, tap: x]"
+    with pytest.raises(bot.RunError, match="ready"):
+        play_sensed(load(steps, stage(1) + "\n"), pad, Ram())
+    assert "cross" not in pad.buttons
+
+
+def test_a_warp_as_a_read_begins_is_not_taken_for_a_lost_value(load):
+    old, new = (load("steps: []", f"stage: {{memory: {{{name}: {{address: 1, type: u8}}}}}}\n") for name in "ab")
+
+    class Warping(Sensing):
+        def _watch(self, *memory):
+            self._memory = self.next_memory
+            super()._watch(*memory)
+
+    sensing = Warping(Ram(), RecordingPad().clock, 0, threaded=False)
+    sensing.next_memory = old.stage.memory
+    with sensing.open(old, lambda: None):
+        sensing.next_memory = new.stage.memory
+        sensing.latest(old.stage.memory)
+        assert sensing.latest(new.stage.memory).values == {"b": 1}
+
+
+def test_a_sensor_that_is_falsy_is_read_all_the_same(load):
+    class Empty(dict):
+        def read(self):
+            return {"hp": 1}
+
+    with pytest.raises(bot.RunError, match="hp"):
+        play_sensed(load("steps: [{wait: {hp: 0}, timeout: 100ms}]"), RecordingPad(), Empty())
 
 
 def test_a_run_that_fails_in_a_loop_with_until_carries_on_from_the_loop(load):

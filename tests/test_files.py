@@ -56,6 +56,16 @@ def test_a_file_that_stays_in_use_has_its_remedy(tmp_path, hold_open):
     assert "Close any program that has it open" in outcome.err
 
 
+def test_so_has_an_earlier_log(tmp_path, hold_open):
+    route, log = write(tmp_path, ROUTE), tmp_path / "run.jsonl"
+    waypad("run", route, "--log", log)
+    before = contents(tmp_path)
+    hold_open(log.name)
+    outcome = waypad("run", route, "--log", log)
+    assert (outcome.status, contents(tmp_path)) == (2, before)
+    assert "Close any program that has it open" in outcome.err
+
+
 @pytest.mark.parametrize("busy", ["a.p2m2", "a.p2m2_SaveState.p2s"])
 @pytest.mark.parametrize("old", [["a.p2m2"], ["a.p2m2", "a.p2m2_SaveState.p2s"]])
 def test_a_movie_and_its_savestate_are_replaced_together_or_not_at_all(tmp_path, hold_open, busy, old):

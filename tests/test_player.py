@@ -176,9 +176,9 @@ class TestStalls:
 
 
 class TestEndingEarly:
-    @pytest.mark.parametrize("error", [OSError("unplugged"), bot.PadError("unplugged"), ZeroDivisionError("unplugged")])
-    def test_a_pad_that_fails_is_released_and_closed(self, tmp_path, error):
-        pad = FailingPad(error, 1)
+    @pytest.mark.parametrize("kind", [OSError, bot.PadError, ZeroDivisionError, SystemExit])
+    def test_a_pad_that_fails_is_released_and_closed(self, tmp_path, kind):
+        pad = FailingPad(kind("unplugged"), 1)
         with pytest.raises(bot.RunError, match="unplugged") as raised:
             play(write(tmp_path, THREE_WALKS), pad)
         assert (pad.states[-1], pad.calls[-1]) == (NEUTRAL, "close")
@@ -200,6 +200,11 @@ class TestEndingEarly:
         with pytest.raises(bot.RunError, match="may still be down"):
             play(FIRST_STEPS, pad)
         assert (pad.states[2:], pad.calls[-1]) == ([NEUTRAL, NEUTRAL], "close")
+
+    def test_a_crash_in_close_is_only_a_note(self):
+        pad = RecordingPad()
+        pad.close = lambda: 1 / 0
+        assert "did not close cleanly" in str(play(FIRST_STEPS, pad))
 
     def test_a_pad_that_does_not_open_gets_no_state(self):
         pad = RecordingPad()

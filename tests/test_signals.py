@@ -3,15 +3,18 @@
 import contextlib
 import os
 import re
+import runpy
 import signal
 import subprocess
 import sys
 import threading
 import time
+from unittest import mock
 
 import pytest
 
 import bot
+from bot.player import keyboard
 from bot.player.controls import Controls, on_console_event
 from tests.helpers import NEUTRAL, RecordingPad, play, write
 
@@ -192,6 +195,48 @@ def test_the_live_view_draws_the_stage_route_character_buttons_and_progress(star
         assert part in child.shown
     assert re.search("[\u2801-\u28ff]", child.shown), "no route"
     assert not re.search(r"\x1b\[[\d;]*7[\d;]*mleft", child.raw)
+
+
+def test_a_signal_breaks_into_a_release_that_has_hung_for_two_seconds(tmp_path):
+    pad, survived = RecordingPad(), []
+
+    def hang(state):
+        for second in range(10):
+            signal.raise_signal(signal.SIGINT)
+            survived.append((bool(state.buttons), second))
+            pad.clock.advance(1500)
+
+    pad.send = hang
+    with pytest.raises(bot.RunError, match="Buttons may still be down") as raised:
+        play(write(tmp_path, LONG_HOLD), pad)
+    assert survived == [(True, 0), (False, 0), (False, 1)]
+    assert (raised.value.report.interrupted, pad.calls[-1]) == (True, "close")
+
+
+def test_controls_that_served_one_run_guard_the_next(tmp_path):
+    path, pad, controls, forced = write(tmp_path, "steps: [tap: x]"), RecordingPad(), Controls(), []
+    play(path, RecordingPad(), controls=controls)
+    pad.clock.at(10, lambda: on_console_event(2, controls, lambda: forced.append(controls.releasing), patience=0))
+    with pytest.raises(bot.RunError, match="console closing"):
+        play(path, pad, controls=controls)
+    assert forced == [False]
+
+
+@pytest.mark.parametrize("typed", [[b"\xe0"], [b"\xe0", b"P"]], ids=["cp866-letter", "down-arrow"])
+def test_on_windows_a_key_that_starts_with_e0_neither_blocks_nor_pauses(typed):
+    waiting = list(typed)
+    msvcrt = mock.Mock(kbhit=lambda: bool(waiting), getch=lambda: waiting.pop(0), get_osfhandle=int)
+    with (
+        mock.patch("ctypes.windll", create=True),
+        mock.patch.dict(sys.modules, msvcrt=msvcrt),
+        mock.patch("sys.platform", "win32"),
+        mock.patch("sys.stdin", mock.Mock(fileno=lambda: 0)),
+    ):
+        controls = Controls()
+        with runpy.run_path(keyboard.__file__)["listening"](controls, read_pipe=False):
+            controls.poll()
+            controls.poll()
+    assert (waiting, controls.paused) == ([], False)
 
 
 def test_signal_handlers_are_put_back(tmp_path):

@@ -12,7 +12,7 @@ import bot
 from bot.planner.schedule import Schedule
 from bot.planner.window import Excerpt
 from bot.views.live import LiveView
-from tests.helpers import ROOT, SEQUENCES, FakeClock, plan_json, waypad, write
+from tests.helpers import ROOT, SEQUENCES, FakeClock, RecordingPad, plan_json, play, waypad, write
 
 FIRST_STEPS = SEQUENCES / "first-steps.yaml"
 
@@ -219,3 +219,10 @@ def test_the_live_view_draws_a_body_with_no_name(tmp_path):
     with LiveView(console, FakeClock(), Schedule(bot.load(path)), keys=False).showing():
         pass
     assert "#" in console.file.getvalue()
+
+
+def test_the_view_is_given_time_to_draw_while_the_pad_opens():
+    watcher, pad, told = mock.Mock(), RecordingPad(), []
+    pad.open = lambda: told.extend(watcher.mock_calls)
+    play(FIRST_STEPS, pad, watcher=watcher)
+    assert told == [mock.call.status("Opening the pad"), mock.call.idle(float("inf"))]

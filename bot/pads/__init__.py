@@ -4,7 +4,8 @@ A pad is any object with `send(state)`. It may also have:
 
 - `set_rate(rate)`, called before `open()` with the stage's frames a second, or None.
 - `open()`, which returns once a game would see a press. The run's clock starts after it.
-- `close()`, called after the last, neutral state. It is safe to call twice, and `open()` may follow it.
+- `close()`, called after the last, neutral state. It is safe to call twice, and `open()` may follow it. A PadError
+  from it says that states did not arrive, and fails the run.
 - `check()`, called while the player waits, to raise what has gone wrong in the background.
 - `notes(rate)`, lines for the run's report.
 - `queue(state, polls)` and `drain()`, if it counts the game's polls itself. `player/queueing.py` has the rest.

@@ -71,32 +71,33 @@ class Waiter:
 
 
 @contextlib.contextmanager
-def undisturbed(*, realtime: bool) -> Iterator[bool]:
-    """Keep the interpreter and the scheduler from delaying this thread. Gives whether it got real-time priority."""
+def undisturbed(*, realtime: bool) -> Iterator[None]:
+    """Keep the interpreter and the scheduler from delaying this thread."""
     with contextlib.ExitStack() as undo:
         if not gc.get_freeze_count():
             gc.freeze()  # a full collection over a large plan takes up to a second
             undo.callback(gc.unfreeze)
         undo.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(0.0002)  # how long another thread may keep the interpreter from this one
-        yield realtime and _raise_priority(undo)
+        if realtime:
+            _raise_priority(undo)
+        yield
 
 
-def _raise_priority(undo: contextlib.ExitStack) -> bool:
+def _raise_priority(undo: contextlib.ExitStack) -> None:
+    """Where the system allows it."""
     if sys.platform == "linux":
         try:
             before = os.sched_getscheduler(0), os.sched_getparam(0)
             os.sched_setscheduler(0, os.SCHED_FIFO | os.SCHED_RESET_ON_FORK, os.sched_param(1))
         except OSError:
-            return False
+            return
         # Without privilege, Linux refuses to clear the flag that keeps new threads at normal priority.
         undo.callback(os.sched_setscheduler, 0, before[0] | os.SCHED_RESET_ON_FORK, before[1])
-        return True
-    if sys.platform == "win32":
+    elif sys.platform == "win32":
         import ctypes
 
         kernel = ctypes.windll.kernel32
         this_thread, time_critical = ctypes.c_void_p(-2), 15
         undo.callback(kernel.SetThreadPriority, this_thread, kernel.GetThreadPriority(this_thread))
-        return bool(kernel.SetThreadPriority(this_thread, time_critical))
-    return False
+        kernel.SetThreadPriority(this_thread, time_critical)

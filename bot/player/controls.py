@@ -1,7 +1,7 @@
 """Requests to stop, pause and go on: from signals, the keyboard, a closing console or another thread.
 
 A request only sets a flag, which the player reads between sleeps. Nothing is raised into the middle of a press or of
-the final release.
+the final release, unless the pad is stuck there.
 """
 
 from __future__ import annotations
@@ -13,7 +13,10 @@ import threading
 from collections.abc import Callable, Iterator
 from types import FrameType
 
+from bot.player.clock import Clock
+
 _STOPPING = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
+_RELEASE_MS = 2000
 
 
 class Controls:
@@ -29,14 +32,29 @@ class Controls:
         self.no_more_keys = False
         self._blocking = False
         self.releasing = False
+        self._release_began: tuple[Clock, float] | None = None
         self.released = threading.Event()
         self.poll: Callable[[], None] = lambda: None
         """Reads the keyboard without blocking."""
 
+    def begin_run(self) -> None:
+        """Requests carry over from an earlier run on the same controls. Its release does not."""
+        self.releasing, self._release_began = False, None
+        self.released.clear()
+
+    def begin_release(self, clock: Clock) -> None:
+        """From now on, a signal breaks in only once the pad has had 2 s."""
+        self.releasing, self._release_began = True, (clock, clock.now_ms())
+
     def on_signal(self, number: int, frame: FrameType | None) -> None:
+        # In a pad's call that blocks, or in one that kept the first request from being answered.
         stuck = (self._blocking or self.signal is not None) and not self.releasing
+        if self._release_began:
+            clock, began = self._release_began
+            if stuck := clock.now_ms() - began > _RELEASE_MS:
+                self.begin_release(clock)  # the next call gets as long
         self.signal, self.stop = number, signal.Signals(number).name
-        if stuck:  # in a pad's call that blocks, or one that kept the first request from being answered
+        if stuck:
             self._blocking = False
             raise KeyboardInterrupt
 

@@ -63,7 +63,9 @@ if sys.platform == "win32":
 
             def read_key() -> bytes:
                 key = msvcrt.getch() if msvcrt.kbhit() else b""
-                if key in (b"\0", b"\xe0"):  # an arrow or function key, whose second byte looks like a letter
+                # An arrow or function key has a second byte that looks like a letter. In some code pages, 0xE0 is
+                # also a letter of its own, with none.
+                if key in (b"\0", b"\xe0") and msvcrt.kbhit():
                     msvcrt.getch()
                 return key
 

@@ -5,32 +5,58 @@ from __future__ import annotations
 import contextlib
 import itertools
 import json
+import os
 from pathlib import Path
+from typing import BinaryIO
 
 from bot.errors import UsageError
-from bot.files import cannot_write
+from bot.files import check_writable, rename, writing
 from bot.gamepad import PadState, state_as_json
+
+_FIRST_BYTES = b'{"planned_ms":'
 
 
 class RunLog:
-    """An earlier log of the same name is kept, as NAME.1.jsonl or the next free number."""
+    """An earlier log of the same name is kept, as NAME.1.jsonl or the next free number.
+
+    Making this finds what is wrong with the path. No file is moved until `begin`.
+    """
 
     def __init__(self, path: Path) -> None:
         self.notes: list[str] = []
         self._path = path
-        if path.suffix.lower() in (".yaml", ".yml"):
-            raise UsageError(f"--log {path} names a YAML file. Choose a name that ends in .jsonl.")
-        try:
-            if path.is_file() and not path.is_symlink() and path.stat().st_size:
-                names = (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(1))
-                kept = path.rename(next(name for name in names if not name.exists()))
+        self._file: BinaryIO | None = None
+        with writing(path):
+            is_stream = path.is_symlink() and path.is_relative_to("/dev")  # /dev/stdout may lead to any file
+            if has_text := path.is_file() and path.stat().st_size and not is_stream:
+                with path.open("rb") as file:
+                    if file.read(len(_FIRST_BYTES)) != _FIRST_BYTES:
+                        raise UsageError(f"--log {path} names a file that is no run log. Choose another name.")
+            if has_text and not path.is_symlink():
+                check_writable(self._free_name())
+            else:
+                self._open()
+
+    def begin(self) -> None:
+        if self._file:
+            return
+        path = self._path
+        with writing(path):
+            kept = self._free_name()
+            with contextlib.suppress(FileNotFoundError):  # it has been moved meanwhile
+                rename(path, kept)
                 self.notes.append(f"The earlier log is now {kept}.")
-            self._file = path.open("ab", buffering=0)  # one write a line, so a killed run leaves whole lines
-        except OSError as error:
-            raise cannot_write(path, error) from error
+            self._open()
+
+    def _free_name(self) -> Path:
+        names = (self._path.with_stem(f"{self._path.stem}.{number}") for number in itertools.count(1))
+        return next(name for name in names if not os.path.lexists(name))
+
+    def _open(self) -> None:
+        self._file = self._path.open("ab", buffering=0)  # one write a line, so a killed run leaves whole lines
 
     def write(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
-        if self._file.closed:
+        if not self._file or self._file.closed:
             return
         entry = {"planned_ms": round(planned_ms, 3), "sent_ms": round(sent_ms, 3), **state_as_json(state), "line": line}
         try:
@@ -40,5 +66,6 @@ class RunLog:
             self.close()
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._file.close()
+        if self._file:
+            with contextlib.suppress(OSError):
+                self._file.close()

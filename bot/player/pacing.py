@@ -39,17 +39,16 @@ class Pacer:
         self._max_late_ms = max_late_ms
         self._lateness = Lateness()
         self._send_cost = Recent()
-        self._origin = 0.0
 
     def play(self, holds: Iterable[PlannedHold]) -> None:
         hold = None
         try:
             for hold in holds:
                 if self._run.hold is None:
-                    self._origin = self._clock.now_ms() - hold.at_ms
+                    self._run.game_ms = hold.at_ms
                 deadline = self._start(hold)
                 if hold.purpose is Purpose.ENTER:
-                    self._await_enter(hold)
+                    self._run.await_enter(hold)
                 else:
                     self._finish(hold, deadline)
                 self._run.report.played_ms = hold.at_ms + hold.ms
@@ -62,27 +61,27 @@ class Pacer:
         """Put the hold's state down, and give the time at which it ends."""
         self._run.hold = hold
         late = self._change(hold.state, hold.at_ms, hold.line)
-        self._run.watcher.hold_began(hold, self._origin + hold.at_ms + late)
+        self._run.watcher.hold_began(hold, self._run.origin + hold.at_ms + late)
         behind = 0 if late <= min(_JITTER_MS, hold.ms / 4) else max(0, late - spare_ms(hold))
         if not self._catch_up:
-            self._origin, behind = self._origin + behind, 0
-        return self._origin + hold.at_ms + hold.ms + behind
+            self._run.origin, behind = self._run.origin + behind, 0
+        return self._run.origin + hold.at_ms + hold.ms + behind
 
     def _change(self, state: PadState, planned_ms: float, line: int) -> float:
         """Send the state if it is new, and give how late that was."""
         self._run.check_stop()
         sent = self._clock.now_ms()
         if state == self._run.state:
-            return sent - self._origin - planned_ms
+            return sent - self._run.origin - planned_ms
         if state != NEUTRAL:
-            self._check_late(sent - self._origin - planned_ms, line)
+            self._check_late(sent - self._run.origin - planned_ms, line)
         self._run.send(state)
         # A send that takes longer than usual was stalled, and the state may have gone down only at its end.
         cost = self._clock.now_ms() - sent
         self._send_cost.add(cost)
         if cost > _JITTER_MS:
             sent += max(0, cost - self._send_cost.usual_most())
-        late = sent - self._origin - planned_ms
+        late = sent - self._run.origin - planned_ms
         self._run.record(state, planned_ms, planned_ms + late, line)
         self._lateness.add(late, line)
         self._check_late(late, line)
@@ -104,23 +103,7 @@ class Pacer:
             return run.controls.paused and (left_ms > _TAP_MS or hold.purpose not in (Purpose.PRESS, Purpose.TAP))
 
         while not self._waiter.until(deadline, awake):
-            deadline += self._pause(hold, hold.state)
+            deadline += run.pause(hold.state)
             run.watcher.hold_began(hold, deadline - hold.ms)
         if run.controls.paused:
-            self._pause(hold, NEUTRAL)
-
-    def _await_enter(self, hold: PlannedHold) -> None:
-        while not self._run.await_enter():
-            self._pause(hold, hold.state)
-        self._origin = self._clock.now_ms() - hold.at_ms - hold.ms
-
-    def _pause(self, hold: PlannedHold, afterwards: PadState) -> float:
-        """Let go of everything until the person resumes. Game time stands still, for as long as this gives."""
-        began = self._clock.now_ms()
-        game_ms = began - self._origin
-        self._run.put(NEUTRAL, game_ms, hold.line)
-        self._run.sit_out_pause()
-        lost = self._clock.now_ms() - began
-        self._origin += lost
-        self._run.put(afterwards, game_ms, hold.line)
-        return lost
+            run.pause(NEUTRAL)

@@ -6,6 +6,7 @@ import contextlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from pathlib import Path
 
 from bot.errors import PadOpenError, PadUnavailableError, SensorError, UsageError, WaypadError, printable
@@ -22,6 +23,7 @@ from bot.player.queueing import Queuer, counts_polls
 from bot.player.report import Report, RunError
 from bot.player.run import NO_KEYBOARD, Interrupted, Pad, Run, Watcher
 from bot.player.sensing import Sensing, Sensor
+from bot.plugins import call
 from bot.sequence.faults import Fault, SequenceError
 from bot.sequence.model import Sequence
 
@@ -35,6 +37,8 @@ class Options:
     """Whether keys can pause and stop. Enter is read either way, if the sequence waits for it."""
     terminal: bool = True
     """False if Enter comes through `controls`, and standard input is to be left alone."""
+    resumable: bool = True
+    """Whether the report of a run that ends early tells how to carry on."""
     sensor: Sensor | None = None
     latency_ms: float | None = None
     sensor_thread: bool = True
@@ -59,35 +63,41 @@ def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
         stack.enter_context(catching_signals(controls, run.release))
         cause = None
         try:
-            _perform(run, schedule, options)
+            _perform(run, schedule, options, log)
         except (WaypadError, KeyboardInterrupt) as error:
             if isinstance(error, PadOpenError | PadUnavailableError | SensorError | UsageError) and not run.hold:
                 raise
             cause = error
-        with contextlib.suppress(WaypadError):
-            rate = schedule.sequence.stage.rate
-            notes = run.call("notes", rate and float(rate)) or []
-            run.report.notes += map(str, notes if isinstance(notes, list | tuple) else [notes])
+        run.report.notes += notes_of(pad, schedule.sequence.stage.rate)
         run.report.notes += [str(warning) for warning in schedule.plan.warnings if str(warning) not in already_said]
         run.report.notes += log.notes if log else []
     if cause:
-        _explain(run, cause)
+        _explain(run, cause, resumable=options.resumable)
         raise RunError(run.report) from cause
     run.report.steps = schedule.plan.steps
     return run.report
 
 
-def _perform(run: Run, schedule: Schedule, options: Options) -> None:
+def notes_of(pad: Pad, rate: Fraction | None) -> list[str]:
+    """A pad that fails to give them has none."""
+    try:
+        notes = call("pad", pad, "notes", rate and float(rate), failure=WaypadError) or []
+    except WaypadError:
+        return []
+    return [str(note) for note in (notes if isinstance(notes, list | tuple) else [notes])]
+
+
+def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None) -> None:
+    blind = options.sensor is None
     with contextlib.ExitStack() as stack:
         holds: Iterable[PlannedHold] = schedule
-        if schedule.endless and not options.sensor:
+        if schedule.endless and blind:
             holds = stack.enter_context(contextlib.closing(Feed(schedule, run)))
             holds.get_ahead()
         run.call("set_rate", float(rate) if (rate := schedule.sequence.stage.rate) else None)
-        run.watcher.status("Opening the pad")
         with run.pad_open():  # left first, so that nothing else can delay the release
             run.count_down(options.countdown_ms)
-            if options.sensor:
+            if options.sensor is not None:
                 latency_ms = _latency_ms(schedule.sequence) if options.latency_ms is None else options.latency_ms
                 sensing = Sensing(options.sensor, options.clock, latency_ms, threaded=options.sensor_thread)
                 with run.controls.interruptible():
@@ -95,11 +105,15 @@ def _perform(run: Run, schedule: Schedule, options: Options) -> None:
                 if not sensing.gives_position and any(hold.direction for hold in schedule.holds):
                     run.report.notes.append("Warning: the sensor gives no x and y, so the walks were blind.")
                 holds = schedule.afresh(sensing)
+            if log:
+                log.begin()
             stack.enter_context(undisturbed(realtime=options.realtime))
-            if schedule.sequence.stage.rate and counts_polls(run.pad) and not options.sensor:
-                Queuer(run).play(holds)
+            if rate and counts_polls(run.pad) and blind:
+                if options.max_late_ms is not None:
+                    run.report.notes.append("Warning: --max-late did nothing, since the pad kept time.")
+                Queuer(run, float(1000 / rate)).play(holds)
             else:
-                Pacer(run, options.max_late_ms, catch_up=not options.sensor).play(holds)
+                Pacer(run, options.max_late_ms, catch_up=blind).play(holds)
 
 
 def _latency_ms(sequence: Sequence) -> float:
@@ -107,7 +121,7 @@ def _latency_ms(sequence: Sequence) -> float:
     return float(2000 / (stage.rate or 60) if stage.latency is None else sequence.ms(stage.latency))
 
 
-def _explain(run: Run, cause: BaseException) -> None:
+def _explain(run: Run, cause: BaseException, *, resumable: bool) -> None:
     report = run.report
     report.interrupted = isinstance(cause, Interrupted | KeyboardInterrupt)
     report.error = str(cause) or f"interrupted by {run.controls.stop or 'Ctrl+C'}."
@@ -117,6 +131,8 @@ def _explain(run: Run, cause: BaseException) -> None:
     report.steps, report.resume_from = cue.number - 1, str(cue.resume)
     if not isinstance(cause, SequenceError | PlanFailure):
         report.error = f"{cue.step.where}: {report.error}"
+    if not resumable:
+        return
     name = printable(report.resume_from)
     word = name if re.fullmatch(r"[\w@.-]+", name) else f'"{name}"'
     stand = f"put the character at {show_point(cue.resume.position)} and " if cue.stage.unit else ""

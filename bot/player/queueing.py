@@ -1,22 +1,26 @@
 """Playing on a pad that counts the game's polls itself, so that the host's jitter cannot move a press.
 
-Such a pad has `queue(state, polls)` and `drain()`, and may block in either. If it also tells `polls_left()`, the player
-keeps a bounded number of holds ahead of it, and follows along for the live view, the log, pausing and the report.
+Such a pad has `queue(state, polls)` and `drain()`, and may block in either. The player keeps a bounded number of holds
+ahead of it, and follows along for the live view, the log, the keys and the report. It goes by the pad's `polls_left()`,
+or else reckons by the clock.
 """
 
 from __future__ import annotations
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable
 
 from bot.errors import WaypadError
 from bot.gamepad import NEUTRAL, PadState
 from bot.planner.records import PlannedHold, Purpose
-from bot.player.run import Interrupted, Run
+from bot.player.run import Interrupted, Run, Status
 
 _HOLDS_AHEAD = 512
+_HOLDS_AHEAD_RECKONED = 65_536  # so many that a pad which outruns the clock is not starved
 _NAP_MS = 15
 _LOADING_MS = 1000
+_NOTICE_MS = 3000
 
 
 def counts_polls(pad: object) -> bool:
@@ -24,14 +28,20 @@ def counts_polls(pad: object) -> bool:
 
 
 class Queuer:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, frame_ms: float) -> None:
         self._run = run
-        self._follows = hasattr(run.pad, "polls_left")
+        self._frame_ms = frame_ms
+        self._reckons = not run.pad_has("polls_left")
+        self._most_ahead = _HOLDS_AHEAD_RECKONED if self._reckons else _HOLDS_AHEAD
         self._ahead: deque[PlannedHold] = deque()
         """Queued, and not yet begun."""
         self._polls_ahead = 0
+        self._empty_at = -math.inf
+        """The wall time at which the queue ends, if the game polls at the stage's rate."""
+        self._refused_pause_at = -math.inf
         self._shown: PadState | None = None
-        self._origin: float | None = None
+        self._in_step = False
+        """Whether the run's origin has been set by a state that the console took."""
         run.report.timing = "pad"
 
     def play(self, holds: Iterable[PlannedHold]) -> None:
@@ -54,18 +64,25 @@ class Queuer:
         run = self._run
         run.check_stop()
         run.state = None
-        with run.controls.interruptible():
-            run.call("queue", hold.state, hold.frames)
         self._ahead.append(hold)
         self._polls_ahead += hold.frames or 0
-        self._follow(until=lambda left: len(self._ahead) < _HOLDS_AHEAD)
+        self._empty_at = max(self._empty_at, run.clock.now_ms()) + (hold.frames or 0) * self._frame_ms
+        self._block_in("queue", hold.state, hold.frames)
+        self._follow(until=lambda left: len(self._ahead) < self._most_ahead)
+
+    def _block_in(self, method: str, *arguments: object) -> None:
+        try:
+            with self._run.controls.interruptible():
+                self._run.call(method, *arguments)
+        finally:
+            if self._reckons:  # however the call ended, the pad played on during it
+                self._catch_up()
 
     def _drain(self, rest: PadState) -> None:
         run = self._run
         run.call("end_queue", rest)
         self._follow(until=lambda left: not left)
-        with run.controls.interruptible():
-            run.call("drain")
+        self._block_in("drain")
         if run.hold:
             run.report.played_ms = run.hold.at_ms + run.hold.ms
 
@@ -81,34 +98,46 @@ class Queuer:
         self._drain(hold.state)
         run.send(hold.state)
         self._begin(hold, 0)
-        while not run.await_enter():
-            run.put(NEUTRAL, hold.at_ms, hold.line)
-            run.sit_out_pause()
-            run.put(hold.state, hold.at_ms, hold.line)
-        self._origin = None
+        run.await_enter(hold)
+        self._in_step = False
+
+    def _catch_up(self) -> int:
+        """Begin the holds that the pad has reached, and give the polls that it has left."""
+        if self._reckons:
+            left = int(max(0, self._empty_at - self._run.clock.now_ms()) / self._frame_ms)
+        else:
+            left = self._run.call("polls_left") or 0
+        while self._ahead and left < self._polls_ahead:
+            hold = self._ahead.popleft()
+            self._begin(hold, (self._polls_ahead - left - 1) * self._frame_ms)
+            self._polls_ahead -= hold.frames or 0
+        return left
 
     def _follow(self, until: Callable[[int], bool]) -> None:
         run, clock = self._run, self._run.clock
         last_left, moved_at = -1, 0.0
         while True:
-            left: int = run.call("polls_left") or 0
-            while self._ahead and left < self._polls_ahead:
-                hold = self._ahead.popleft()
-                self._begin(hold, (self._polls_ahead - left - 1) * hold.ms / (hold.frames or 1) if self._follows else 0)
-                self._polls_ahead -= hold.frames or 0
+            left = self._catch_up()
+            run.idle(_NAP_MS)
+            if run.controls.paused and not (run.hold and run.hold.purpose is Purpose.TAP):  # splitting a tap makes two
+                self._pause()
+            now = clock.now_ms()
+            if left != last_left:
+                last_left, moved_at = left, now
+            if now - self._refused_pause_at < _NOTICE_MS:
+                run.watcher.status(Status.CANNOT_PAUSE)
+            else:
+                run.watcher.status(Status.NO_POLLS if now - moved_at > _LOADING_MS else Status.PLAYING)
             if until(left):
                 return
-            if left != last_left:
-                last_left, moved_at = left, clock.now_ms()
-            run.watcher.status("Waiting for the console to poll." if clock.now_ms() - moved_at > _LOADING_MS else "")
-            run.idle(_NAP_MS)
             clock.sleep_ms(_NAP_MS)
-            if run.controls.paused and not (run.hold and run.hold.purpose is Purpose.TAP):  # splitting a tap makes two
-                began = clock.now_ms()
-                run.call("pause", True)
-                run.sit_out_pause()
-                run.call("pause", False)
-                self._origin = self._origin and self._origin + clock.now_ms() - began
+
+    def _pause(self) -> None:
+        run = self._run
+        if run.pad_has("pause"):
+            self._empty_at += run.pause(None)
+        else:
+            run.controls.paused, self._refused_pause_at = False, run.clock.now_ms()
 
     def _begin(self, hold: PlannedHold, ms_ago: float) -> None:
         self._run.hold = hold
@@ -118,8 +147,8 @@ class Queuer:
     def _note(self, state: PadState, planned_ms: float, line: int, ms_ago: float) -> None:
         """`sent_ms` is when the console took the state, as nearly as the host can tell."""
         seen = self._run.clock.now_ms() - ms_ago
-        if self._origin is None:
-            self._origin = seen - planned_ms
+        if not self._in_step:
+            self._run.origin, self._in_step = seen - planned_ms, True
         if state != self._shown:
             self._shown = state
-            self._run.record(state, planned_ms, seen - self._origin, line)
+            self._run.record(state, planned_ms, seen - self._run.origin, line)

@@ -5,15 +5,17 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Callable, Iterator
+from enum import StrEnum
 from typing import Any, Protocol
 
-from bot.errors import PadError, PadOpenError, WaypadError, describe
+from bot.errors import PadError, PadOpenError, WaypadError
 from bot.gamepad import NEUTRAL, PadState
 from bot.planner.records import PlannedHold
 from bot.player.clock import Clock
 from bot.player.controls import Controls
 from bot.player.log import RunLog
 from bot.player.report import Report
+from bot.plugins import call
 
 _NAP_MS = 20
 
@@ -26,6 +28,17 @@ class Interrupted(WaypadError):
     """Someone asked the run to stop."""
 
 
+class Status(StrEnum):
+    """What a watcher is told, apart from the countdown."""
+
+    PLAYING = ""
+    OPENING = "Opening the pad"
+    PAUSED = "Paused, with everything released. Space resumes."
+    CANNOT_PAUSE = "This pad cannot pause, so it plays on."
+    ENTER = "Press Enter to go on."
+    NO_POLLS = "Waiting for the console to poll."
+
+
 class Watcher:
     """Is told what the run is doing. Its methods are called on the player's thread and must not block."""
 
@@ -33,7 +46,7 @@ class Watcher:
         pass
 
     def status(self, text: str) -> None:
-        """What the run is waiting for, or "" when it plays again."""
+        """What the run is waiting for: a `Status`, or the countdown."""
 
     def idle(self, left_ms: float) -> None:
         """The player has nothing to do for this long."""
@@ -51,32 +64,51 @@ class Run:
         self.state: PadState | None = None
         """What the pad shows. None before the first send, and after one that failed."""
         self._log = log
-        self._origin = clock.now_ms()
-        """The wall time of game time 0, as of the last change. It dates a release that is not on the schedule."""
+        self.origin = clock.now_ms()
+        """The wall time of game time 0. It moves on while game time stands still."""
+        controls.begin_run()
+
+    @property
+    def game_ms(self) -> float:
+        return self.clock.now_ms() - self.origin
+
+    @game_ms.setter
+    def game_ms(self, ms: float) -> None:
+        self.origin = self.clock.now_ms() - ms
 
     @contextlib.contextmanager
     def pad_open(self) -> Iterator[None]:
         """However the block ends, the pad goes neutral and then closes."""
-        opened = False
+        opened = completed = False
         try:
+            self.watcher.status(Status.OPENING)
+            if self.pad_has("open"):
+                self.watcher.idle(math.inf)
             with self.controls.interruptible():
                 self.call("open", failure=PadOpenError)
             opened = True
             yield
+            completed = True
         finally:
-            self.controls.releasing = True
+            self.controls.begin_release(self.clock)
             try:
                 if opened:
                     self.release()
             finally:
                 self.controls.released.set()
-                try:
-                    self.call("close")
-                except WaypadError as error:
-                    self.report.notes.append(f"The pad did not close cleanly: {error}")
+                self._close(completed=completed)
+
+    def _close(self, *, completed: bool) -> None:
+        """A PadError from `close` says that states did not arrive, which fails a run that has not failed already."""
+        try:
+            self.call("close", failure=WaypadError)
+        except WaypadError as error:
+            if completed and isinstance(error, PadError):
+                raise
+            self.report.notes.append(f"The pad did not close cleanly: {error}")
 
     def release(self) -> None:
-        game_ms = max(self.report.played_ms, self.clock.now_ms() - self._origin)
+        game_ms = max(self.report.played_ms, self.game_ms)
         if self.hold:
             self.report.played_ms = min(game_ms, self.hold.at_ms + self.hold.ms)
         if self.state == NEUTRAL:
@@ -85,19 +117,18 @@ class Run:
             try:
                 self.put(NEUTRAL, game_ms, self.hold.line if self.hold else 0)
                 return
+            except KeyboardInterrupt:
+                self.report.notes.append("Buttons may still be down, since the pad hung in the release.")
+                raise
             except WaypadError as error:
                 if last_try:
                     self.report.notes.append(f"Buttons may still be down, since the release failed too: {error}")
 
-    def call(self, method: str, *arguments: object, failure: type[PadError] = PadError) -> Any:
-        """Call one of the pad's methods, if it has it. Whatever it raises becomes one of our errors."""
-        function: Callable[..., Any] | None = getattr(self.pad, method, None)
-        try:
-            return function(*arguments) if callable(function) else None
-        except WaypadError:
-            raise
-        except Exception as error:
-            raise failure(f"the pad's {method}() failed: {describe(error)}") from error
+    def pad_has(self, method: str) -> bool:
+        return callable(getattr(self.pad, method, None))
+
+    def call(self, method: str, *arguments: object, failure: type[WaypadError] = PadError) -> Any:
+        return call("pad", self.pad, method, *arguments, failure=failure)
 
     def send(self, state: PadState) -> None:
         self.state = None
@@ -106,7 +137,6 @@ class Run:
 
     def record(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
         self.report.changes += 1
-        self._origin = self.clock.now_ms() - sent_ms
         if self._log:
             self._log.write(state, planned_ms, sent_ms, line)
 
@@ -127,40 +157,68 @@ class Run:
         self.call("check")
         self.watcher.idle(left_ms)
 
-    def _wait_while(self, condition: Callable[[], bool], status: Callable[[], str]) -> None:
-        began = self.clock.now_ms()
+    @contextlib.contextmanager
+    def _standing_still(self) -> Iterator[float]:
+        """Game time does, at the instant that this gives."""
+        game_ms = self.game_ms
         try:
+            yield game_ms
+        finally:
+            self.game_ms = game_ms
+
+    def _wait_while(self, condition: Callable[[], bool], status: Callable[[], str]) -> None:
+        with self._standing_still():
             while condition():
                 self.watcher.status(status())
                 self.clock.sleep_ms(_NAP_MS)
                 self.idle(math.inf)
-        finally:
-            self._origin += self.clock.now_ms() - began  # game time stood still
-        self.watcher.status("")
+        self.watcher.status(Status.PLAYING)
 
     def count_down(self, ms: float) -> None:
         end, now = self.clock.now_ms() + ms, self.clock.now_ms
         self._wait_while(lambda: now() < end, lambda: f"Starting in {math.ceil((end - now()) / 1000)}")
-        self.sit_out_pause()
+        self._sit_out_pause()
 
-    def sit_out_pause(self) -> None:
-        self._wait_while(lambda: self.controls.paused, lambda: "Paused, with everything released. Space resumes.")
+    def _sit_out_pause(self) -> None:
+        self._wait_while(lambda: self.controls.paused, lambda: Status.PAUSED)
 
-    def await_enter(self) -> bool:
-        """True once Enter is pressed, or False if a pause is asked for first."""
+    def pause(self, afterwards: PadState | None) -> float:
+        """Let go of everything until the person resumes, and give how long that took.
+
+        The pad then shows `afterwards`. With None it is playing a queue, and lets go and carries on by itself.
+        """
+        origin, line = self.origin, self.hold.line if self.hold else 0
+
+        def show(game_ms: float, *, paused: bool) -> None:
+            if afterwards is None:
+                self.call("pause", paused)
+            else:
+                self.put(NEUTRAL if paused else afterwards, game_ms, line)
+
+        with self._standing_still() as game_ms:
+            show(game_ms, paused=True)
+            self._sit_out_pause()
+        show(game_ms, paused=False)
+        return self.origin - origin
+
+    def await_enter(self, hold: PlannedHold) -> None:
+        """Keep the hold's state down until Enter is pressed, through any pauses. Game time is then the hold's end."""
         controls = self.controls
-        controls.poll()
-        if not controls.typed_ahead:
-            controls.enters = 0
-        self._wait_while(
-            lambda: not (controls.enters or controls.paused or controls.no_more_keys), lambda: "Press Enter to go on."
-        )
-        if controls.enters:
-            controls.enters -= 1
-            return True
-        if not controls.paused:
-            raise WaypadError(NO_KEYBOARD)
-        return False
+        self.game_ms = hold.at_ms
+        while True:
+            controls.poll()
+            if not controls.typed_ahead:
+                controls.enters = 0
+            self._wait_while(
+                lambda: not (controls.enters or controls.paused or controls.no_more_keys), lambda: Status.ENTER
+            )
+            if controls.enters:
+                break
+            if not controls.paused:
+                raise WaypadError(NO_KEYBOARD)
+            self.pause(hold.state)
+        controls.enters -= 1
+        self.game_ms = hold.at_ms + hold.ms
 
 
 NO_KEYBOARD = "`wait: enter` needs a keyboard, but standard input is closed. Run in a terminal, or use a timed wait."

@@ -1,22 +1,28 @@
-"""Reads a sensor in a thread of its own, so that a slow one never delays a press or a release."""
+"""Reads a sensor in a thread of its own, so that a slow one does not delay a press or a release.
+
+The player waits for it only at the start, and after a warp to other addresses.
+"""
 
 from __future__ import annotations
 
 import contextlib
 import math
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from bot.errors import SensorError, WaypadError, describe, quoted, suggest
+from bot.errors import SensorError, WaypadError, quoted, suggest
 from bot.planner.tracking import Sample
 from bot.player.clock import Clock
+from bot.plugins import call
 from bot.sequence.faults import Fault, SequenceError
 from bot.sequence.memory import Variable
 from bot.sequence.model import Sequence
 
 _EVERY_S = 0.003
+_GLANCE_S = 0.001
 _STALE_MS = 1000
 _FIRST_READING_S = 10
 
@@ -26,14 +32,7 @@ class Sensor(Protocol):
 
 
 def call_sensor(sensor: Sensor, method: str, *arguments: object) -> object:
-    """Call one of the sensor's methods, if it has it. Whatever it raises becomes one of our errors."""
-    function = getattr(sensor, method, None)
-    try:
-        return function(*arguments) if callable(function) else None
-    except WaypadError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise SensorError(f"the sensor's {method}() failed: {describe(error)}") from error
+    return call("sensor", sensor, method, *arguments, failure=SensorError)
 
 
 def read_numbers(sensor: Sensor) -> dict[str, float]:
@@ -54,6 +53,15 @@ def read_numbers(sensor: Sensor) -> dict[str, float]:
     return {name.lower(): numbers[name] for name in "XY" if name in numbers} | numbers
 
 
+class _Reading(NamedTuple):
+    values: Mapping[str, float]
+    memory: Mapping[str, Variable]
+    """The addresses that the values came from."""
+    taken: float
+    """As early as it can be, so that no walk overshoots."""
+    arrived: float
+
+
 class Sensing:
     """With `threaded` off it reads when asked, which suits a game that runs on the same clock."""
 
@@ -64,21 +72,22 @@ class Sensing:
         self._threaded = threaded
         self._memory: Mapping[str, Variable] = {}
         self._watched: Mapping[str, Variable] | None = None
-        self._last: tuple[Mapping[str, float], float, float] | None = None  # values, when taken, when they arrived
+        self._last: _Reading | None = None
         self._error: WaypadError | None = None
         self._over = threading.Event()
+        self._check_stop: Callable[[], None] = lambda: None
 
     @contextlib.contextmanager
     def open(self, sequence: Sequence, check_stop: Callable[[], None]) -> Iterator[None]:
         """Begins only once a reading has every value that the sequence needs."""
-        self._memory = sequence.stage.memory
+        self._memory, self._check_stop = sequence.stage.memory, check_stop
         thread = threading.Thread(target=self._work, name="waypad sensor", daemon=True)
         try:
-            self._watch()
+            self._watch(self._memory)
             call_sensor(self._sensor, "open")
             if self._threaded:
                 thread.start()
-                self._await_first(check_stop)
+                self._await_reading(_FIRST_READING_S)
             self._check_names(sequence, self.latest(self._memory).values)
             yield
         finally:
@@ -88,13 +97,14 @@ class Sensing:
             with contextlib.suppress(WaypadError):
                 call_sensor(self._sensor, "close")
 
-    def _await_first(self, check_stop: Callable[[], None]) -> None:
-        for _ in range(round(_FIRST_READING_S / _EVERY_S)):
-            if self._last or self._error:
-                return
-            check_stop()
-            self._over.wait(_EVERY_S)
-        raise SensorError(f"the sensor gave no reading in {_FIRST_READING_S} s. Check that the game is running.")
+    def _await_reading(self, patience_s: float) -> None:
+        """Wait for one from the present addresses."""
+        deadline = time.perf_counter() + patience_s  # the thread runs in real time, whatever the run's clock
+        while not (self._error or (self._last and self._last.memory == self._memory)):
+            if time.perf_counter() > deadline:
+                raise SensorError(f"the sensor gave no reading in {patience_s:g} s. Check that the game is running.")
+            self._check_stop()
+            time.sleep(_GLANCE_S)
 
     @staticmethod
     def _check_names(sequence: Sequence, values: Mapping[str, float]) -> None:
@@ -108,20 +118,21 @@ class Sensing:
         if faults:
             raise SequenceError(faults)
 
-    def _watch(self) -> None:
-        if (memory := self._memory) is not self._watched:
+    def _watch(self, memory: Mapping[str, Variable]) -> None:
+        if memory is not self._watched:
             call_sensor(self._sensor, "watch", memory)
             self._watched = memory
 
     def _read(self) -> None:
-        known = self._last[0] if self._last and self._memory is self._watched else {}
-        self._watch()
+        memory = self._memory  # once, since the player's thread may change it at any moment
+        known = self._last.values if self._last and self._last.memory is memory else {}
+        self._watch(memory)
         began = self._clock.now_ms()
         values = read_numbers(self._sensor)
         ended = self._clock.now_ms()
         if gone := sorted(map(str, known.keys() - values.keys())):
             raise SensorError(f"the sensor has stopped giving {quoted(gone[0])}. Check that the game is in play.")
-        self._last = MappingProxyType(values), began, ended  # as old as it can be, so that no walk overshoots
+        self._last = _Reading(MappingProxyType(values), memory, began, ended)
 
     def _work(self) -> None:
         try:
@@ -133,12 +144,14 @@ class Sensing:
 
     def latest(self, memory: Mapping[str, Variable]) -> Sample:
         self._memory = memory or self._memory
-        if not self._threaded:
+        if self._threaded:
+            self._await_reading(_STALE_MS / 1000)  # there is none just after a warp to other addresses
+        else:
             self._read()
         if self._error:
             raise self._error
         assert self._last
-        values, taken, arrived = self._last
+        values, _, taken, arrived = self._last
         now = self._clock.now_ms()
         if now - arrived > _STALE_MS and not self._comes_back(arrived):
             raise SensorError("the sensor's last reading is stale: over 1 s old. Check that the game is running.")
@@ -146,9 +159,9 @@ class Sensing:
 
     @property
     def gives_position(self) -> bool:
-        return bool(self._last and "x" in self._last[0] and "y" in self._last[0])
+        return bool(self._last and "x" in self._last.values and "y" in self._last.values)
 
     def _comes_back(self, arrived: float) -> bool:
         """If this whole process was frozen, the thread was too, and reads again at once."""
         self._over.wait(2 * _EVERY_S)
-        return bool(self._last and self._last[2] != arrived)
+        return bool(self._last and self._last.arrived != arrived)

@@ -25,7 +25,7 @@ from bot.planner.records import Event, PlannedHold, Stopped
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock
 from bot.player.report import RunError
-from bot.player.run import Watcher
+from bot.player.run import Status, Watcher
 from bot.views.canvas import FAINT, STEERED, Canvas
 from bot.views.scene import scenes
 from bot.views.wording import describe_step
@@ -177,7 +177,7 @@ class LiveView(_Background):
             self._game_ms = hold.at_ms + min(hold.ms, max(0, self._clock.now_ms() - began))
         position = hold.position_at(self._game_ms)
         canvas = self._canvases.get(hold.cue.stage)
-        down = began < float("inf") and not self._over and not self._status.startswith("Paused")
+        down = began < float("inf") and not self._over and self._status != Status.PAUSED
         where = f"  at {show_point((round(position[0], 1), round(position[1], 1)))}" if canvas else ""
         bodies = self._schedule.plan.bodies if self._played_out else hold.bodies
         hint = "Space pauses, Q stops" if self._keys and not self._over else ""

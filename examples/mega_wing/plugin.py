@@ -171,8 +171,8 @@ class MegaWingPad:
             raise bot.PadOpenError(f"{error}{remedy}") from None
         self._pace = Stepped(game, self._clock) if self._stepped else FreeRunning(game)
         if isinstance(self._pace, Stepped):
-            # With these two, a pad counts frames itself, and a blind run needs no clock.
-            self.queue, self.drain = self._pace.queue, lambda: None
+            # With these, a pad counts frames itself, and a blind run needs no clock.
+            self.queue, self.drain, self.polls_left = self._pace.queue, lambda: None, lambda: 0
         MegaWingPad.running = self
 
     def send(self, state: bot.PadState) -> None:
