@@ -1,7 +1,10 @@
-"""The host's end of the link, alone: frames, retries, port faults, and the player's use of a queue."""
+"""The host's end of the link, alone: frames, retries and port faults."""
 
 import os
+import struct
 import sys
+import threading
+from unittest import mock
 
 import pytest
 import serial
@@ -10,10 +13,11 @@ from hypothesis import strategies as st
 
 import bot
 from bot.dualshock import state_to_bytes
-from bot.pads.serial.frames import Decoder, Frame, Kind, encode
+from bot.pads.serial.frames import Decoder, Frame, Kind, encode, read_status
 from bot.pads.serial.link import Link
 from bot.pads.serial.port import Port, explain_open_failure
-from tests.helpers import RecordingPad, play, spell, waypad, write
+from bot.pads.serial.pump import Pump
+from tests.helpers import waypad, write
 
 FRAMES = st.builds(Frame, st.integers(0, 255), st.integers(0, 255), st.binary(max_size=64))
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
@@ -137,22 +141,22 @@ def test_doctor_lists_likely_ports_without_opening_them(monkeypatch):
     assert "COM1" not in out
 
 
-class CountingPad(RecordingPad):
-    def queue(self, state, polls):
-        self.calls.append((spell(state), polls))
+@pytest.mark.parametrize(("command", "confirmed", "lost"), [("run", 2, "the last 18 changes"), ("release", 0, "")])
+def test_a_link_that_fails_under_the_last_states_fails_the_run(tmp_path, monkeypatch, command, confirmed, lost):
+    closing, states = threading.Event(), []
+    status = read_status(Frame(0x80, 0, struct.pack("<4B2I6H", 0, 1, 60, 0x73, 100, 0, 0, 16683, 0, 0, 0, 0)))
 
-    def drain(self):
-        self.calls.append("drain")
+    def exchange(kind, *_):
+        states.extend([kind] * (kind is Kind.STATE))
+        if len(states) > confirmed:
+            closing.wait(60)  # the retries outlast the run
+            raise bot.PadError("the adapter stopped answering.")
+        return status
 
-
-def test_a_pad_with_a_queue_keeps_time_when_there_is_a_rate(tmp_path):
-    pad = CountingPad()
-    report = play(write(tmp_path, "stage: {rate: pal}\nsteps: [{tap: x, for: 1f, gap: 2f}]"), pad)
-    assert pad.calls == ["open", ("cross", 1), ("", 2), "drain", "send", "close"]
-    assert (report.timing, report.played_ms, pad.buttons) == ("pad", 60, [""])
-
-
-def test_the_host_keeps_time_when_there_is_none(tmp_path):
-    pad = CountingPad()
-    assert play(write(tmp_path, "steps: [tap: x]"), pad).timing == "host"
-    assert pad.calls == ["open", "send", "send", "close"]
+    close = Pump.close
+    monkeypatch.setattr(Pump, "close", lambda pump: (closing.set(), close(pump)))
+    monkeypatch.setattr("bot.pads.serial.pad.Port", mock.Mock())
+    monkeypatch.setattr("bot.pads.serial.pad.Link", lambda port: mock.Mock(exchange=exchange, retries=0))
+    route = [write(tmp_path, "steps: [{tap: x, times: 10}]")] * (command == "run")
+    outcome = waypad(command, *route, "--pad", "serial:COM9")
+    assert (outcome.status, "stopped answering" in outcome.err, lost in outcome.err) == (1, True, True), outcome.err

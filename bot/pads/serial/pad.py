@@ -13,6 +13,7 @@ from bot.pads.serial.frames import DIGITAL, MOST_POLLS, Kind, Phase
 from bot.pads.serial.link import Link
 from bot.pads.serial.port import Port, likely_ports
 from bot.pads.serial.pump import Pump, Request
+from bot.phrases import plural
 
 _FIRST_POLL_MS = 20_000
 _LONGEST_LOAD_MS = 60_000
@@ -53,7 +54,7 @@ class SerialPad:
         return self._pump
 
     def open(self) -> None:
-        self.close()
+        self._shut()
         self._reset()
         self._pump, self._port = None, Port(self._name)
         try:
@@ -70,10 +71,17 @@ class SerialPad:
                 polls = pump.status.polls
                 self._wait(lambda: pump.status.polls >= polls + _SETTLING_POLLS)
         except BaseException:
-            self.close()
+            self._shut()
             raise
 
     def close(self) -> None:
+        """Returns once every state has arrived, since `send` only posts them. Raises if the link failed first."""
+        self._shut()
+        if self._pump and self._pump.error and not self._reported:
+            self._reported = True
+            raise self._pump.error
+
+    def _shut(self) -> None:
         port, self._port = self._port, None
         if port:
             try:
@@ -159,6 +167,8 @@ class SerialPad:
                 f"Warning: the console polls {polled:.2f} times a second, but the stage's rate is {rate:.2f}. "
                 "Each frame of the plan takes one poll, so set `rate` to the console's (ntsc or pal)."
             )
+        if lost := self._pump.states_lost:
+            notes.append(f"Warning: the adapter did not confirm the last {plural(lost, 'change')}.")
         if status.doubles:
             notes.append(f"Warning: {status.doubles} polls came twice in one frame, which shortens queued holds.")
         if status.unseen:

@@ -40,7 +40,7 @@ class Pump:
         self.paused = False
         self._lock = threading.Lock()
         self._outbox: deque[Request] = deque()
-        self._in_flight = False
+        self._in_flight: Request | None = None
         self._waiting_polls = 0  # in the adapter's queue, and not yet started
         self._complete = False
         self._closing = False
@@ -62,7 +62,14 @@ class Pump:
     def backlog(self) -> int:
         """Requests that have not been answered yet."""
         with self._lock:
-            return len(self._outbox) + self._in_flight
+            return len(self._outbox) + bool(self._in_flight)
+
+    @property
+    def states_lost(self) -> int:
+        """Those that were posted, and that a failure kept from being answered."""
+        with self._lock:
+            unanswered = [self._in_flight, *self._outbox] if self.error else []
+        return sum(request.kind is Kind.STATE for request in unanswered if request)
 
     @property
     def is_idle(self) -> bool:
@@ -88,9 +95,8 @@ class Pump:
     def _next(self) -> Request | None:
         with self._lock:
             self._news.clear()
-            request = self._choose()
-            self._in_flight = request is not None
-            return request
+            self._in_flight = self._choose()
+            return self._in_flight
 
     def _choose(self) -> Request | None:
         phase, free, outbox = self.status.phase, self.status.free, self._outbox
