@@ -9,7 +9,7 @@ import pytest
 
 import bot
 from bot.player.play import Options
-from tests.helpers import NEUTRAL, RecordingPad, waypad, write
+from tests.helpers import NEUTRAL, FakeClock, RecordingPad, waypad, write
 from tests.simulated_game import STEP, Game
 
 BASE = """
@@ -256,6 +256,13 @@ def test_without_a_sensor_it_asks(calibrate, out):
     assert [buttons for buttons in pad.buttons if buttons] == ["right", "left", "up", "down", "right+up", "down+left"]
     assert [ms for ms, down in zip(pad.lengths, pad.buttons, strict=False) if down] == pytest.approx([1000] * 6, abs=1)
     assert (pad.calls.count("open"), pad.calls.count("close"), outcome.err.count("Starting in 2")) == (1, 1, 1)
+
+
+def test_stalls_and_the_pads_notes_are_passed_on(calibrate):
+    pad = RecordingPad(FakeClock(stalls={1100: 400}))
+    pad.notes = lambda rate: ["Warning: a press was moved."]
+    outcome = calibrate(pad, answers="10\n10\n7\n7\n")
+    assert (outcome.status, outcome.err.count("the host stalled"), outcome.err.count("a press was moved")) == (0, 1, 1)
 
 
 def test_bad_answers_are_asked_again_and_a_wall_turns_it_round(calibrate, out):

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Iterable
 from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from bot.errors import WaypadError
+from bot.errors import PadError, PadOpenError, WaypadError
 from bot.gamepad import Direction, PadState
 from bot.planner.schedule import Schedule
-from bot.player.play import Options, play
+from bot.player.play import Options, notes_of, play
 from bot.player.report import RunError
 from bot.player.run import Pad
+from bot.plugins import call
 from bot.sequence.faults import SequenceError, Source
 from bot.sequence.loader import read_sequence
 from bot.sequence.stage import Stage
@@ -26,6 +27,8 @@ WAYS = Direction.RIGHT, Direction.LEFT, Direction.UP, Direction.DOWN, Direction.
 class _KeptOpen:
     """A pad that stays open from one run to the next, since a game may not find it again."""
 
+    notes = None  # they cover all the runs, so they are asked for once
+
     def __init__(self, pad: Pad) -> None:
         self._pad = pad
         self._opened = False
@@ -36,7 +39,7 @@ class _KeptOpen:
     def open(self) -> None:
         if not self._opened:
             self._opened = True
-            getattr(self._pad, "open", lambda: None)()
+            call("pad", self._pad, "open", failure=PadOpenError)
 
     def send(self, state: PadState) -> object:
         return self._pad.send(state)
@@ -44,11 +47,16 @@ class _KeptOpen:
     def close(self) -> None:
         pass
 
-    def let_go(self) -> None:
-        if self._opened:
-            self._opened = False
-            with contextlib.suppress(Exception):  # it is neutral already, and the measurement is worth more
-                getattr(self._pad, "close", lambda: None)()
+    def let_go(self, rate: Fraction | None) -> list[str]:
+        """Close the pad, and give its notes."""
+        if not self._opened:
+            return []
+        self._opened, notes = False, []
+        try:
+            call("pad", self._pad, "close", failure=PadError)
+        except WaypadError as error:  # it is neutral already, and the measurement is worth more
+            notes.append(f"The pad did not close cleanly: {error}")
+        return notes + notes_of(self._pad, rate)
 
 
 class Walker:
@@ -59,10 +67,12 @@ class Walker:
         self.options = options
         frame_ms = 1000 / float(stage.rate or 1000)
         self.walk_ms = max(1, round(walk_ms / frame_ms)) * frame_ms
+        self.notes: list[str] = []
+        """What the walks' reports and the pad had to say. It is complete once this is closed."""
         self._pad = _KeptOpen(pad)
 
     def close(self) -> None:
-        self._pad.let_go()
+        self.notes += self._pad.let_go(self.stage.rate)
 
     def walk(self, ways: Iterable[Direction], **changes: Any) -> None:
         """Walk each way, with a rest before and after. `changes` are to the player's options."""
@@ -74,16 +84,21 @@ class Walker:
         if faults:
             raise SequenceError(faults)
         sequence.stage.memory = self.stage.memory
-        options = replace(self.options, **changes)
+        options = replace(self.options, resumable=False, **changes)
         self.options = replace(self.options, countdown_ms=0)
         try:
-            play(Schedule(sequence, sensed=bool(options.sensor)), self._pad, options)
+            report = play(Schedule(sequence, sensed=options.sensor is not None), self._pad, options)
         except RunError as error:
-            # There is no file whose line to name, and no step to carry on from.
+            # There is no file whose line to name.
             report, cause = error.report, error.__cause__
             report.error = f"waypad: {cause if isinstance(cause, WaypadError) else 'interrupted.'} Nothing was written."
-            report.notes = [note for note in report.notes if "--from" not in note]
             raise RunError(report) from cause
+        self.notes += [
+            f"Warning: the host stalled for {stall.late_ms:.0f} ms, which may have lengthened a walk. "
+            "Close other programs, and calibrate again."
+            for stall in report.stalls
+        ]
+        self.notes += report.notes
 
     def _step(self, way: Direction) -> str:
         if self.stage.walk == "dpad":

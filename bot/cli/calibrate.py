@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import contextlib
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -34,13 +33,13 @@ def calibrate(
     from bot.calibration.stage_file import StageFile
     from bot.calibration.walks import Walker
     from bot.player.play import Options
-    from bot.player.run import Watcher
+    from bot.player.run import Status, Watcher
 
-    class Status(Watcher):
+    class Announcer(Watcher):
         said = ""
 
         def status(self, text: str) -> None:
-            if text and text != self.said and not text.startswith("Opening"):
+            if text not in (self.said, Status.PLAYING, Status.OPENING):
                 say(text)
                 self.said = text
 
@@ -48,14 +47,19 @@ def calibrate(
     walk_ms = duration_ms("--walk", walk or ("500ms" if sensor else "1s"), file.stage.rate)
     if not 100 <= walk_ms <= 60_000:
         raise UsageError("--walk: give a time from 100ms to 1min.")
-    options = Options(countdown_ms=duration_ms("--countdown", countdown, file.stage.rate), watcher=Status())
+    options = Options(countdown_ms=duration_ms("--countdown", countdown, file.stage.rate), watcher=Announcer())
     load_plugins(plugins)
     reader = None if sensor is None else make_sensor(sensor)
-    with contextlib.closing(Walker(make_pad(pad), file.stage, walk_ms, options)) as walker:
+    walker = Walker(make_pad(pad), file.stage, walk_ms, options)
+    try:
         if pad == "sim":
             say("The pad is `sim`, which no game sees. Choose another with --pad.")
         say(f"Walking right, left, up, down and along a diagonal, for {walker.walk_ms:.0f} ms each.")
         findings = asked.measure(walker, _ask) if reader is None else sensed.measure(walker, reader)
+    finally:
+        walker.close()
+        for note in walker.notes:
+            say(note)
     say("\n".join([*spell(findings.settings), *findings.notes]))
     file.write(findings.settings)
     say(f"Wrote {out}.")
