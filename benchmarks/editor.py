@@ -3,7 +3,8 @@
 Each sample is one move of a mouse that holds a waypoint, to another cell. It runs from the time stamp of the pointer
 event to the start of the frame after the one that drew the new plan on the stage, the timeline and the text.
 The baseline is the same drag in a route of 10 waypoints: what the browser's frames and the request cost anyway.
-After each move the same file is also read and planned in this process, which shows how fast the machine is just then.
+After each move the same file is also read and planned afresh in this process, which shows how fast the machine is just
+then. The last route is not judged: it shows what steps cost that the planner cannot take in its stride.
 """
 
 from __future__ import annotations
@@ -36,7 +37,7 @@ STOPWATCH = """async () => {
 }"""
 
 
-def route(waypoints: int) -> str:
+def route(waypoints: int, step: str = "[{}, {}]") -> str:
     """A random walk over the stage in legs of up to 6 cells each way, with the held waypoint in the middle."""
     chance, (x, y), points = random.Random(1), (40, 25), []
     while len(points) < waypoints - 1:
@@ -45,15 +46,14 @@ def route(waypoints: int) -> str:
             x, y = to
             points.append(to)
     points.insert(waypoints // 2, HELD)
-    steps = "".join(f"  - [{x}, {y}]\n" for x, y in points)
+    steps = "".join(f"  - {step.format(*point)}\n" for point in points)
     return f"stage:\n  unit: 100ms\n  size: [80, 40]\n  rate: ntsc\nstart: [40, 25]\nsteps:\n{steps}"
 
 
-def drag(browser, waypoints: int) -> tuple[list[float], list[float], list[float]]:
+def drag(browser, text: str) -> tuple[list[float], list[float], list[float]]:
     """For each move, the milliseconds of planning alone, until its plan had arrived, and until it was on screen."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "route.yaml")
-        text = route(waypoints)
         path.write_text(text, "utf-8")
         with editing(browser, path) as editor:
             page, alone, arrived, shown = editor.page, [], [], []
@@ -76,17 +76,24 @@ def drag(browser, waypoints: int) -> tuple[list[float], list[float], list[float]
 
 
 def main() -> int:
+    routes = {
+        "10": route(10),
+        "1,000": route(1000),
+        "1,000, each with `hold`": route(1000, "{{to: [{}, {}], hold: x}}"),
+    }
     with chromium() as browser:
         print(f"{machine()}, headless Chromium {browser.version} with no GPU, medians of {MOVES} moves\n")
-        samples = {waypoints: drag(browser, waypoints) for waypoints in (10, 1000)}
-    rows = []
-    for waypoints, (alone, arrived, shown) in samples.items():
+        samples = {name: drag(browser, text) for name, text in routes.items()}
+    rows, baseline = [], statistics.median(samples["10"][2])
+    for name, (alone, arrived, shown) in samples.items():
         figures = *map(statistics.median, (alone, arrived, shown)), percentile_95(shown), max(shown)
-        rows.append([f"{waypoints:,}", *(f"{ms:.0f} ms" for ms in figures)])
-    print_table(["Waypoints", "Planning alone", "Plan arrived", "On screen", "95th percentile", "Worst"], rows)
-    in_time = sum(ms <= TARGET_MS for ms in samples[1000][2])
+        rows.append([name, *(f"{ms:.0f} ms" for ms in figures), f"{figures[2] / baseline:.1f}"])
+    print_table(
+        ["Waypoints", "Planning afresh", "Plan arrived", "On screen", "95th percentile", "Worst", "÷ first row"], rows
+    )
+    in_time = sum(ms <= TARGET_MS for ms in samples["1,000"][2])
     print(f"With 1,000 waypoints, {in_time} of {MOVES} moves were on screen within {TARGET_MS} ms.")
-    return 0 if percentile_95(samples[1000][2]) <= TARGET_MS else 1
+    return 0 if percentile_95(samples["1,000"][2]) <= TARGET_MS else 1
 
 
 def percentile_95(samples: list[float]) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import compileall
 import os
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -73,8 +74,12 @@ def at_size(folder: Path) -> Iterator[list[str]]:
         "`waypad plan --json`": ("-m", "bot", "plan", "--json"),
     }
     for name, command in jobs.items():
-        (seconds, megabytes), (more_seconds, more_megabytes) = cost(*command, small), cost(*command, large, runs=1)
-        ratios = f"{more_seconds / seconds:.1f}×", f"{more_megabytes / megabytes:.1f}×"
+        # The same work on both sides, so that a change in the machine's speed bears on both alike.
+        before = [cost(*command, small, runs=1) for _ in range(5)]
+        more_seconds, more_megabytes = cost(*command, large, runs=1)
+        runs = before + [cost(*command, small, runs=1) for _ in range(5)]
+        seconds, megabytes = min(runs)
+        ratios = f"{more_seconds / statistics.mean(run[0] for run in runs):.1f}×", f"{more_megabytes / megabytes:.1f}×"
         yield [name, f"{seconds:.2f}", f"{baseline / seconds:.1f}×", f"{megabytes:.0f}", *ratios]
 
 

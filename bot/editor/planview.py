@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from bot.editor.reparsing import Reparser
-from bot.errors import WaypadError
 from bot.gamepad import PadState, state_as_json
 from bot.geometry import Point
 from bot.planner.interface import Body
@@ -61,8 +60,6 @@ def _holds(plan: Plan, faults: list[Fault]) -> list[PlannedHold]:
         faults += error.faults
     except PlanFailure as failure:
         faults.append(failure.fault)
-    except WaypadError:
-        pass
     faults += plan.warnings
     if plan.stopped:
         faults.append(Fault(plan.stopped.fault.place, plan.stopped.fault.message, warning=True))
