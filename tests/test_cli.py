@@ -130,10 +130,10 @@ def test_an_earlier_log_stays_in_place_if_the_pad_does_not_open(log, monkeypatch
     assert (list(log.parent.iterdir()), len(read_log(log))) == ([log], 3)
 
 
-def test_a_file_that_is_no_log_is_left_alone(tmp_path):
+def test_a_plugin_named_as_the_log_is_left_alone(tmp_path):
     path = write(tmp_path, "import bot", "plugin.py")
     outcome = waypad("run", FIRST_STEPS, "--log", path)
-    assert (outcome.status, "no run log" in outcome.err) == (2, True)
+    assert (outcome.status, "sequence or a plug-in" in outcome.err) == (2, True)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "import bot")
 
 

@@ -13,12 +13,16 @@ import pytest
 from tests.helpers import write
 
 PAD = """
+import threading
+
 import bot
 
 @bot.pad("echo")
 class Echo:
     def send(self, state):
         print(state, flush=True)
+        if "l3" in state.buttons:
+            threading.Event().wait()
 """
 UPGRADE = {
     "Connection": "Upgrade",
@@ -117,3 +121,17 @@ def test_ending_the_server_releases_the_pad_first(tmp_path):
         assert server.process.stdout.readline() == "cross\n"
         server.process.send_signal(signal.SIGTERM)
         assert (server.process.stdout.read(), server.process.wait(60)) == ("nothing\n", 130)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+def test_a_pad_that_hangs_does_not_keep_the_server_from_ending(tmp_path, capfd):
+    with serving(tmp_path) as server, contextlib.closing(server.open("api/events?page=a")) as events:
+        events.readline()
+        assert server.status("api/play", {"text": "steps: [tap: l3]", "page": "a"}) == 200
+        assert server.process.stdout.readline() == "l3\n"
+        for _ in range(60):
+            server.process.send_signal(signal.SIGTERM)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                server.process.wait(1)
+        assert server.process.returncode == 1
+    assert "buttons may still be down" in capfd.readouterr().err

@@ -73,3 +73,13 @@ def test_faults_in_settings_have_line_numbers(tmp_path, typed):
     }
     assert (outcome.status, [line for line, _, _ in outcome.faults()]) == (2, list(expected))
     assert all(expected[line] in message for line, _, message in outcome.faults()), outcome.err
+
+
+def test_a_hook_that_is_a_dict_takes_any_settings(tmp_path):
+    @bot.hook("table")
+    class Table(dict):
+        def decide(self, view):
+            return bot.Steer(self["way"])
+
+    plan = plan_json(write(tmp_path, "stage: {unit: 1s}\nhooks: [table: {way: up}]\nsteps: [wait: 1s]"))
+    assert plan["end"] == [0, 1]

@@ -28,6 +28,13 @@ def test_a_pad_with_a_queue_keeps_time_when_there_is_a_rate(tmp_path):
     assert (report.timing, report.played_ms, pad.buttons) == ("pad", 60, [""])
 
 
+def test_a_pad_that_outruns_the_clock_is_not_held_back(tmp_path):
+    pad = CountingPad()
+    report = play(write(tmp_path, "stage: {rate: pal}\nsteps: [{tap: x, for: 1s, times: 40000}]"), pad)
+    assert (report.changes, len(pad.calls)) == (80_000, 80_004)
+    assert pad.clock.elapsed < report.played_ms / 100
+
+
 def test_the_host_keeps_time_when_there_is_none(tmp_path):
     pad = CountingPad()
     assert play(write(tmp_path, "steps: [tap: x]"), pad).timing == "host"
@@ -47,7 +54,8 @@ class PlayingPad(CountingPad):
         self.end = max(self.end, self.clock.elapsed) + 20 * polls
 
     def drain(self):
-        self.clock.advance(max(0, self.end - self.clock.elapsed))
+        while self.clock.elapsed < self.end:
+            self.clock.advance(20)
 
 
 class BlockingPad(PlayingPad):
@@ -74,16 +82,16 @@ def test_ctrl_c_names_the_step_that_was_playing(tmp_path, kind):
 
 
 @pytest.mark.parametrize("way", ["key", "check"])
-def test_a_key_or_a_failed_check_stops_a_pad_that_does_not_tell_its_place(tmp_path, way):
-    pad, controls = PlayingPad(), Controls()
+def test_a_key_or_a_failed_check_stops_a_pad_that_does_not_tell_its_place_between_holds(tmp_path, way):
+    pad, controls = BlockingPad(), Controls()
     change = (controls, "stop", "the Q key") if way == "key" else (pad, "check", lambda: 1 / 0)
     pad.clock.at(1000, lambda: setattr(*change))
     with pytest.raises(bot.RunError):
         play(write(tmp_path, THREE_HOLDS), pad, controls=controls)
-    assert (pad.buttons, pad.instants) == ([""], [pytest.approx(1000, abs=50)])
+    assert (pad.buttons, pad.instants) == ([""], [pytest.approx(3000, abs=50)])
 
 
-@pytest.mark.parametrize("kind", [PlayingPad, TellingPad])
+@pytest.mark.parametrize("kind", [BlockingPad, TellingPad])
 def test_a_pad_that_cannot_pause_is_not_said_to_be_paused(tmp_path, kind):
     pad, controls, watcher = kind(), Controls(), mock.Mock()
     pad.clock.at(1000, controls.toggle_pause)
@@ -93,7 +101,7 @@ def test_a_pad_that_cannot_pause_is_not_said_to_be_paused(tmp_path, kind):
     assert told & {Status.PAUSED, Status.CANNOT_PAUSE} == {Status.CANNOT_PAUSE}
 
 
-@pytest.mark.parametrize("kind", [PlayingPad, TellingPad])
+@pytest.mark.parametrize("kind", [BlockingPad, TellingPad])
 def test_a_pause_is_the_pads_to_make_and_is_left_out_of_the_log(tmp_path, kind):
     pad, controls, log = kind(), Controls(), tmp_path / "run.jsonl"
 

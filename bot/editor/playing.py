@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bot.api import checked, make_pad, make_sensor, perform
-from bot.errors import UsageError, WaypadError
+from bot.errors import PadError, UsageError, WaypadError
 from bot.planner.records import PlannedHold, Purpose
 from bot.planner.schedule import Schedule
 from bot.planner.window import Excerpt
@@ -35,7 +35,8 @@ class Performance(Watcher):
         self._start_ms = schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None
         self._state, self._status, self._report = "playing", "", ""
-        self.thread = threading.Thread(target=self._play, args=(schedule, make_pad(rig.pad)), name="waypad run")
+        arguments = schedule, make_pad(rig.pad)
+        self.thread = threading.Thread(target=self._play, args=arguments, name="waypad run", daemon=True)
 
     def _play(self, schedule: Schedule, pad: Any) -> None:
         state = "failed"
@@ -109,7 +110,11 @@ class Stagehand:
             self.pages.clear()
             self.stop("the editor closing")
         if self._current:
-            self._current.thread.join()
+            try:
+                while self._current.thread.is_alive():
+                    self._current.thread.join(0.05)  # on Windows, a signal cannot end a longer wait
+            except KeyboardInterrupt:
+                raise PadError("the pad hung, so buttons may still be down. Unplug it, or restart the game.") from None
 
     def as_json(self) -> dict[str, Any]:
         return self._current.as_json() if self._current else IDLE

@@ -18,6 +18,7 @@ from bot.editor.guard import Guard
 from bot.editor.playing import Rig, Stagehand
 from bot.editor.routes import Editor
 from bot.errors import UsageError
+from bot.player.clock import WallClock
 from bot.player.controls import Controls, catching_signals
 
 
@@ -52,7 +53,7 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
             while thread.is_alive() and not controls.stop:
                 thread.join(0.05)
         finally:
-            controls.releasing = True
+            controls.begin_release(WallClock())
             stagehand.close()
             controls.released.set()
             editor.closing = server.should_exit = True

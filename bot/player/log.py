@@ -13,7 +13,7 @@ from bot.errors import UsageError
 from bot.files import check_writable, rename, writing
 from bot.gamepad import PadState, state_as_json
 
-_FIRST_BYTES = b'{"planned_ms":'
+_SOURCES = (".yaml", ".yml", ".py")
 
 
 class RunLog:
@@ -26,12 +26,11 @@ class RunLog:
         self.notes: list[str] = []
         self._path = path
         self._file: BinaryIO | None = None
+        if path.suffix.lower() in _SOURCES:
+            raise UsageError(f"--log {path} names a sequence or a plug-in. Choose a name that ends in .jsonl.")
         with writing(path):
             is_stream = path.is_symlink() and path.is_relative_to("/dev")  # /dev/stdout may lead to any file
-            if has_text := path.is_file() and path.stat().st_size and not is_stream:
-                with path.open("rb") as file:
-                    if file.read(len(_FIRST_BYTES)) != _FIRST_BYTES:
-                        raise UsageError(f"--log {path} names a file that is no run log. Choose another name.")
+            has_text = path.is_file() and path.stat().st_size and not is_stream
             if has_text and not path.is_symlink():
                 check_writable(self._free_name())
             else:

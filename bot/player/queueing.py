@@ -2,7 +2,7 @@
 
 Such a pad has `queue(state, polls)` and `drain()`, and may block in either. The player keeps a bounded number of holds
 ahead of it, and follows along for the live view, the log, the keys and the report. It goes by the pad's `polls_left()`,
-or else reckons by the clock.
+or else reckons by the clock. It never waits for that reckoning, since a stepped game may far outrun it.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from bot.planner.records import PlannedHold, Purpose
 from bot.player.run import Interrupted, Run, Status
 
 _HOLDS_AHEAD = 512
-_HOLDS_AHEAD_RECKONED = 65_536  # so many that a pad which outruns the clock is not starved
+_HOLDS_AHEAD_RECKONED = 65_536  # a pad that has taken more must have played the first of them
 _NAP_MS = 15
 _LOADING_MS = 1000
 _NOTICE_MS = 3000
@@ -32,7 +32,6 @@ class Queuer:
         self._run = run
         self._frame_ms = frame_ms
         self._reckons = not run.pad_has("polls_left")
-        self._most_ahead = _HOLDS_AHEAD_RECKONED if self._reckons else _HOLDS_AHEAD
         self._ahead: deque[PlannedHold] = deque()
         """Queued, and not yet begun."""
         self._polls_ahead = 0
@@ -68,7 +67,7 @@ class Queuer:
         self._polls_ahead += hold.frames or 0
         self._empty_at = max(self._empty_at, run.clock.now_ms()) + (hold.frames or 0) * self._frame_ms
         self._block_in("queue", hold.state, hold.frames)
-        self._follow(until=lambda left: len(self._ahead) < self._most_ahead)
+        self._follow(until=lambda left: self._reckons or len(self._ahead) < _HOLDS_AHEAD)
 
     def _block_in(self, method: str, *arguments: object) -> None:
         try:
@@ -81,8 +80,10 @@ class Queuer:
     def _drain(self, rest: PadState) -> None:
         run = self._run
         run.call("end_queue", rest)
-        self._follow(until=lambda left: not left)
+        self._follow(until=lambda left: self._reckons or not left)
         self._block_in("drain")
+        self._empty_at = min(self._empty_at, run.clock.now_ms())
+        self._catch_up()
         if run.hold:
             run.report.played_ms = run.hold.at_ms + run.hold.ms
 
@@ -107,9 +108,9 @@ class Queuer:
             left = int(max(0, self._empty_at - self._run.clock.now_ms()) / self._frame_ms)
         else:
             left = self._run.call("polls_left") or 0
-        while self._ahead and left < self._polls_ahead:
+        while self._ahead and (left < self._polls_ahead or len(self._ahead) > _HOLDS_AHEAD_RECKONED):
             hold = self._ahead.popleft()
-            self._begin(hold, (self._polls_ahead - left - 1) * self._frame_ms)
+            self._begin(hold, max(0, self._polls_ahead - left - 1) * self._frame_ms)
             self._polls_ahead -= hold.frames or 0
         return left
 

@@ -114,7 +114,10 @@ def _match_keys(node: Node, known: dict[str, bool], reading: Reading, *, any_key
 
 
 def _unchecked(hook: type[Any], node: Node, reading: Reading) -> dict[str, Any]:
-    parameters = inspect.signature(hook).parameters.values()
+    try:
+        parameters = inspect.signature(hook).parameters.values()
+    except ValueError:  # a class that derives from a built-in one may have none
+        parameters = inspect.signature(lambda **settings: None).parameters.values()
     known = {p.name: p.default is p.empty for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
     entries = _match_keys(node, known, reading, any_key=any(p.kind is p.VAR_KEYWORD for p in parameters))
     return {name: _plain(value, reading) for name, (_, value) in entries.items()}
