@@ -134,6 +134,66 @@ def test_a_drag_gives_the_same_plan_over_the_socket_as_without_it(edit):
     assert [step["point"] for step in plans[0]["steps"]] == [[4, 2], None, [7, 10], [12, 8], None]
 
 
+def test_escape_cancels_a_drag_and_an_outside_change_ends_one(edit):
+    editor = edit(ROUTE)
+    outside = ROUTE.replace("steps:\n", "steps:\n  - [2, 2]\n")
+    for interrupt, left in (
+        (lambda: editor.press("Escape"), ROUTE),
+        (lambda: write(editor.path.parent, outside), outside),
+    ):
+        editor.page.mouse.move(*editor.pixel((12, 8)))
+        editor.page.mouse.down()
+        if left == ROUTE:
+            editor.page.mouse.move(*editor.pixel((14, 9)))
+            expect(editor["#saved"]).to_have_text("Unsaved changes")
+        interrupt()
+        expect(editor["#text"]).to_have_value(left)
+        editor.page.mouse.move(*editor.pixel((15, 3)))
+        editor.page.mouse.up()
+        editor.settle()
+        assert editor.text == left
+    editor.press("Delete")  # the line that was selected is now another step's
+    assert editor.text == outside
+
+
+@pytest.mark.parametrize(
+    ("steps", "after"),
+    [
+        ("[[1, 1], {warp: [0, 0], stage: {unit: 1s}}, [2, 2]]", "[1, 1]"),
+        ("[[1, 1], {repeat: forever, steps: [[2, 2], [3, 1]]}]", "[3, 1]"),
+    ],
+)
+def test_a_double_click_adds_one_waypoint_where_this_stage_reaches_it(edit, steps, after):
+    text = f"stage: {{unit: 1s, size: [20, 12]}}\nsteps: {steps}"
+    editor = edit(text)
+    editor.page.mouse.dblclick(*editor.pixel((14, 9)))
+    editor.settle()
+    assert editor.text == text.replace(after, f"{after}, [14, 9]")
+
+
+def test_saving_takes_what_is_being_typed_in_a_field(edit):
+    editor = edit(ROUTE)
+    editor.click((12, 8))
+    editor["#x"].click(click_count=3)
+    editor.press("1", "3", "Control+s")
+    assert editor.path.read_text() == ROUTE.replace("[12, 8]", "[13, 8]")
+
+
+def test_the_text_outlives_its_file(edit):
+    editor = edit(ROUTE)
+    editor.path.unlink()
+    expect(editor["#saved"]).to_have_text("Deleted or moved on disk")
+    editor.save()
+    assert editor.path.read_text() == ROUTE
+
+
+def test_beats_count_from_the_last_sync(edit):
+    editor = edit("tempo: 120\nsteps:\n- wait: 1.3s\n- sync: 0\n- at: 2beats\n- tap: x")
+    editor["#units [value=beats]"].click()
+    editor.click_line(6)
+    expect(editor["#clock"]).to_have_text("2.00 beats / 2.400 s")
+
+
 def test_a_typo_appears_on_its_line_and_goes_when_mended(edit):
     editor = edit(ROUTE)
     editor.click_line(8)
@@ -330,16 +390,22 @@ HAND_OVER = """([kind, bytes]) => {
 
 @pytest.mark.parametrize("how", ["drop", "paste"])
 def test_each_stage_has_its_own_picture(edit, tmp_path, how):
-    write(tmp_path, "unit: 1s\nsize: [8, 8]", "Deep cave.yaml")
-    editor = edit(ROUTE + "  - {warp: [1, 1], stage: Deep cave.yaml}\n")
+    (tmp_path / "rooms").mkdir()
+    write(tmp_path, "unit: 1s\nsize: [8, 8]", "rooms/Deep cave.yaml")
+    editor = edit(ROUTE + "  - {warp: [1, 1], stage: rooms/Deep cave.yaml}\n")
     editor["#stages"].select_option(index=1)
     editor.page.evaluate(HAND_OVER, [how, list(quartered_png())])
     expect(editor["#remove-picture"]).to_be_visible()
-    assert [path.name for path in tmp_path.glob("*.svg")] == ["route.backdrop-deep-cave.svg"]
+    assert [path.name for path in tmp_path.glob("*.svg")] == ["route.backdrop-rooms-deep-cave.svg"]
     editor.page.reload()
     editor.settle()
     expect(editor["#remove-picture"]).to_be_hidden()
     editor["#stages"].select_option(index=1)
+    expect(editor["#remove-picture"]).to_be_visible()
+
+    editor["#text"].fill("stage: rooms/Deep cave.yaml\nsteps: []")
+    expect(editor["#stages"]).to_be_hidden()
+    editor.settle()
     expect(editor["#remove-picture"]).to_be_visible()
 
 
@@ -403,3 +469,13 @@ def test_a_run_waits_for_its_sensor(edit, tmp_path):
     (tmp_path / "ready.txt").touch()
     expect(editor["#report"]).to_contain_text("Played 3 steps")
     assert [state for state in sent(tmp_path) if state] == ["circle", "cross"]
+
+
+def test_play_starts_at_the_very_step_and_time_that_was_clicked(edit, tmp_path):
+    text = "routines: {r: [tap: l1, wait: 300ms]}\nsteps: [do: r, tap: circle, do: r, tap: cross]"
+    editor = edit(text, "--plugin", write(tmp_path, NOTING_PAD, "noting.py"), "--pad", "noting")
+    editor.click_time(750)
+    expect(editor["#play"]).to_have_text("Play from line 1 at 0.6 s")
+    editor["#play"].click()
+    expect(editor["#report"]).to_contain_text("Played 2 steps")
+    assert [state for state in sent(tmp_path) if state] == ["cross"]

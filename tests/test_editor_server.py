@@ -99,6 +99,7 @@ def test_only_the_pages_own_files_are_served(server, path):
         ("api/edit", {"text": "", "edit": {"op": "missing_unit"}}),
         ("api/edit", {"text": "steps: []", "edit": {"op": "delete", "step": "99:99"}}),
         ("api/backdrop", {"image": 'data:image/svg+xml;base64,"/><script/>'}),
+        ("api/edit", {"text": "steps: [&a [1, 1], *a]", "edit": {"op": "delete", "step": "1:9"}}),
         ("api/backdrop", {"image": None, "stage": "../other"}),
         ("api/play", {"text": "steps: [tap: x]", "page": "never opened"}),
     ],
@@ -135,3 +136,13 @@ def test_a_pad_that_hangs_does_not_keep_the_server_from_ending(tmp_path, capfd):
                 server.process.wait(1)
         assert server.process.returncode == 1
     assert "buttons may still be down" in capfd.readouterr().err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+def test_ending_the_server_in_the_middle_of_a_request_gives_no_traceback(tmp_path, capfd):
+    with serving(tmp_path) as server, contextlib.closing(http.client.HTTPConnection(server.address.netloc)) as slow:
+        slow.request("POST", f"{server.address.path}api/plan", "{", {"Content-Length": "99"})
+        assert server.status("api/file") == 200
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(60) == 130
+    assert "Traceback" not in capfd.readouterr().err

@@ -5,6 +5,8 @@ import itertools
 import pytest
 
 import bot
+from bot.planner.plan import Plan
+from bot.planner.window import Excerpt
 from tests.helpers import NTSC_FRAME_MS, plan_json, spell, timeline, waypad, write
 
 
@@ -309,3 +311,12 @@ class TestExcerpts:
 def test_a_release_that_is_undone_at_once_gets_a_warning(tmp_path):
     outcome = waypad("check", write(tmp_path, "steps:\n- press: x\n- wait: 1s\n- release: x\n- press: x\n- wait: 1s"))
     assert [(line, "no new press" in text) for line, _, text in outcome.faults(warnings=True)] == [(5, True)]
+
+
+def test_a_step_after_an_endless_loop_is_named_and_cannot_be_started_from(tmp_path):
+    path = write(tmp_path, "steps:\n- {repeat: forever, steps: [wait: 1min]}\n- tap: x\n- tap: o")
+    checked = waypad("check", path)
+    assert (checked.status, checked.err.count("never reached")) == (0, 1)
+    assert ":3:3: warning" in checked.err
+    with pytest.raises(bot.UsageError, match="never reaches"):
+        Plan(bot.load(path), Excerpt(start=4))

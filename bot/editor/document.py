@@ -90,15 +90,16 @@ class Document:
             for index, line in enumerate(new_lines[start:end], old_start):
                 same = index < old_end and _plain(old_lines[index]) == line
                 ending = (index < old_end and endings[index]) or usual
-                parts.append(raw[index] if same else _encoded(line.replace("\n", ending), source.encoding))
+                number = start + index - old_start + 1
+                parts.append(raw[index] if same else _encoded(line.replace("\n", ending), number, source.encoding))
         return b"".join(parts)
 
 
-def _encoded(line: str, encoding: str) -> bytes:
+def _encoded(line: str, number: int, encoding: str) -> bytes:
     try:
         return line.encode(encoding)
     except UnicodeEncodeError as error:
         raise UsageError(
             f"the file is in {encoding}, which has no {quoted(line[error.start])}. "
-            "Remove that character, or save the file as UTF-8 in another editor."
+            f"Remove that character from line {number}, or save the file as UTF-8 in another editor."
         ) from None

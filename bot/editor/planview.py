@@ -13,15 +13,16 @@ from bot.gamepad import PadState, state_as_json
 from bot.geometry import Point
 from bot.planner.interface import Body
 from bot.planner.plan import Plan, all_events
-from bot.planner.records import PlanFailure, PlannedHold
+from bot.planner.records import Cue, PlanFailure, PlannedHold
 from bot.sequence.faults import Fault, SequenceError, Source, in_order
 from bot.sequence.loader import collector_paused, read_sequence
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
-from bot.sequence.steps import Move, Step, To, Warp
+from bot.sequence.steps import Move, Repeat, Step, To, Warp
 from bot.views.wording import describe_step
 
-_CUT_MS = 120_000  # of an endless sequence
+CUT_MS = 120_000
+"""Of an endless sequence."""
 _MOST_HOLDS = 50_000
 Json = dict[str, Any]
 Row = tuple[float, ...]
@@ -43,12 +44,24 @@ class Planner:
             except SequenceError as error:
                 files = [fault.place.source.path for fault in error.faults]
                 return {"faults": _faults(error.faults, source), "plan": None}, files
-            plan = Plan(sequence, cut_ms=_CUT_MS, keep_going=True)
+            plan = Plan(sequence, cut_ms=CUT_MS, keep_going=True)
+            syncs = _note_syncs(plan)
             holds = _holds(plan, faults)
-            return {
-                "faults": _faults(faults if text.strip() else [], source),
-                "plan": _plan(plan, holds),
-            }, sequence.files
+            view = {"faults": _faults(faults if text.strip() else [], source), "plan": _plan(plan, holds, syncs)}
+            return view, sequence.files
+
+
+def _note_syncs(plan: Plan) -> list[tuple[float, float]]:
+    """A list that fills as the plan goes: each time at which the clock for `at` is set, and when it then reads 0."""
+    syncs = [(0.0, 0.0)]
+
+    def note(cue: Cue) -> None:
+        if plan.sync_ms != syncs[-1][1]:
+            syncs.append((plan.duration_ms, plan.sync_ms))
+
+    if plan.sequence.tempo:
+        plan.tell(note)
+    return syncs
 
 
 def _holds(plan: Plan, faults: list[Fault]) -> list[PlannedHold]:
@@ -79,7 +92,7 @@ def _faults(faults: list[Fault], source: Source) -> list[Json]:
     ]
 
 
-def _plan(plan: Plan, holds: list[PlannedHold]) -> Json:
+def _plan(plan: Plan, holds: list[PlannedHold], syncs: list[tuple[float, float]]) -> Json:
     sequence = plan.sequence
     stages = {stage: index for index, stage in enumerate(sequence.stages)}
     own = [step for step in sequence.all_steps() if step.where.source is sequence.source]
@@ -88,6 +101,7 @@ def _plan(plan: Plan, holds: list[PlannedHold]) -> Json:
     first = {hold.cue.step: hold for hold in reversed(holds)}
     rate, start = sequence.stage.rate, sequence.start[0]
     stage, steps = sequence.stage, []
+    last = _last_steps(sequence)
     for step in own:
         hold = first.get(step)
         stage = hold.cue.stage if hold else (isinstance(step, Warp) and step.stage) or stage
@@ -98,7 +112,8 @@ def _plan(plan: Plan, holds: list[PlannedHold]) -> Json:
         "rate": rate and float(rate),
         "tempo": sequence.tempo and float(sequence.tempo),
         "start": _located(sequence, start, sequence.stage) or (0, 0),
-        "stages": [_stage(sequence, stage) for stage in stages],
+        "stages": [_stage(sequence, stage, last.get(stage)) for stage in stages],
+        "syncs": syncs,
         "steps": steps,
         "states": [state_as_json(state) for state in states],
         "holds": rows,
@@ -131,15 +146,31 @@ def _located(sequence: Sequence, target: Point | str, stage: Stage) -> Point | N
     return sequence.place(target, stage) if isinstance(target, str) else target
 
 
-def _stage(sequence: Sequence, stage: Stage) -> Json:
-    file = stage.where.source.path.name if stage.where and stage.where.source is not sequence.source else ""
-    places = stage.places | sequence.places
+def _last_steps(sequence: Sequence) -> dict[Stage, Step]:
+    """For each stage, the step that a new waypoint follows unless another is chosen."""
+    last: dict[Stage, Step] = {}
+    stage, track = sequence.stage, iter(sequence.steps)
+    while step := next(track, None):
+        if isinstance(step, Repeat) and step.never_ends:
+            track = iter(step.steps)
+            continue
+        if isinstance(step, Warp) and step.stage:
+            stage = step.stage
+        last[stage] = step
+    return last
+
+
+def _stage(sequence: Sequence, stage: Stage, last: Step | None) -> Json:
+    path = stage.where.source.path if stage.where and stage.where.source is not sequence.source else None
+    folder = sequence.source.path.parent
     return {
-        "name": stage.name or file,
+        "name": stage.name or (path.name if path else ""),
+        "file": path and (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix(),
         "size": stage.size,
         "origin": stage.origin,
         "radius": stage.radius,
-        "places": places,
+        "places": stage.places | sequence.places,
+        "last_step": last and ("end" if last is sequence.steps[-1] else f"{last.where.line}:{last.where.typed_column}"),
     }
 
 

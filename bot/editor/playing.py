@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import contextlib
 import threading
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pydantic import BaseModel
+
 from bot.api import checked, make_pad, make_sensor, perform
+from bot.editor.planview import CUT_MS
 from bot.errors import PadError, UsageError, WaypadError
-from bot.planner.records import PlannedHold, Purpose
+from bot.planner.plan import Plan
+from bot.planner.records import Cue, PlannedHold, Purpose
 from bot.planner.schedule import Schedule
 from bot.planner.window import Excerpt
 from bot.player.play import Options
 from bot.player.report import RunError
 from bot.player.run import Watcher
 from bot.sequence.faults import Source
+from bot.sequence.model import Sequence
 
 
 class Rig(NamedTuple):
@@ -23,6 +29,33 @@ class Rig(NamedTuple):
     pad: str
     sensor: str | None
     countdown_ms: float
+
+
+class Here(BaseModel):
+    """Where to play from: the step on a line, at its last beginning by a time, or else at its first."""
+
+    line: int | None = None
+    column: int | None = None
+    at_ms: float = 0
+
+    def bookmark(self, sequence: Sequence) -> str | int | None:
+        """As --from takes it. A step beside a walk, or in a hook, is played from the step that it belongs to."""
+        if self.line is None or self.column is None:
+            return self.line
+        plan, found = Plan(sequence, cut_ms=CUT_MS, keep_going=True), list[Cue]()
+
+        def note(cue: Cue) -> None:
+            where = cue.step.where
+            is_it = (where.source, where.line, where.typed_column) == (sequence.source, self.line, self.column)
+            if is_it and (not found or plan.duration_ms <= self.at_ms + 0.001):
+                found.append(cue)
+
+        plan.tell(note)
+        with contextlib.suppress(WaypadError):  # the rehearsal reports it
+            for _ in plan:
+                if found and plan.duration_ms > self.at_ms + 0.001:
+                    break
+        return str(found[-1].resume) if found and not found[-1].uncounted else self.line
 
 
 class Performance(Watcher):
@@ -80,8 +113,9 @@ class Stagehand:
         self._current: Performance | None = None
         self._lock = threading.Lock()
 
-    def play(self, path: Path, text: str, line: int | None, page: str) -> None:
-        schedule = Schedule(checked(Source(path, text)), Excerpt(start=line), sensed=self.rig.sensor is not None)
+    def play(self, path: Path, text: str, here: Here, page: str) -> None:
+        sequence = checked(Source(path, text))
+        schedule = Schedule(sequence, Excerpt(start=here.bookmark(sequence)), sensed=self.rig.sensor is not None)
         with self._lock:
             if page not in self.pages:
                 raise UsageError("this page has lost the server, so closing it could not stop a run. Reload it.")

@@ -21,8 +21,8 @@ from bot.editor.document import ConflictError, Document
 from bot.editor.edits import Edit, apply
 from bot.editor.packing import Packer, as_json
 from bot.editor.planview import Planner
-from bot.editor.playing import Stagehand
-from bot.errors import WaypadError
+from bot.editor.playing import Here, Stagehand
+from bot.errors import UsageError, WaypadError
 from bot.files import stamp
 
 _STATIC = Path(__file__).with_name("static")
@@ -47,8 +47,7 @@ class _Save(_Text):
     revision: str
 
 
-class _Play(_Text):
-    line: int | None = None
+class _Play(_Text, Here):
     page: str
 
 
@@ -110,7 +109,7 @@ class Editor:
             _Call("GET", "file", _Nothing, lambda _: self._file()),
             _Call("POST", "plan", _Text, lambda body: self._view(body.text)),
             _Call("POST", "save", _Save, lambda body: {"revision": document.save(body.text, body.revision)}),
-            _Call("POST", "play", _Play, lambda body: hand.play(path, body.text, body.line, body.page)),
+            _Call("POST", "play", _Play, lambda body: hand.play(path, body.text, body, body.page)),
             _Call("POST", "stop", _Nothing, lambda _: hand.stop("the stop button")),
             _Call("POST", "enter", _Nothing, lambda _: hand.enter()),
             _Call("GET", "backdrop", OfStage, lambda body: (got := read_backdrop(path, body)) and got.model_dump()),
@@ -134,7 +133,10 @@ class Editor:
         if offset is not None:
             lines = text[:offset].split("\n")
             selected = f"{len(lines)}:{len(lines[-1]) + 1}"
-        return {"text": text, "view": self._view(text), "select": selected}
+        view = self._view(text)
+        if text != body.text and not view["plan"] and (errors := [f for f in view["faults"] if not f["file"]]):
+            raise UsageError(f"that would break line {errors[0]['line']}: {errors[0]['message']}")
+        return {"text": text, "view": view, "select": selected}
 
     def _news(self) -> dict[str, Any]:
         if (now := stamp(self._path)) != self._revision[0]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import logging
 import secrets
 import socket
 import threading
@@ -56,5 +57,6 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
             controls.begin_release(WallClock())
             stagehand.close()
             controls.released.set()
+            logging.getLogger("uvicorn.error").disabled = True  # it prints a traceback for a request that is cut off
             editor.closing = server.should_exit = True
             thread.join(3)

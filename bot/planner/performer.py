@@ -293,7 +293,7 @@ class Performer:
 
     def _repeat(self, step: steps.Repeat, cue: Cue) -> Iterator[Span]:
         world = self._world
-        if step.repeat == FOREVER and not step.until and self._track == "hook":
+        if step.never_ends and self._track == "hook":
             raise world.fatal(step.where, "a hook's steps must end, or the run never goes on. Give a count.")
         began = world.now
         assumed_end = world.now + self._assumed(step) if step.until and not world.tracker else math.inf

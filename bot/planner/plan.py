@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from bot.errors import WaypadError
 from bot.geometry import Point
@@ -14,7 +14,7 @@ from bot.planner.striding import is_bare, may_stride, stride
 from bot.planner.timebase import Timebase
 from bot.planner.timeline import Finished, Timeline
 from bot.planner.tracking import Samples
-from bot.planner.window import Excerpt, Window
+from bot.planner.window import Excerpt, Window, stranded
 from bot.planner.world import World
 from bot.sequence.faults import Fault, SequenceError, in_order
 from bot.sequence.model import Sequence
@@ -49,6 +49,10 @@ class Plan:
         self.last_events: tuple[Event, ...] = ()
         """What hooks decided after the last hold."""
 
+    def tell(self, on_cue: Callable[[Cue], None]) -> None:
+        """Have this called as each step begins, even one that gives no hold."""
+        self._window.on_cue = on_cue
+
     def _perform_for_hook(self, steps: list[Step], cue: Cue) -> Iterator[Span]:
         return Performer(self._world, self._timeline, self._window, "hook").perform(steps, cue)
 
@@ -60,6 +64,9 @@ class Plan:
     def _holds(self) -> Iterator[PlannedHold]:
         world, hooked = self._world, bool(self.sequence.hooks)
         performer = Performer(world, self._timeline, self._window)
+        for first, *_ in stranded(self.sequence):
+            message = "this step is never reached, since `repeat: forever` comes before it. Move it into the loop."
+            world.fault(first.where, "stranded", message, warning=True)
         start, where = self.sequence.start
         if where:
             performer.stand(start, where)
@@ -98,6 +105,11 @@ class Plan:
     def start_ms(self) -> float:
         """The game time at which its own times begin."""
         return self._world.timebase.to_ms(self._timeline.start or 0)
+
+    @property
+    def sync_ms(self) -> float:
+        """The game time from which `at` counts."""
+        return self._world.timebase.to_ms(self._world.sync)
 
     @property
     def warnings(self) -> list[Fault]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from bot.errors import UsageError, quoted, suggest
@@ -36,6 +37,17 @@ class Excerpt:
 def is_endless(sequence: Sequence) -> bool:
     """Whether it is too long to plan through, with `repeat: forever` or with a huge count."""
     return sequence.performed > 2 * sequence.written + _LONG
+
+
+def stranded(sequence: Sequence) -> list[list[Step]]:
+    """Each run of steps that follows a loop without end."""
+    found, track = [], sequence.steps if is_endless(sequence) else []
+    while loop := next((step for step in track if isinstance(step, Repeat) and step.never_ends), None):
+        if loop.at is not None and sequence.hooks:  # which may skip it while it waits
+            break
+        found.append(track[track.index(loop) + 1 :])
+        track = loop.steps
+    return [steps for steps in found if steps]
 
 
 class _Bookmark:
@@ -88,6 +100,12 @@ class Window:
         self.first: Cue | None = None
         """The step that --from names, once it is reached."""
         self.reached_until = False
+        self.on_cue: Callable[[Cue], None] | None = None
+        lost = {step for steps in stranded(sequence) for step in steps}
+        if lost and self._start:  # which would otherwise be searched for through half a million steps
+            named = (step for step in sequence.all_steps() if self._start.name in (step.label, step.where.line))
+            if lost.issuperset(named):
+                self.check_reached(truncated=True)
 
     def open_at_start(self) -> None:
         if not self._start:
@@ -119,6 +137,8 @@ class Window:
         cue = Cue(step, line, self.steps, world.stage, world.position, resume, uncounted)
         if opens:
             self.first = cue
+        if self.on_cue:
+            self.on_cue(cue)
         return cue
 
     def _is_at(self, bookmark: _Bookmark, names: tuple[str | int, ...]) -> bool:

@@ -195,6 +195,10 @@ class Repeat(Step):
     def condition(self) -> Test | None:
         return self.until
 
+    @property
+    def never_ends(self) -> bool:
+        return self.repeat == FOREVER and not self.until
+
     def inner(self) -> list[Step]:
         return self.steps
 

@@ -13,13 +13,28 @@ export function inside(point) {
 
 export const snapped = (point, snap = state.snap) => inside(point.map((value) => Math.round(value / snap) * snap));
 
-export const addWaypoint = (to) => edit(() => ({ op: "add", after: describe()?.step?.id ?? null, to }));
+/** The step that a new waypoint follows: the selected one if it is on the stage shown, or else that stage's last. */
+function predecessor() {
+  const chosen = describe()?.step;
+  if (chosen?.stage === state.stage) return chosen;
+  const id = shownStage()?.last_step; // "end" is no step's, and with no step to follow a waypoint goes at the end
+  if (!id && state.plan?.stages.length > 1) throw new Error("Select the step that the waypoint is to follow.");
+  return describe({ kind: "step", id })?.step;
+}
+
+export function addWaypoint(to) {
+  return edit(() => {
+    const after = predecessor();
+    return String(after?.point) !== String(to) && { op: "add", after: after?.id ?? null, to }; // not on a double click
+  });
+}
+
 export const addBody = (to = snapped([camera.x, camera.y]), radius = 1) => edit(() => ({ op: "add-body", to, radius }));
 
 /** Adds a waypoint one cell from the one before it, for the arrow keys to take from there. */
 export function addNextWaypoint() {
   return edit(() => {
-    const after = describe()?.step;
+    const after = predecessor();
     const steps = state.plan?.steps ?? [];
     const before = after ? steps.slice(0, steps.indexOf(after) + 1) : steps;
     const [x, y] = before.findLast((step) => step.point)?.point ?? state.plan?.start ?? [0, 0];

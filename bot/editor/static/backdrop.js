@@ -1,7 +1,7 @@
 // The picture behind the grid: choosing it, lining it up by two points, and keeping it.
 
 import { request } from "./api.js";
-import { camera, shownStage, toStage, ySign } from "./camera.js";
+import { camera, toStage, ySign } from "./camera.js";
 import { $, ask, toast } from "./dom.js";
 import { enqueue, rememberAside } from "./file.js";
 import { state, update, watch } from "./state.js";
@@ -17,15 +17,16 @@ async function decode(image) {
   return picture;
 }
 
-/** What names the shown stage's picture on disk. */
-function stageKey() {
-  if (!state.stage) return "";
-  const name = shownStage().name.replace(/\.ya?ml$/i, "").toLowerCase();
-  return [...name.replace(/[^\p{L}\p{N}_]+/gu, "-")].slice(0, 40).join("") || String(state.stage + 1);
+/** What names a stage's picture on disk. */
+function keyOf(index) {
+  const { file, name } = state.plan?.stages[index] ?? {};
+  if (!index && (!file || backdrops.get(""))) return "";
+  const words = (file?.replace(/\.ya?ml$/i, "") ?? name).toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [index + 1];
+  return [...words.join("-")].slice(-40).join("");
 }
 
 function show() {
-  const stage = stageKey();
+  const stage = backdrops.has("") ? keyOf(state.stage) : "";
   update({ backdrop: backdrops.get(stage) ?? null });
   if (backdrops.has(stage)) return;
   backdrops.set(stage, null);
@@ -37,17 +38,17 @@ function show() {
 }
 
 /** Gives a function that puts back what was there, and that gives another such. */
-async function store(stage, backdrop) {
+async function store(stage, backdrop, shown) {
   const { picture, ...stored } = backdrop ?? { image: null };
   const before = backdrops.get(stage);
   await request("backdrop", { ...stored, stage });
   backdrops.set(stage, backdrop);
-  update({ tool: "route", pins: [] });
+  update({ tool: "route", pins: [], stage: state.plan?.stages[shown] ? shown : 0 });
   show();
-  return () => store(stage, before);
+  return () => store(stage, before, shown);
 }
 
-const keep = async (backdrop) => rememberAside(await store(stageKey(), backdrop));
+const keep = async (backdrop) => rememberAside(await store(keyOf(state.stage), backdrop, state.stage));
 
 function lineUp() {
   known = [];

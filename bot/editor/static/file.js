@@ -85,17 +85,19 @@ export function type(text) {
   typingTimer = setTimeout(() => enqueue(plan), TYPING_PAUSE_MS);
 }
 
+/** Gives the new text. */
 async function apply(text, change, gesture) {
   const before = state.text;
   const bodies = new Set(state.plan?.bodies.map((body) => body.name));
   const answer = await requestEdit({ text, edit: change });
-  if (state.text !== before) return; // What was typed meanwhile wins.
+  if (state.text !== before) return null; // What was typed meanwhile wins.
   remember(answer.text, gesture);
   show(answer.text, answer.view);
   const added = change.op === "add-body" && state.plan?.bodies.find((body) => !bodies.has(body.name));
   if (added) select({ kind: "body", name: added.name, corner: 0 });
   else if (answer.select) select({ kind: "step", id: answer.select });
   else if (change.op.startsWith("delete") || !describe()) select(null);
+  return answer.text;
 }
 
 async function planOrRefuse() {
@@ -112,46 +114,50 @@ export function edit(make) {
   });
 }
 
-/** Each edit of a drag is made to the text as it was at the start. Only the newest one waits its turn. */
+/**
+ * Each edit of a drag is made to the text as it was at the start. Only the newest one waits its turn.
+ * The drag is over once anything else has changed the text.
+ */
 export function beginDrag() {
   const gesture = Symbol("drag");
-  let base, waiting;
+  let base, own, waiting;
   enqueue(async () => {
     await planOrRefuse();
-    base = state.text;
+    base = own = state.text;
   });
-  return (change) => {
+  function send(change) {
     const queued = waiting;
     waiting = change;
     if (queued) return;
     enqueue(async () => {
       const newest = waiting;
       waiting = null;
-      if (base !== undefined) await apply(base, newest, gesture);
+      if (state.text === own) own = await apply(base, newest, gesture);
     });
-  };
+  }
+  return { send, cancel: () => enqueue(() => lastGesture === gesture && travel(past, [])) };
 }
 
-function travel(from, to) {
-  return enqueue(async () => {
-    if (!from.length) return;
-    const { putBack, ...earlier } = from.pop();
-    to.push({ text: state.text, selection: state.selection, putBack: putBack && (await putBack()) });
-    lastGesture = null;
-    update(earlier);
-    showStatus();
-    await plan();
-  });
+async function travel(from, to) {
+  if (!from.length) return;
+  const { putBack, ...earlier } = from.pop();
+  to.push({ text: state.text, selection: state.selection, putBack: putBack && (await putBack()) });
+  lastGesture = null;
+  update(earlier);
+  showStatus();
+  await plan();
 }
 
-export const undo = () => travel(past, future);
-export const redo = () => travel(future, past);
+export const undo = () => enqueue(() => travel(past, future));
+export const redo = () => enqueue(() => travel(future, past));
 
 function adopt(file) {
   ({ revision, exists } = file);
   $("outside").hidden = true;
   remember(file.text);
-  update({ text: file.text, savedText: file.text });
+  // A step goes by its line, which may now be another's.
+  const moved = state.selection?.kind === "step" && file.text !== state.text;
+  update({ text: file.text, savedText: file.text, selection: moved ? null : state.selection });
   showStatus();
   return plan();
 }
@@ -179,16 +185,22 @@ export function noticeRevision(seen) {
     if (seen === revision) return;
     const file = await request("file");
     if (file.revision === revision) return;
-    if (state.text === state.savedText || state.text === file.text) await adopt(file);
+    if (!file.exists) {
+      ({ revision, exists } = file);
+      showStatus();
+    } else if (state.text === state.savedText || state.text === file.text) await adopt(file);
     else $("outside").hidden = false;
   });
 }
 
+const isUnsaved = () => state.text !== state.savedText || (!exists && state.text !== "");
+
 function showStatus() {
-  const unsaved = state.text !== state.savedText;
+  const unsaved = isUnsaved();
   const title = `${unsaved ? "• " : ""}${name} – Waypad`;
   if (document.title !== title) document.title = title;
-  say("saved", unsaved ? "Unsaved changes" : exists ? "Saved" : "New file");
+  const gone = !exists && state.savedText;
+  say("saved", gone ? "Deleted or moved on disk" : unsaved ? "Unsaved changes" : exists ? "Saved" : "New file");
   $("saved").classList.toggle("unsaved", unsaved);
   $("undo").disabled = !past.length;
   $("redo").disabled = !future.length;
@@ -207,7 +219,7 @@ export async function openFile(file) {
   $("outside-load").onclick = () => enqueue(async () => adopt(await request("file")));
   $("outside-keep").onclick = () => ($("outside").hidden = true);
   addEventListener("beforeunload", (event) => {
-    if (state.text !== state.savedText) event.preventDefault();
+    if (isUnsaved()) event.preventDefault();
   });
   await plan();
 }

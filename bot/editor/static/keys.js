@@ -7,7 +7,9 @@ import { enqueue, redo, save, undo } from "./file.js";
 import { unitMs } from "./lanes.js";
 import { isPlaying, play, stop, togglePreview } from "./playing.js";
 import { describe, seek, select } from "./selection.js";
+import { cancelGesture } from "./stage.js";
 import { state, update } from "./state.js";
+import { indent } from "./text.js";
 import { fitTime, zoomTime } from "./timeline.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -23,10 +25,11 @@ function moveOrLook(right, down) {
   enqueue(() => (describe()?.point ? reveal(describe().point) : look(right, down)));
 }
 
-function escape() {
+function escape({ target }) {
   if (isPlaying()) stop();
+  else if (cancelGesture()) return;
   else if (state.tool !== "route") update({ tool: "route", pins: [], ghost: null });
-  else if (document.activeElement.matches("textarea, input")) $("stage").focus();
+  else if (target.matches("textarea, input")) $("stage").focus();
   else select(null);
 }
 
@@ -39,7 +42,10 @@ const GROUPS = [
     ["Ctrl+Z", "Undo", { "Ctrl+z": undo }],
     ["Ctrl+Shift+Z", "Redo", { "Ctrl+Shift+z": redo, "Ctrl+y": redo }],
     ["Ctrl+Enter", "Play on the pad from the selected step", { "Ctrl+Enter": play }],
-    ["Esc", "Stop the run, leave the text, or deselect", { Escape: escape }],
+    ["Esc", "Stop the run, cancel a drag, leave the text, or deselect", { Escape: escape }],
+  ]],
+  ["In the text", (target) => target === $("text"), [
+    ["Tab", "Two spaces", { Tab: indent }],
   ]],
   ["On the timeline", (target) => target === $("timeline"), [
     ["← →", "One frame back or on", { ArrowLeft: () => stepTime(-1), ArrowRight: () => stepTime(1) }],
@@ -81,7 +87,8 @@ function press(event) {
   const act = rows.find(([, , bound]) => Object.hasOwn(bound, name))?.[2][name];
   if (!act) return;
   event.preventDefault();
-  act();
+  if (event.target.matches("#inspector input")) $("stage").focus(); // which commits the field
+  act(event);
 }
 
 export function startKeys() {

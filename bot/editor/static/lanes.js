@@ -45,7 +45,10 @@ export function unitMs(unit = state.unit) {
   return { seconds: 1000, frames: rate ? 1000 / rate : null, beats: tempo ? 60000 / tempo : null }[unit];
 }
 
-export function spellTime(ms) {
-  const [digits, suffix] = { seconds: [3, "s"], frames: [0, "f"], beats: [2, "beats"] }[state.unit];
-  return `${(ms / unitMs()).toFixed(digits)} ${suffix}`;
+/** Each time at which the count starts anew, with the time at which it then is 0. Only beats count from a `sync`. */
+export const syncsFor = () => (state.unit === "beats" && state.plan?.syncs) || [[0, 0]];
+
+export function spellTime(ms, unit = state.unit) {
+  const [digits, suffix] = { seconds: [3, "s"], frames: [0, "f"], beats: [2, "beats"] }[unit];
+  return `${Number((ms / unitMs(unit)).toFixed(digits)).toFixed(digits)} ${suffix}`; // twice, to lose the sign of -0
 }

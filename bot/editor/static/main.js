@@ -8,6 +8,7 @@ import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
 import { noticeRun, startPlaying } from "./playing.js";
 import { startStage } from "./stage.js";
+import { update } from "./state.js";
 import { startText } from "./text.js";
 import { startTimeline } from "./timeline.js";
 
@@ -22,6 +23,7 @@ function onNews(news) {
 
 function onConnection(connected) {
   $("offline").hidden = connected;
+  update({ offline: !connected });
   if (!connected) noticeRun({ state: "idle" });
 }
 

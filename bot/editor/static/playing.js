@@ -19,7 +19,14 @@ export const stop = () => send("stop");
 
 export function play() {
   update({ previewing: false });
-  return enqueue(() => isPlaying() || request("play", { text: state.text, line: describe()?.step?.line ?? null, page }));
+  if (document.activeElement === $("text")) $("stage").focus(); // or Enter, at a wait for it, would be typed
+  return enqueue(async () => {
+    if (isPlaying()) return;
+    const { line, column } = describe()?.step ?? {};
+    update({ rehearsing: true });
+    await request("play", { text: state.text, line, column, at_ms: state.selection?.at, page })
+      .finally(() => update({ rehearsing: false }));
+  });
 }
 
 export function togglePreview() {
@@ -54,13 +61,14 @@ export function noticeRun(run) {
 }
 
 function show() {
-  const { run, previewing, plan, faults } = state;
+  const { run, previewing, plan, faults, rehearsing, offline, selection } = state;
   const step = describe()?.step;
   const status = { playing: run.status || `Playing on ${pad}`, failed: `The run on ${pad} failed` }[run.state];
-  say("run-status", status ?? `Pad: ${pad}`);
-  say("play-label", step ? `Play from line ${step.line}` : "Play from the start");
+  say("run-status", rehearsing ? "Checking the plan" : (status ?? `Pad: ${pad}`));
+  const again = step && selection.at > step.at_ms + 0.001 ? ` at ${(selection.at / 1000).toFixed(1)} s` : "";
+  say("play-label", step ? `Play from line ${step.line}${again}` : "Play from the start");
   $("play").hidden = isPlaying();
-  $("play").disabled = !plan || faults.some((fault) => !fault.warning);
+  $("play").disabled = !plan || rehearsing || offline || faults.some((fault) => !fault.warning);
   $("stop").hidden = !isPlaying();
   const waits = isPlaying() && run.awaits_enter;
   const began = waits && $("enter").hidden;
@@ -73,7 +81,7 @@ function show() {
 
 export function startPlaying(padName) {
   pad = padName;
-  watch(["run", "previewing", "selection", "faults"], show);
+  watch(["run", "previewing", "selection", "faults", "rehearsing", "offline"], show);
   watch(["run", "previewing"], animate);
   show();
   $("play").onclick = play;

@@ -68,11 +68,16 @@ function drawGrid(pen) {
 
   const marked = cell * [1, 2, 5, 10].find((cells) => cells * cell * scale >= 40);
   Object.assign(pen, { font: `10px ${theme.mono}`, fillStyle: theme.muted, textAlign: "center" });
-  for (const x of along(0, marked)) pen.fillText(tidy(x), toScreen([x, 0])[0], Math.min(bottom + 14, height - 9));
+  Object.assign(pen, { strokeStyle: theme.sunken, lineWidth: 3 });
+  function number(...where) {
+    if (state.backdrop) pen.strokeText(...where);
+    pen.fillText(...where);
+  }
+  for (const x of along(0, marked)) number(tidy(x), toScreen([x, 0])[0], Math.min(bottom + 14, height - 9));
   pen.textAlign = left > 36 ? "right" : "left";
   for (const y of along(1, marked)) {
     const [, middle] = toScreen([0, y]);
-    if (middle > 6 && middle < height - 18) pen.fillText(tidy(y), left > 36 ? left - 10 : 5, middle);
+    if (middle > 6 && middle < height - 18) number(tidy(y), left > 36 ? left - 10 : 5, middle);
   }
   pen.textAlign = "center";
 }

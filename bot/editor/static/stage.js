@@ -47,15 +47,17 @@ function radiusTo(at, centre, event) {
   return tidy(Math.max(1, Math.round(distance(toStage(at), centre) / snap)) * snap);
 }
 
-// A gesture has any of `drag`, `drop` and `click`, each given the pointer's place on the canvas and the event.
+// A gesture has any of `drag`, `drop` and `click`, each given the pointer's place and the event, and `cancel`.
 
 function grab({ selection, rim }, from) {
   select(selection);
   const { point, movable, body } = describe();
   if (!movable) return {};
   const held = toStage(from);
-  let send, sent;
+  const { send, cancel } = beginDrag();
+  let sent;
   return {
+    cancel,
     drag(at, event) {
       const to = snapped(toStage(at).map((value, axis) => point[axis] + value - held[axis]), snapFor(event));
       const radius = rim ? radiusTo(at, point, event) : body?.radius;
@@ -63,7 +65,7 @@ function grab({ selection, rim }, from) {
       update({ dragging: true, ghost: { point: rim ? point : to, radius } });
       if (JSON.stringify(change) === sent) return;
       sent = JSON.stringify(change);
-      (send ??= beginDrag())(change);
+      send(change);
     },
   };
 }
@@ -131,6 +133,15 @@ function release(event) {
   letGo();
 }
 
+/** Gives whether there was a gesture to take back. */
+export function cancelGesture() {
+  if (!gesture) return false;
+  gesture.cancel?.();
+  gesture = null;
+  letGo();
+  return true;
+}
+
 const letGo = () => enqueue(() => update({ dragging: false, ghost: null }));
 
 /** An element of its own, so that following the pointer never redraws the route. */
@@ -159,7 +170,9 @@ function showHint() {
 
 let listed, framed;
 function showStages() {
-  const names = state.plan?.stages.map((stage, index) => stage.name || `Stage ${index + 1}`) ?? [];
+  const stages = state.plan?.stages ?? [];
+  const isShared = (name) => stages.filter((stage) => stage.name === name).length > 1;
+  const names = stages.map(({ name, file }, index) => (isShared(name) && file) || name || `Stage ${index + 1}`);
   if (listed !== JSON.stringify(names)) $("stages").replaceChildren(...names.map((name) => new Option(name)));
   listed = JSON.stringify(names);
   $("stages").hidden = names.length < 2;

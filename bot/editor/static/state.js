@@ -6,12 +6,14 @@ export const state = {
   faults: [],
   plan: null, // the last one that could be made
   stale: false, // whether the text has become unreadable since
-  selection: null, // {kind: "step", id}, {kind: "start"}, {kind: "place", name} or {kind: "body", name, corner}
+  selection: null, // {kind: "step", id, at}, {kind: "start"}, {kind: "place", name} or {kind: "body", name, corner}
   stage: 0, // the index of the one shown
   time: 0,
   unit: "seconds",
   previewing: false,
   run: { state: "idle" },
+  rehearsing: false, // between Play and the run
+  offline: false,
   tool: "route", // or "body", or "line-up"
   snap: 1,
   dragging: false,

@@ -106,11 +106,11 @@ function goTo({ line, column }) {
 }
 
 function showFaults() {
-  const { faults, plan } = state;
+  const { faults, plan, offline } = state;
   const errors = faults.filter((fault) => !fault.warning).length;
   const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
   const counts = [[errors, "error"], [faults.length - errors, "warning"]].filter(([number]) => number);
-  say("verdict", counts.map((each) => count(...each)).join(", ") || (plan ? `✓ ${count(plan.steps.length, "step")}` : ""));
+  say("verdict", counts.map((each) => count(...each)).join(", ") || (plan && !offline ? "✓ No faults" : ""));
   $("verdict").className = counts[0]?.[1] ?? "";
   $("faults").hidden = !faults.length;
   $("faults").replaceChildren(...faults.slice(0, MOST_FAULTS).map((fault) => {
@@ -142,19 +142,24 @@ function followTime() {
   paint();
 }
 
-function keepIndent(event) {
-  if (event.inputType !== "insertLineBreak") return;
-  event.preventDefault();
-  const { value, selectionStart, selectionEnd } = area;
-  const [indent] = value.slice(0, selectionStart).split("\n").at(-1).match(/^ */);
-  area.setRangeText(`\n${indent}`, selectionStart, selectionEnd, "end");
+function insert(text) {
+  area.setRangeText(text, area.selectionStart, area.selectionEnd, "end");
   type(area.value);
   scrollTo(area.value.slice(0, area.selectionStart).split("\n").length);
 }
 
+/** Never in place of selected text, which one would expect to be shifted. */
+export const indent = () => area.selectionStart === area.selectionEnd && insert("  ");
+
+function keepIndent(event) {
+  if (event.inputType !== "insertLineBreak") return;
+  event.preventDefault();
+  insert(`\n${area.value.slice(0, area.selectionStart).split("\n").at(-1).match(/^ */)[0]}`);
+}
+
 export function startText() {
   watch(["text", "dragging"], showText);
-  watch(["faults"], showFaults);
+  watch(["faults", "offline"], showFaults);
   watch(["plan"], followCaret);
   watch(["text", "faults", "selection"], paint);
   watch(["time", "previewing", "run"], followTime);

@@ -2,7 +2,7 @@
 
 import { multiples, pointerIn, roundStep, surface, theme, wheelZoom } from "./canvas.js";
 import { $, clamp, say, tidy } from "./dom.js";
-import { lanesOf, spellTime, unitMs } from "./lanes.js";
+import { lanesOf, spellTime, syncsFor, unitMs } from "./lanes.js";
 import { holdAt, indexAt } from "./plan.js";
 import { describe, ofStep, seek } from "./selection.js";
 import { state, update, watch } from "./state.js";
@@ -39,11 +39,18 @@ function drawRuler(pen, height) {
   const { from, span } = shown();
   const step = roundStep(Math.max(70 / pixelsPerMs() / unit, state.unit === "frames" ? 1 : 0));
   Object.assign(pen, { font: `10px ${theme.mono}`, textAlign: "left" });
-  for (const count of multiples(step, from / unit, (from + span) / unit)) {
-    const left = Math.round(toLeft(count * unit));
-    Object.assign(pen, { fillStyle: theme.grid }).fillRect(left, 6, 1, height);
-    const fits = left + 5 + pen.measureText(tidy(count)).width < width;
-    if (fits) Object.assign(pen, { fillStyle: theme.muted }).fillText(tidy(count), left + 5, 12);
+  const syncs = syncsFor();
+  let free = -Infinity; // where the last number ends
+  for (let index = indexAt(syncs, from, ([at]) => at); syncs[index]?.[0] <= from + span; index++) {
+    const [start, zero] = syncs[index];
+    const end = Math.min(from + span, syncs[index + 1]?.[0] - unit * step * 0.4 || Infinity);
+    for (const count of multiples(step, (Math.max(from, start - unit * step * 0.1) - zero) / unit, (end - zero) / unit)) {
+      const left = Math.round(toLeft(zero + count * unit));
+      if (left < free) continue;
+      free = left + 10 + pen.measureText(tidy(count)).width;
+      Object.assign(pen, { fillStyle: theme.grid }).fillRect(left, 6, 1, height);
+      if (free - 5 < width) Object.assign(pen, { fillStyle: theme.muted }).fillText(tidy(count), left + 5, 12);
+    }
   }
 }
 
@@ -142,7 +149,10 @@ function decisionAt(time) {
 
 function showTime() {
   const { plan, time } = state;
-  say("clock", `${spellTime(time)} / ${spellTime(plan?.duration_ms ?? 0)}${plan?.truncated ? ", and it goes on" : ""}`);
+  const syncs = syncsFor();
+  const [, zero] = syncs[indexAt(syncs, time + 0.001, ([at]) => at)];
+  const whole = spellTime(plan?.duration_ms ?? 0, syncs.length > 1 ? "seconds" : state.unit);
+  say("clock", `${spellTime(time - zero)} / ${whole}${plan?.truncated ? ", and it goes on" : ""}`);
   say("decision", width ? decisionAt(time) : "");
   Object.assign(canvas, { ariaValueNow: time, ariaValueMax: duration(), ariaValueText: spellTime(time) });
   if (zoomed && (time < zoomed.from || time > zoomed.from + zoomed.span)) look(time - zoomed.span / 10, zoomed.span);
@@ -170,7 +180,11 @@ function scrub(event) {
   const { from, span } = shown();
   const time = clamp(toTime(left), from, from + span);
   const changes = { previewing: false };
-  if (event.type === "pointerdown" && top > RULER) changes.selection = ofStep(holdAt(state.plan, time)?.step);
+  if (event.type === "pointerdown" && top > RULER) {
+    const { spans } = lanes[0];
+    const span = spans[indexAt(spans, time + 0.001)];
+    changes.selection = span ? { ...ofStep(span.value), at: span.at } : null; // a step in a loop has many spans
+  }
   seek(time);
   update(changes);
 }
