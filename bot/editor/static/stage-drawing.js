@@ -60,9 +60,12 @@ function drawGrid(pen) {
   const [a, b] = [toStage([left - 1, top - 1]), toStage([right + 1, bottom + 1])];
   const along = (axis, step) => multiples(step, Math.min(a[axis], b[axis]), Math.max(a[axis], b[axis]));
   const cell = roundStep(Math.max(12 / scale, scale > 160 ? 0.1 : 1));
-  pen.fillStyle = state.backdrop ? "#9aa3b855" : theme.grid; // a grey that shows on dark and light pictures
-  for (const x of along(0, cell)) pen.fillRect(Math.round(toScreen([x, 0])[0]), top, 1, bottom - top);
-  for (const y of along(1, cell)) pen.fillRect(left, Math.round(toScreen([0, y])[1]), right - left, 1);
+  // A light line beside a dark one shows on any picture.
+  for (const [aside, colour] of (state.backdrop ? ["#0003", "#fff3"] : [theme.grid]).entries()) {
+    pen.fillStyle = colour;
+    for (const x of along(0, cell)) pen.fillRect(Math.round(toScreen([x, 0])[0]) + aside, top, 1, bottom - top);
+    for (const y of along(1, cell)) pen.fillRect(left, Math.round(toScreen([0, y])[1]) + aside, right - left, 1);
+  }
   Object.assign(pen, { strokeStyle: theme.border, lineWidth: 1 });
   if (size) pen.strokeRect(left + 0.5, top + 0.5, right - left, bottom - top);
 
