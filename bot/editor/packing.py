@@ -1,4 +1,4 @@
-"""An answer as bytes. Spelling and parsing a long plan's numbers as JSON takes a third of a drag's time."""
+"""An answer as bytes: as JSON over HTTP, and packed on a socket, since a long plan's numbers are slow as JSON."""
 
 from __future__ import annotations
 
@@ -10,8 +10,22 @@ from typing import Any
 
 from pydantic_core import PydanticSerializationError, to_json
 
+from bot.editor.planview import HOLD_NUMBERS
 
-def as_json(data: object) -> bytes:
+
+def _plan_in(answer: Any) -> Any:
+    return answer.get("view", answer).get("plan") if isinstance(answer, dict) else None
+
+
+def as_json(answer: object) -> bytes:
+    """Each step has its `at_ms`, and each hold is an array. Uses the answer up."""
+    if plan := _plan_in(answer):
+        plan["steps"] = [step | {"at_ms": ms} for step, ms in zip(plan["steps"], plan.pop("step_starts"), strict=True)]
+        plan["holds"] = [plan["holds"][at : at + HOLD_NUMBERS] for at in range(0, len(plan["holds"]), HOLD_NUMBERS)]
+    return _json(answer)
+
+
+def _json(data: object) -> bytes:
     try:
         return to_json(data)  # several times quicker than `json` on a plan's floats
     except PydanticSerializationError:  # a lone surrogate, as in a file name that is not UTF-8
@@ -32,10 +46,9 @@ class Packer:
     def pack(self, status: int, answer: Any) -> bytes:
         """Uses the answer up."""
         numbers: list[float] = []
-        if plan := answer.get("view", {}).get("plan"):
+        if plan := _plan_in(answer):
             last, self._steps = self._steps, plan["steps"]
-            numbers += [math.nan if (at_ms := step.pop("at_ms")) is None else at_ms for step in self._steps]
-            numbers += itertools.chain.from_iterable(plan.pop("holds"))
+            numbers = [math.nan if ms is None else ms for ms in plan.pop("step_starts")] + plan.pop("holds")
             pairs = zip(self._steps, itertools.chain(last, itertools.repeat(None)), strict=False)
-            plan["steps"] = [None if step == old else step for step, old in pairs]
-        return struct.Struct(f"<{len(numbers) + 1}d").pack(len(numbers), *numbers) + as_json([status, answer])
+            plan["steps"] = [None if step is old or step == old else step for step, old in pairs]
+        return struct.Struct(f"<{len(numbers) + 1}d").pack(len(numbers), *numbers) + _json([status, answer])

@@ -3,52 +3,50 @@
 from __future__ import annotations
 
 import itertools
-import operator
 import threading
 from pathlib import Path
-from typing import Any
 
-from bot.editor.reparsing import Reparser
+from bot.editor.rereading import Rereader
+from bot.editor.stepview import Json, StepViews, located
 from bot.gamepad import PadState, state_as_json
-from bot.geometry import Point
 from bot.planner.interface import Body
 from bot.planner.plan import Plan, all_events
 from bot.planner.records import Cue, PlanFailure, PlannedHold
 from bot.sequence.faults import Fault, SequenceError, Source, in_order
-from bot.sequence.loader import collector_paused, read_sequence
+from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
-from bot.sequence.steps import Move, Repeat, Step, To, Warp
-from bot.views.wording import describe_step
 
 CUT_MS = 120_000
 """Of an endless sequence."""
 _MOST_HOLDS = 50_000
-Json = dict[str, Any]
-Row = tuple[float, ...]
+HOLD_NUMBERS = 10
 
 
 class Planner:
     """Plans the texts of one file."""
 
     def __init__(self, path: Path) -> None:
-        self._reparser = Reparser(path)
+        self._rereader = Rereader(path)
+        self._steps: StepViews | None = None
         self._lock = threading.Lock()
 
     def view(self, text: str) -> tuple[Json, list[Path]]:
         """The view, and the stage files that it depends on."""
         with self._lock, collector_paused():
-            source = self._reparser.source(text)
             try:
-                sequence, faults = read_sequence(source, self._reparser.parse)
+                sequence, faults = self._rereader.read(text)
             except SequenceError as error:
                 files = [fault.place.source.path for fault in error.faults]
-                return {"faults": _faults(error.faults, source), "plan": None}, files
+                return {"faults": _faults(error.faults, self._rereader.source), "plan": None}, files
+            if self._steps and self._rereader.moved:
+                self._steps.forget(self._rereader.moved)
+            else:
+                self._steps = StepViews(sequence)
             plan = Plan(sequence, cut_ms=CUT_MS, keep_going=True)
             syncs = _note_syncs(plan)
-            holds = _holds(plan, faults)
-            view = {"faults": _faults(faults if text.strip() else [], source), "plan": _plan(plan, holds, syncs)}
-            return view, sequence.files
+            view = _plan(plan, _holds(plan, faults), self._steps) | {"syncs": syncs}
+            return {"faults": _faults(faults if text.strip() else [], sequence.source), "plan": view}, sequence.files
 
 
 def _note_syncs(plan: Plan) -> list[tuple[float, float]]:
@@ -92,75 +90,49 @@ def _faults(faults: list[Fault], source: Source) -> list[Json]:
     ]
 
 
-def _plan(plan: Plan, holds: list[PlannedHold], syncs: list[tuple[float, float]]) -> Json:
+def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews) -> Json:
     sequence = plan.sequence
-    stages = {stage: index for index, stage in enumerate(sequence.stages)}
-    own = [step for step in sequence.all_steps() if step.where.source is sequence.source]
-    own.sort(key=operator.attrgetter("where.line", "where.column"))
-    states, rows = _rows(holds, own, stages)
-    first = {hold.cue.step: hold for hold in reversed(holds)}
     rate, start = sequence.stage.rate, sequence.start[0]
-    stage, steps = sequence.stage, []
-    last = _last_steps(sequence)
-    for step in own:
-        hold = first.get(step)
-        stage = hold.cue.stage if hold else (isinstance(step, Warp) and step.stage) or stage
-        steps.append(_step(sequence, step, hold, stage, stages[stage]))
+    states, numbers = _numbers(holds, steps)
+    views, starts = steps.of(holds)
     return {
         "duration_ms": plan.duration_ms,
         "truncated": plan.truncated or len(holds) == _MOST_HOLDS,
         "rate": rate and float(rate),
         "tempo": sequence.tempo and float(sequence.tempo),
-        "start": _located(sequence, start, sequence.stage) or (0, 0),
-        "stages": [_stage(sequence, stage, last.get(stage)) for stage in stages],
-        "syncs": syncs,
-        "steps": steps,
+        "start": located(sequence, start, sequence.stage) or (0, 0),
+        "stages": [_stage(sequence, stage) | {"last_step": steps.last.get(stage)} for stage in steps.stages],
+        "steps": views,
+        "step_starts": starts,
         "states": [state_as_json(state) for state in states],
-        "holds": rows,
+        "holds": numbers,
         "events": [
             {"at_ms": event.at_ms, "hook": event.hook, "answer": event.answer, "point": event.position}
-            for event in all_events(plan, holds)
+            for event in (all_events(plan, holds) if sequence.hooks else ())
         ],
         "bodies": [_body(sequence, body, holds) for body in plan.all_bodies],
     }
 
 
-def _rows(holds: list[PlannedHold], own: list[Step], stages: dict[Stage, int]) -> tuple[list[PadState], list[Row]]:
-    """The states that occur, and for each hold the numbers that `withNamedHolds` in plan.js names."""
-    indices = {step: index for index, step in enumerate(own)}
-    by_line = {step.where.line: index for step, index in indices.items()}
+def _numbers(holds: list[PlannedHold], steps: StepViews) -> tuple[list[PadState], list[float]]:
+    """The states that occur, and for one hold after another the numbers that `withNamedHolds` in plan.js names."""
     states: dict[PadState, int] = {}
     by_identity: dict[int, int] = {}  # holds share their states, and hashing one is slow
-    rows: list[Row] = []
+    numbers: list[float] = []
+    cue, step, stage = None, 0, 0
     for hold in holds:
-        cue, (x0, y0), (x1, y1) = hold.cue, hold.start, hold.end
+        if hold.cue is not cue:
+            cue = hold.cue
+            step, stage = steps.indices.get(cue.step, -1), steps.stages.get(cue.stage, 0)
+            step = steps.by_line.get(cue.line, -1) if step < 0 else step
         if (state := by_identity.get(id(hold.state))) is None:
             state = by_identity[id(hold.state)] = states.setdefault(hold.state, len(states))
-        step = indices[cue.step] if cue.step in indices else by_line.get(hold.line, -1)
-        steered = 1 if hold.steered_by else 0
-        rows.append((hold.at_ms, hold.ms, state, step, x0, y0, x1, y1, stages.get(cue.stage, 0), steered))
-    return list(states), rows
+        (x0, y0), (x1, y1) = hold.start, hold.end
+        numbers += hold.at_ms, hold.ms, state, step, x0, y0, x1, y1, stage, 1 if hold.steered_by else 0
+    return list(states), numbers
 
 
-def _located(sequence: Sequence, target: Point | str, stage: Stage) -> Point | None:
-    return sequence.place(target, stage) if isinstance(target, str) else target
-
-
-def _last_steps(sequence: Sequence) -> dict[Stage, Step]:
-    """For each stage, the step that a new waypoint follows unless another is chosen."""
-    last: dict[Stage, Step] = {}
-    stage, track = sequence.stage, iter(sequence.steps)
-    while step := next(track, None):
-        if isinstance(step, Repeat) and step.never_ends:
-            track = iter(step.steps)
-            continue
-        if isinstance(step, Warp) and step.stage:
-            stage = step.stage
-        last[stage] = step
-    return last
-
-
-def _stage(sequence: Sequence, stage: Stage, last: Step | None) -> Json:
+def _stage(sequence: Sequence, stage: Stage) -> Json:
     path = stage.where.source.path if stage.where and stage.where.source is not sequence.source else None
     folder = sequence.source.path.parent
     return {
@@ -170,24 +142,6 @@ def _stage(sequence: Sequence, stage: Stage, last: Step | None) -> Json:
         "origin": stage.origin,
         "radius": stage.radius,
         "places": stage.places | sequence.places,
-        "last_step": last and ("end" if last is sequence.steps[-1] else f"{last.where.line}:{last.where.typed_column}"),
-    }
-
-
-def _step(sequence: Sequence, step: Step, hold: PlannedHold | None, stage: Stage, stage_index: int) -> Json:
-    target = step.to if isinstance(step, To) else step.warp if isinstance(step, Warp) else None
-    written = _located(sequence, target, stage) if target else None
-    point = written or (hold and hold.cue.target)
-    line, column = step.where.line, step.where.typed_column
-    return {
-        "id": f"{line}:{column}",
-        "line": line,
-        "column": column,
-        "text": describe_step(step),
-        "point": point,
-        "at_ms": hold and hold.at_ms,
-        "movable": bool(written or (point and isinstance(step, Move))),
-        "stage": stage_index,
     }
 
 
