@@ -4,7 +4,7 @@ Each sample is one move of a mouse that holds a waypoint, to another cell. It ru
 event to the start of the frame after the one that drew the new plan on the stage, the timeline and the text.
 The baseline is the same drag in a route of 10 waypoints: what the browser's frames and the request cost anyway.
 After each move the same file is also read and planned afresh in this process, which shows how fast the machine is just
-then. The last route is not judged: it shows what steps cost that the planner cannot take in its stride.
+then. The last route is not judged: it shows the cost of steps that are more than a bare waypoint.
 """
 
 from __future__ import annotations
@@ -86,10 +86,20 @@ def main() -> int:
         samples = {name: drag(browser, text) for name, text in routes.items()}
     rows, baseline = [], statistics.median(samples["10"][2])
     for name, (alone, arrived, shown) in samples.items():
-        figures = *map(statistics.median, (alone, arrived, shown)), percentile_95(shown), max(shown)
+        figures = *map(statistics.median, (alone, arrived, shown)), percentile_95(shown), shown[0], max(shown)
         rows.append([name, *(f"{ms:.0f} ms" for ms in figures), f"{figures[2] / baseline:.1f}"])
     print_table(
-        ["Waypoints", "Planning afresh", "Plan arrived", "On screen", "95th percentile", "Worst", "÷ first row"], rows
+        [
+            "Waypoints",
+            "Planning afresh",
+            "Plan arrived",
+            "On screen",
+            "95th percentile",
+            "First",
+            "Worst",
+            "÷ first row",
+        ],
+        rows,
     )
     in_time = sum(ms <= TARGET_MS for ms in samples["1,000"][2])
     print(f"With 1,000 waypoints, {in_time} of {MOVES} moves were on screen within {TARGET_MS} ms.")

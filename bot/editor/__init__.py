@@ -2,5 +2,5 @@
 
 `document` is the file on disk, `outline` finds values in the text, `splicing` and `edits` change them, `rereading`
 reads it, `planview` and `stepview` are a plan as the page draws it, `packing` sends that, `playing` runs it, `backdrop`
-keeps the pictures, and `server` joins them behind a token.
+keeps the pictures, `routes` offers them as `calls`, and `server` puts those behind a token.
 """

@@ -22,7 +22,7 @@ StepId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,8}:[1-9][0-9]{0,8}$")]
 _FIRST_LINES = "stage:\n  unit: 100ms    # the time to cross one cell\nsteps: []\n"
 _NUMBER = re.compile(r"[-+−－]?[\d.．/]+")
 
-_outline_of = functools.lru_cache(maxsize=1)(Outline)  # every edit of one drag is made to the same text
+outline_of = functools.lru_cache(maxsize=1)(Outline)  # every edit of one drag is made to the same text
 
 
 class Edit(BaseModel):
@@ -81,7 +81,7 @@ def _value(text: str) -> float | None:
 class _Editor:
     def __init__(self, text: str) -> None:
         self.text = text
-        self._outline = _outline_of(text)
+        self._outline = outline_of(text)
         self._root = self._outline.root
         self.is_empty = self._root.is_empty
         self.selected: int | None = None

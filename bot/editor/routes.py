@@ -5,21 +5,19 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import json
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
-from starlette.concurrency import run_in_threadpool
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import BaseRoute, Route, WebSocketRoute
-from starlette.websockets import WebSocket, WebSocketDisconnect
+from starlette.routing import BaseRoute, Route
 
 from bot.editor.backdrop import Backdrop, OfStage, read_backdrop, write_backdrop
-from bot.editor.document import ConflictError, Document
-from bot.editor.edits import Edit, apply
-from bot.editor.packing import Packer, as_json
+from bot.editor.calls import Call
+from bot.editor.document import Document
+from bot.editor.edits import Edit, apply, outline_of
 from bot.editor.planview import Planner
 from bot.editor.playing import Here, Stagehand
 from bot.errors import UsageError, WaypadError
@@ -40,7 +38,8 @@ class _Text(BaseModel):
 
 
 class _Edit(_Text):
-    edit: Edit
+    edit: Edit | None
+    """None as a point is grabbed, to get ready for its first move."""
 
 
 class _Save(_Text):
@@ -49,45 +48,6 @@ class _Save(_Text):
 
 class _Play(_Text, Here):
     page: str
-
-
-class _Call(NamedTuple):
-    method: str
-    name: str
-    model: type[BaseModel]
-    answer: Callable[[Any], object]
-
-    def reply(self, request: bytes | str) -> tuple[int, object]:
-        """The status and the answer."""
-        try:
-            return 200, self.answer(self.model.model_validate_json(request or "{}"))
-        except ValidationError as error:
-            problem = error.errors()[0]
-            return 400, {"error": f"{'.'.join(map(str, problem['loc'])) or 'the request'}: {problem['msg']}"}
-        except ConflictError as error:
-            return 409, {"error": str(error), **error.theirs._asdict()}
-        except WaypadError as error:
-            return 422, {"error": str(error)}
-
-    def route(self) -> Route:
-        async def endpoint(request: Request) -> Response:
-            given = await request.body() if self.method == "POST" else json.dumps(dict(request.query_params))
-            status, answer = await run_in_threadpool(self.reply, given)
-            return Response(as_json(answer), status, media_type="application/json")
-
-        return Route(f"/api/{self.name}", endpoint, methods=[self.method])
-
-    def socket(self) -> WebSocketRoute:
-        """The same call again and again, without the 10 ms or so that a browser spends on each HTTP request."""
-
-        async def endpoint(socket: WebSocket) -> None:
-            packer = Packer()
-            await socket.accept()
-            with contextlib.suppress(WebSocketDisconnect):
-                async for request in socket.iter_text():
-                    await socket.send_bytes(packer.pack(*await run_in_threadpool(self.reply, request)))
-
-        return WebSocketRoute(f"/api/{self.name}", endpoint)
 
 
 class Editor:
@@ -103,17 +63,17 @@ class Editor:
 
     def routes(self) -> list[BaseRoute]:
         hand, path, document = self._stagehand, self._path, self._document
-        edit = _Call("POST", "edit", _Edit, self._edit)
+        edit = Call("POST", "edit", _Edit, self._edit)
         calls = [
             edit,
-            _Call("GET", "file", _Nothing, lambda _: self._file()),
-            _Call("POST", "plan", _Text, lambda body: self._view(body.text)),
-            _Call("POST", "save", _Save, lambda body: {"revision": document.save(body.text, body.revision)}),
-            _Call("POST", "play", _Play, lambda body: hand.play(path, body.text, body, body.page)),
-            _Call("POST", "stop", _Nothing, lambda _: hand.stop("the stop button")),
-            _Call("POST", "enter", _Nothing, lambda _: hand.enter()),
-            _Call("GET", "backdrop", OfStage, lambda body: (got := read_backdrop(path, body)) and got.model_dump()),
-            _Call("POST", "backdrop", Backdrop, lambda body: write_backdrop(path, body)),
+            Call("GET", "file", _Nothing, lambda _: self._file()),
+            Call("POST", "plan", _Text, lambda body: self._view(body.text)),
+            Call("POST", "save", _Save, lambda body: {"revision": document.save(body.text, body.revision)}),
+            Call("POST", "play", _Play, lambda body: hand.play(path, body.text, body, body.page)),
+            Call("POST", "stop", _Nothing, lambda _: hand.stop("the stop button")),
+            Call("POST", "enter", _Nothing, lambda _: hand.enter()),
+            Call("GET", "backdrop", OfStage, lambda body: (got := read_backdrop(path, body)) and got.model_dump()),
+            Call("POST", "backdrop", Backdrop, lambda body: write_backdrop(path, body)),
         ]
         pages = Route("/api/events", self._events), Route("/", _static), Route("/{name}", _static)
         return [*(call.route() for call in calls), edit.socket(), *pages]
@@ -128,6 +88,9 @@ class Editor:
         return view
 
     def _edit(self, body: _Edit) -> dict[str, Any]:
+        if not body.edit:
+            outline_of(body.text)
+            return {}
         text, offset = apply(body.text, body.edit)
         selected = None
         if offset is not None:

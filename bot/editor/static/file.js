@@ -124,6 +124,7 @@ export function beginDrag() {
   enqueue(async () => {
     await planOrRefuse();
     base = own = state.text;
+    await requestEdit({ text: base, edit: null });
   });
   function send(change) {
     const queued = waiting;

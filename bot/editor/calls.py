@@ -1,0 +1,58 @@
+"""A function of the server as the page reaches it: checked arguments in, a status and an answer out."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route, WebSocketRoute
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from bot.editor.document import ConflictError
+from bot.editor.packing import Packer, as_json
+from bot.errors import WaypadError
+
+
+class Call(NamedTuple):
+    method: str
+    name: str
+    model: type[BaseModel]
+    answer: Callable[[Any], object]
+
+    def reply(self, request: bytes | str) -> tuple[int, object]:
+        """The status and the answer."""
+        try:
+            return 200, self.answer(self.model.model_validate_json(request or "{}"))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            return 400, {"error": f"{'.'.join(map(str, problem['loc'])) or 'the request'}: {problem['msg']}"}
+        except ConflictError as error:
+            return 409, {"error": str(error), **error.theirs._asdict()}
+        except WaypadError as error:
+            return 422, {"error": str(error)}
+
+    def route(self) -> Route:
+        async def endpoint(request: Request) -> Response:
+            given = await request.body() if self.method == "POST" else json.dumps(dict(request.query_params))
+            status, answer = await run_in_threadpool(self.reply, given)
+            return Response(as_json(answer), status, media_type="application/json")
+
+        return Route(f"/api/{self.name}", endpoint, methods=[self.method])
+
+    def socket(self) -> WebSocketRoute:
+        """The same call again and again, without the 10 ms or so that a browser spends on each HTTP request."""
+
+        async def endpoint(socket: WebSocket) -> None:
+            packer = Packer()
+            await socket.accept()
+            with contextlib.suppress(WebSocketDisconnect):
+                async for request in socket.iter_text():
+                    await socket.send_bytes(packer.pack(*await run_in_threadpool(self.reply, request)))
+
+        return WebSocketRoute(f"/api/{self.name}", endpoint)
