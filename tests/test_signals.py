@@ -148,8 +148,12 @@ def test_under_the_python_api_a_signal_then_does_what_it_would_have(start):
 def test_a_second_signal_gets_out_of_a_pad_that_hangs(start):
     child = start(LONG_HOLD, pad="noting:stuck")
     child.wait_for(lambda: child.calls)
-    child.process.send_signal(signal.SIGINT)
-    child.process.send_signal(signal.SIGTERM)
+    # Apart, as a person sends them. Python may sleep through one that comes just as it resumes a call.
+    for number in signal.SIGINT, signal.SIGTERM, signal.SIGTERM:
+        if child.calls == ["cross"]:
+            child.process.send_signal(number)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.process.wait(1)
     assert child.status() == 130
     assert child.calls == ["cross", "neutral", "close"]
 
