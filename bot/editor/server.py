@@ -8,7 +8,9 @@ import secrets
 import socket
 import threading
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Literal
 
 import uvicorn
 from starlette.applications import Starlette
@@ -40,8 +42,10 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
     stagehand = Stagehand(rig)
     editor = Editor(document, stagehand)
     app = Guard(Starlette(routes=[Mount(f"/{token}", routes=editor.routes())]), token, port)
+    # A checkout may be newer than its environment, and the page can do without the socket.
+    ws: Literal["wsproto", "none"] = "wsproto" if find_spec("wsproto") else "none"
     config = uvicorn.Config(
-        app, log_level="error", lifespan="off", ws="wsproto", ws_per_message_deflate=False, timeout_graceful_shutdown=1
+        app, log_level="error", lifespan="off", ws=ws, ws_per_message_deflate=False, timeout_graceful_shutdown=1
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="waypad editor", daemon=True)
