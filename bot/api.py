@@ -82,7 +82,7 @@ def play(
     from bot.player.report import RunError
 
     options = Options(max_late_ms=max_late_ms, log=Path(log) if log else None, latency_ms=latency_ms)
-    options.sensor = None if sensor is None else make_sensor(sensor)
+    options.sensor = make_sensor(sensor)
     device = make_pad(pad)
     try:
         schedule = Schedule(sequence, Excerpt(start, until, max_ms), sensed=sensor is not None)
@@ -105,7 +105,9 @@ def make_pad(pad: str | Pad) -> Pad:
     return device
 
 
-def make_sensor(sensor: str | Sensor) -> Sensor:
+def make_sensor(sensor: str | Sensor | None) -> Sensor | None:
+    if sensor is None:
+        return None
     device: Sensor = build("sensor", sensor) if isinstance(sensor, str) else sensor
     if not callable(getattr(device, "read", None)):
         raise UsageError(f"a {type(device).__name__} is no sensor: it has no read() method.")

@@ -10,6 +10,7 @@ import yaml
 
 from bot.errors import UsageError
 from bot.sequence.faults import Misread, Source
+from bot.sequence.lines import lines_as_typed
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, parse
 from bot.sequence.source import source_of
 from bot.sequence.spelling import fold
@@ -17,7 +18,6 @@ from bot.sequence.spelling import fold
 Settings = Mapping[str, tuple[str, str]]
 """For each key, its value as YAML and a comment."""
 _HEADING = "# Measured by `waypad calibrate`. A sequence uses this file by naming it under `stage`."
-_LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -63,7 +63,7 @@ def _without(base: Source, keys: list[Text], settings: Settings) -> str:
     """An entry runs from its key's line to the next key's. Lines that hold only a comment stay."""
     measured = {key.line: fold(key.text) in settings for key in keys}
     lines, dropping = [], False
-    for number, line in enumerate(_LINES.findall(base.text.rstrip("\x1a\0")), 1):
+    for number, line in enumerate(lines_as_typed(base.text.rstrip("\x1a\0")), 1):
         dropping = measured.get(number, dropping)
         if line.rstrip() not in (_HEADING, "---") and not (dropping and fold(line)[:1] not in ("", "#")):
             lines.append(line)

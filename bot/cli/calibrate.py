@@ -49,7 +49,7 @@ def calibrate(
         raise UsageError("--walk: give a time from 100ms to 1min.")
     options = Options(countdown_ms=duration_ms("--countdown", countdown, file.stage.rate), watcher=Announcer())
     load_plugins(plugins)
-    reader = None if sensor is None else make_sensor(sensor)
+    reader = make_sensor(sensor)
     walker = Walker(make_pad(pad), file.stage, walk_ms, options)
     try:
         if pad == "sim":

@@ -35,7 +35,6 @@ def edit(
     countdown_ms = duration_ms("--countdown", countdown)
     load_plugins(plugins)
     make_pad(pad)
-    if sensor is not None:
-        make_sensor(sensor)
+    make_sensor(sensor)
     serve(file, Rig(pad, sensor, countdown_ms), port=port, announce=announce)
     raise typer.Exit(130)

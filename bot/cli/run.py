@@ -51,7 +51,7 @@ def run(
         max_late_ms=option_ms("--max-late", max_late, sequence),
         log=log,
         keyboard=True,
-        sensor=None if sensor is None else make_sensor(sensor),
+        sensor=make_sensor(sensor),
         latency_ms=option_ms("--latency", latency, sequence),
     )
     device = make_pad(pad)

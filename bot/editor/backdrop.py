@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, FiniteFloat
 
 from bot.errors import UsageError
-from bot.files import cannot_write, read_bytes, replacing
+from bot.files import read_bytes, replacing, writing
 
 _MOST_BYTES = 32 * 2**20
 _OURS = re.compile(r'<svg [^>]* data-waypad-corners="([^"]*)">\n<image [^>]* href="([^"]*)"/>\n</svg>\n')
@@ -16,7 +16,7 @@ _OURS = re.compile(r'<svg [^>]* data-waypad-corners="([^"]*)">\n<image [^>]* hre
 
 class OfStage(BaseModel):
     stage: str = Field("", pattern=r"^[\p{L}\p{N}_-]{0,40}$", exclude=True)
-    """Empty for the first."""
+    """As `keyOf` in backdrop.js gives it."""
 
 
 class Backdrop(OfStage):
@@ -53,10 +53,8 @@ def write_backdrop(sequence: Path, backdrop: Backdrop) -> None:
     path = _path(sequence, backdrop)
     read_backdrop(sequence, backdrop)  # refuses to go on if someone else's file is there
     if backdrop.image is None:
-        try:
+        with writing(path):
             path.unlink(missing_ok=True)
-        except OSError as error:
-            raise cannot_write(path, error) from error
         return
     corners = f"{backdrop.x0} {backdrop.y0} {backdrop.x1} {backdrop.y1}"
     with replacing(path) as file:

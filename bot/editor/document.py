@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import hashlib
 import os
-import re
 import threading
 from pathlib import Path
 from typing import NamedTuple
@@ -13,9 +12,8 @@ from typing import NamedTuple
 from bot.errors import UsageError, quoted
 from bot.files import read_bytes, replacing
 from bot.sequence import limits
+from bot.sequence.lines import lines_as_typed, with_lf
 from bot.sequence.source import source_of
-
-_LINES = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
 class Version(NamedTuple):
@@ -28,10 +26,6 @@ class ConflictError(UsageError):
     def __init__(self, theirs: Version) -> None:
         super().__init__("another program has changed the file since it was opened.")
         self.theirs = theirs
-
-
-def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Document:
@@ -52,7 +46,7 @@ class Document:
 
     def _version(self, data: bytes) -> Version:
         source = source_of(self.path, data)
-        return Version(_plain(source.text), hashlib.sha256(data).hexdigest(), source.encoding)
+        return Version(with_lf(source.text), hashlib.sha256(data).hexdigest(), source.encoding)
 
     def save(self, text: str, revision: str) -> str:
         """Raises ConflictError unless the file is still at `revision`. Gives the new one."""
@@ -71,7 +65,7 @@ class Document:
 
     def _encode(self, text: str, old: bytes) -> bytes:
         source = source_of(self.path, old)
-        old_lines, new_lines = _LINES.findall(source.text), _LINES.findall(_plain(text))
+        old_lines, new_lines = lines_as_typed(source.text), lines_as_typed(with_lf(text))
         # Shift-JIS has two spellings for some characters, so encoding a line again may not give its bytes back.
         is_wide = source.encoding.startswith(("utf-16", "utf-32"))
         raw = (
@@ -82,13 +76,13 @@ class Document:
         endings = [line[len(line.rstrip("\r\n")) :] for line in old_lines]
         usual = max(("\n", "\r\n", "\r"), key=endings.count)
         parts = [source.mark]
-        matcher = difflib.SequenceMatcher(None, list(map(_plain, old_lines)), new_lines)
+        matcher = difflib.SequenceMatcher(None, list(map(with_lf, old_lines)), new_lines)
         for change, old_start, old_end, start, end in matcher.get_opcodes():
             if change == "equal":
                 parts += raw[old_start:old_end]
                 continue
             for index, line in enumerate(new_lines[start:end], old_start):
-                same = index < old_end and _plain(old_lines[index]) == line
+                same = index < old_end and with_lf(old_lines[index]) == line
                 ending = (index < old_end and endings[index]) or usual
                 number = start + index - old_start + 1
                 parts.append(raw[index] if same else _encoded(line.replace("\n", ending), number, source.encoding))

@@ -64,7 +64,7 @@ class Performance(Watcher):
     def __init__(self, page: str, schedule: Schedule, rig: Rig) -> None:
         self.page = page
         self.options = Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False)
-        self.options.sensor = None if rig.sensor is None else make_sensor(rig.sensor)
+        self.options.sensor = make_sensor(rig.sensor)
         self._start_ms = schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None
         self._state, self._status, self._report = "playing", "", ""

@@ -32,7 +32,7 @@ def split_leg(x_time: float, y_time: float, slowdown: float = SQRT2) -> tuple[fl
 def split_leg_in_frames(x_frames: float, y_frames: float, slowdown: float) -> tuple[int, int]:
     """`split_leg` in whole frames, such that neither axis misses by more than half a frame's travel."""
     short, long = (x_frames, y_frames) if x_frames < y_frames else (y_frames, x_frames)
-    diagonal = round_ties_down(slowdown * short) if short > 0.5 + _NOISE else 0
+    diagonal = round_ties_down(split_leg(short, long, slowdown)[0]) if short > 0.5 + _NOISE else 0
     straight = round_ties_down(long - diagonal / slowdown)
     return diagonal, straight if straight > 0 else 0
 

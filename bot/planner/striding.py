@@ -1,4 +1,4 @@
-"""A run of bare waypoints, straight to holds. Long routes are made of these, and this halves the time that they take.
+"""A run of bare waypoints, straight to holds. Long routes are made of these, and this is about three times as quick.
 
 It gives just what the performer and the timeline would, and is used only where nothing can cut a leg short.
 """

@@ -101,8 +101,8 @@ class Window:
         """The step that --from names, once it is reached."""
         self.reached_until = False
         self.on_cue: Callable[[Cue], None] | None = None
-        lost = {step for steps in stranded(sequence) for step in steps}
-        if lost and self._start:  # which would otherwise be searched for through half a million steps
+        # A stranded start would otherwise be searched for through half a million steps.
+        if self._start and (lost := {step for steps in stranded(sequence) for step in steps}):
             named = (step for step in sequence.all_steps() if self._start.name in (step.label, step.where.line))
             if lost.issuperset(named):
                 self.check_reached(truncated=True)

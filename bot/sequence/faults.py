@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.errors import UsageError, printable
+from bot.sequence.lines import with_lf
 
 
 @dataclass(eq=False)
@@ -31,7 +32,7 @@ class Source:
 
     @cached_property
     def lines(self) -> list[str]:
-        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return with_lf(self.text).split("\n")
 
 
 @dataclass(slots=True, eq=False)
@@ -44,7 +45,7 @@ class Place:
 
     @property
     def typed_column(self) -> int:
-        return self.source.typed_column(self.line, self.column) if self.source.columns else self.column
+        return self.source.typed_column(self.line, self.column)
 
     def __str__(self) -> str:
         return f"{printable(str(self.source.path))}:{self.line}:{self.typed_column}"

@@ -15,6 +15,7 @@ import re
 
 from bot.sequence import limits
 from bot.sequence.faults import Misread, Place, Source
+from bot.sequence.lines import with_lf
 from bot.sequence.spelling import INVISIBLE, TO_ASCII
 
 _SHADOW = TO_ASCII | dict.fromkeys(map(ord, "\f\x85\u2028\u2029" + INVISIBLE), " ")
@@ -35,7 +36,7 @@ _LONGEST_LINE = 2**21
 
 def mend(source: Source) -> str:
     """The text for the YAML parser. Fills in `source.columns`."""
-    text = source.text.rstrip("\x1a\0").replace("\r\n", "\n").replace("\r", "\n")
+    text = with_lf(source.text.rstrip("\x1a\0"))
     source.columns.clear()
     if text.isascii() and not text.encode().translate(None, _HARMLESS) and not any(t.search(text) for t in _TIGHT):
         return text
