@@ -15,7 +15,8 @@ export async function request(name, body) {
   const response = await fetch(`api/${name}`, options).catch(() => {
     throw new Error("The editor does not answer. Is waypad edit still running?");
   });
-  return outcome(response.status, await response.json().catch(() => ({})));
+  const answer = response.json();
+  return outcome(response.status, await (response.ok ? answer : answer.catch(() => ({}))));
 }
 
 /** Gives `request` for one name, over a socket for as long as that is open. Await each call before the next. */
