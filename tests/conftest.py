@@ -4,7 +4,7 @@ import pytest
 
 from tests.rigs import IN_GUEST
 
-pytest_plugins = ["tests.rigs.guest_plugin"]
+pytest_plugins = ["tests.rigs.browser_plugin", "tests.rigs.guest_plugin"]
 
 # The guest runs no property tests, and every import there costs seconds.
 if not IN_GUEST:

@@ -1,85 +1,11 @@
-"""The editor's page, worked by mouse and keyboard in real Chromium against the real server."""
+"""Editing on the stage, the timeline and the text, by mouse and keyboard in real Chromium against the real server."""
 
-import contextlib
 import re
-import struct
-import time
-import zlib
 
 import pytest
 
-from tests.helpers import plan_json, timeline, write
-from tests.rigs import browser as rig
-
-ROUTE = """\
-# A route with comments.
-stage:
-  unit: 100ms    # measured
-  size: [20, 12]
-start: [1, 1]
-steps:
-  - [5, 1]    # the well
-  - tap: cross
-  - {to: [5,  8], hold: square}    # run
-  - [12, 8]
-"""
-NOTING_PAD = """
-from pathlib import Path
-
-import bot
-
-
-@bot.pad("noting")
-class NotingPad:
-    def open(self):
-        pass
-
-    def send(self, state):
-        with Path(__file__).with_name("sent.txt").open("a") as file:
-            file.write("+".join(sorted(state.buttons)) + "\\n")
-
-    def close(self):
-        Path(__file__).with_name("closed.txt").touch()
-
-
-@bot.sensor("ready")
-class Ready:
-    def read(self):
-        return {"ready": int(Path(__file__).with_name("ready.txt").exists())}
-"""
-
-
-def expect(locator):
-    from playwright.sync_api import expect  # Not at the top: the rig says what to do when it is missing.
-
-    return expect(locator)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with rig.chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def edit(browser, tmp_path):
-    """Opens the editor on a file with this text, or on one that does not exist."""
-    with contextlib.ExitStack() as stack:
-
-        def edit(text=None, *options, name="route.yaml"):
-            path = tmp_path / name
-            if text is not None:
-                path.write_bytes(text if isinstance(text, bytes) else text.encode())
-            return stack.enter_context(rig.editing(browser, path, *options))
-
-        yield edit
-
-
-def eventually(condition):
-    deadline = time.monotonic() + rig.PATIENCE_MS / 1000
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
+from tests.helpers import plan_json, timeline
+from tests.rigs.browser_plugin import ROUTE, expect
 
 
 @pytest.mark.parametrize(("text", "status"), [("", "Saved"), (None, "New file")])
@@ -134,28 +60,6 @@ def test_a_drag_gives_the_same_plan_over_the_socket_as_without_it(edit):
     assert [step["point"] for step in plans[0]["steps"]] == [[4, 2], None, [7, 10], [12, 8], None]
 
 
-def test_escape_cancels_a_drag_and_an_outside_change_ends_one(edit):
-    editor = edit(ROUTE)
-    outside = ROUTE.replace("steps:\n", "steps:\n  - [2, 2]\n")
-    for interrupt, left in (
-        (lambda: editor.press("Escape"), ROUTE),
-        (lambda: write(editor.path.parent, outside), outside),
-    ):
-        editor.page.mouse.move(*editor.pixel((12, 8)))
-        editor.page.mouse.down()
-        if left == ROUTE:
-            editor.page.mouse.move(*editor.pixel((14, 9)))
-            expect(editor["#saved"]).to_have_text("Unsaved changes")
-        interrupt()
-        expect(editor["#text"]).to_have_value(left)
-        editor.page.mouse.move(*editor.pixel((15, 3)))
-        editor.page.mouse.up()
-        editor.settle()
-        assert editor.text == left
-    editor.press("Delete")  # the line that was selected is now another step's
-    assert editor.text == outside
-
-
 @pytest.mark.parametrize(
     ("steps", "after"),
     [
@@ -177,14 +81,6 @@ def test_saving_takes_what_is_being_typed_in_a_field(edit):
     editor["#x"].click(click_count=3)
     editor.press("1", "3", "Control+s")
     assert editor.path.read_text() == ROUTE.replace("[12, 8]", "[13, 8]")
-
-
-def test_the_text_outlives_its_file(edit):
-    editor = edit(ROUTE)
-    editor.path.unlink()
-    expect(editor["#saved"]).to_have_text("Deleted or moved on disk")
-    editor.save()
-    assert editor.path.read_text() == ROUTE
 
 
 def test_beats_count_from_the_last_sync(edit):
@@ -211,59 +107,6 @@ def test_a_typo_appears_on_its_line_and_goes_when_mended(edit):
     editor.click((15, 3))
     expect(editor["#toast"]).to_contain_text("Mend the fault")
     assert editor.text == broken
-
-
-def test_an_outside_change_is_not_lost(edit):
-    editor = edit(ROUTE)
-    first, second = ROUTE + "  - [1, 11]\n", ROUTE + "  - tap: circle    # theirs\n"
-    write(editor.path.parent, first)
-    expect(editor["#text"]).to_have_value(first)
-    editor.settle()
-
-    editor.click((15, 3))
-    mine = editor.text
-    write(editor.path.parent, second)
-    editor["#outside-keep"].click()
-    editor["#save"].click()
-    editor["#conflict button:text('Cancel')"].click()
-    editor.settle()
-    assert (editor.text, editor.path.read_text()) == (mine, second)
-
-    editor["#save"].click()
-    editor["#conflict [value=load]"].click()
-    expect(editor["#text"]).to_have_value(second)
-    editor.press("Control+z")
-    assert editor.text == mine
-
-    write(editor.path.parent, first)
-    editor["#save"].click()
-    editor["#conflict [value=overwrite]"].click()
-    expect(editor["#saved"]).to_have_text("Saved")
-    assert editor.path.read_text() == mine
-
-
-def test_a_changed_stage_file_is_planned_again(edit, tmp_path):
-    write(tmp_path, "unit: 100ms\n", "field.yaml")
-    editor = edit("stage: field.yaml\nsteps: [[10, 0]]\n")
-    expect(editor["#clock"]).to_contain_text("/ 1.000 s")
-    write(tmp_path, "unit: 250ms    # slower\n", "field.yaml")
-    expect(editor["#clock"]).to_contain_text("/ 2.500 s")
-
-
-def test_a_request_without_the_token_is_refused(edit):
-    editor = edit(ROUTE)
-    assert editor.page.evaluate("fetch('api/file').then(answer => answer.status)") == 200
-    saving = """async () => {
-        const {revision} = await (await fetch("api/file")).json();
-        const headers = {"Content-Type": "application/json"};
-        return (await fetch("/api/save", {method: "POST", headers, body: JSON.stringify({text: "", revision})})).status;
-    }"""
-    assert editor.page.evaluate(saving) == 403
-    for path in "", "api/file", "not-the-token/api/file":
-        answer = editor.page.goto(editor.address.rsplit("/", 2)[0] + "/" + path)
-        assert answer.status == 403
-        assert "the well" not in answer.text()
-    assert editor.path.read_text() == ROUTE
 
 
 def test_a_step_selected_in_one_view_is_selected_in_the_others(edit):
@@ -336,79 +179,6 @@ def test_a_body_is_placed_moved_resized_and_avoided(edit):
     expect(editor["#clock"]).to_have_text(straight)
 
 
-def quartered_png():
-    """200 by 100 pixels: red and green above, blue and white below."""
-
-    def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    rows = (b"\0" + b"\xff\0\0" * 100 + b"\0\xff\0" * 100) * 50 + (b"\0" + b"\0\0\xff" * 100 + b"\xff" * 300) * 50
-    header = struct.pack(">IIBBBBB", 200, 100, 8, 2, 0, 0, 0)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
-
-
-def test_a_backdrop_is_lined_up_by_two_points_and_kept(edit):
-    editor = edit(ROUTE)
-
-    def corners():
-        stored = editor.page.evaluate("fetch('api/backdrop').then(answer => answer.json())")
-        return stored and [stored[name] for name in ("x0", "y0", "x1", "y1")]
-
-    editor["#picture-file"].set_input_files({"name": "game.png", "mimeType": "image/png", "buffer": quartered_png()})
-    expect(editor["#hint"]).to_contain_text("Click a point of the picture")
-    x0, y0, x1, y1 = corners()
-    for share, (x, y) in (0.25, (12, 5)), (0.75, (16, 3)):
-        editor.click((x0 + (x1 - x0) * share, y0 + (y1 - y0) * share))
-        editor["#where-x"].fill(str(x))
-        editor["#where-y"].fill(str(y))
-        editor.press("Enter")
-    expect(editor["#hint"]).to_be_hidden()
-    editor.settle()
-    assert corners() == pytest.approx([10, 6, 18, 2], abs=0.1)
-
-    editor.page.reload()
-    editor.settle()
-    colours = [editor.colour(point) for point in ((12.5, 5.5), (16.5, 5.5), (12.5, 2.5))]
-    assert [colour.index(max(colour)) for colour in colours] == [0, 1, 2]
-    assert editor.text == ROUTE
-    editor["#remove-picture"].click()
-    editor.settle()
-    assert corners() is None
-    editor.press("Control+z")
-    assert corners() == pytest.approx([10, 6, 18, 2], abs=0.1)
-    editor.press("Control+Shift+z")
-    assert corners() is None
-
-
-HAND_OVER = """([kind, bytes]) => {
-    const data = new DataTransfer();
-    data.items.add(new File([new Uint8Array(bytes)], "game.png", {type: "image/png"}));
-    const options = {bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data};
-    document.getElementById("stage").dispatchEvent(new (kind === "drop" ? DragEvent : ClipboardEvent)(kind, options));
-}"""
-
-
-@pytest.mark.parametrize("how", ["drop", "paste"])
-def test_each_stage_has_its_own_picture(edit, tmp_path, how):
-    (tmp_path / "rooms").mkdir()
-    write(tmp_path, "unit: 1s\nsize: [8, 8]", "rooms/Deep cave.yaml")
-    editor = edit(ROUTE + "  - {warp: [1, 1], stage: rooms/Deep cave.yaml}\n")
-    editor["#stages"].select_option(index=1)
-    editor.page.evaluate(HAND_OVER, [how, list(quartered_png())])
-    expect(editor["#remove-picture"]).to_be_visible()
-    assert [path.name for path in tmp_path.glob("*.svg")] == ["route.backdrop-rooms-deep-cave.svg"]
-    editor.page.reload()
-    editor.settle()
-    expect(editor["#remove-picture"]).to_be_hidden()
-    editor["#stages"].select_option(index=1)
-    expect(editor["#remove-picture"]).to_be_visible()
-
-    editor["#text"].fill("stage: rooms/Deep cave.yaml\nsteps: []")
-    expect(editor["#stages"]).to_be_hidden()
-    editor.settle()
-    expect(editor["#remove-picture"]).to_be_visible()
-
-
 def test_markup_in_names_stays_text(edit):
     markup = "<img src=x class=planted>"
     editor = edit(
@@ -425,57 +195,3 @@ def test_markup_in_names_stays_text(edit):
     expect(editor["#faults"]).to_contain_text("<b class=planted>")
     expect(editor[".line.error .message"]).to_contain_text("<b class=planted>")
     expect(editor[".planted"]).to_have_count(0)
-
-
-@pytest.fixture
-def player(edit, tmp_path):
-    text = "steps:\n  - tap: circle\n  - wait: enter\n  - {hold: cross, for: 10min}\n"
-    return edit(text, "--plugin", write(tmp_path, NOTING_PAD, "noting.py"), "--pad", "noting", "--countdown", "0")
-
-
-def sent(folder):
-    return (folder / "sent.txt").read_text().splitlines() if (folder / "sent.txt").exists() else []
-
-
-def test_play_from_here_continue_and_stop(player, tmp_path):
-    player.click_line(3)
-    player["#play"].click()
-    expect(player["#enter"]).to_be_focused()
-    expect(player[".line.now .number"]).to_have_text("3")
-    player.press("Enter")
-    eventually(lambda: "cross" in sent(tmp_path))
-    player["#stop"].click()
-    expect(player["#report"]).to_contain_text("the stop button")
-    expect(player["#play"]).to_be_visible()
-    assert "circle" not in sent(tmp_path)
-    assert sent(tmp_path)[-1] == ""
-
-
-def test_closing_the_page_stops_the_run(player, tmp_path):
-    player.click_line(4)
-    player["#play"].click()
-    eventually(lambda: "cross" in sent(tmp_path))
-    player.page.close()
-    eventually((tmp_path / "closed.txt").exists)
-    assert sent(tmp_path)[-1] == ""
-
-
-def test_a_run_waits_for_its_sensor(edit, tmp_path):
-    plugin = write(tmp_path, NOTING_PAD, "noting.py")
-    text = "steps: [tap: circle, wait: {ready: 1}, tap: cross]"
-    editor = edit(text, "--plugin", plugin, "--pad", "noting", "--sensor", "ready")
-    editor["#play"].click()
-    eventually(lambda: sent(tmp_path)[-2:] == ["circle", ""])
-    (tmp_path / "ready.txt").touch()
-    expect(editor["#report"]).to_contain_text("Played 3 steps")
-    assert [state for state in sent(tmp_path) if state] == ["circle", "cross"]
-
-
-def test_play_starts_at_the_very_step_and_time_that_was_clicked(edit, tmp_path):
-    text = "routines: {r: [tap: l1, wait: 300ms]}\nsteps: [do: r, tap: circle, do: r, tap: cross]"
-    editor = edit(text, "--plugin", write(tmp_path, NOTING_PAD, "noting.py"), "--pad", "noting")
-    editor.click_time(750)
-    expect(editor["#play"]).to_have_text("Play from line 1 at 0.6 s")
-    editor["#play"].click()
-    expect(editor["#report"]).to_contain_text("Played 2 steps")
-    assert [state for state in sent(tmp_path) if state] == ["cross"]

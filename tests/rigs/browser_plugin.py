@@ -1,0 +1,46 @@
+"""What the tests of the editor's page share: its fixtures, and a route to open."""
+
+import contextlib
+
+import pytest
+
+from tests.rigs import browser as rig
+
+ROUTE = """\
+# A route with comments.
+stage:
+  unit: 100ms    # measured
+  size: [20, 12]
+start: [1, 1]
+steps:
+  - [5, 1]    # the well
+  - tap: cross
+  - {to: [5,  8], hold: square}    # run
+  - [12, 8]
+"""
+
+
+def expect(locator):
+    from playwright.sync_api import expect  # Not at the top: the rig says what to do when it is missing.
+
+    return expect(locator)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with rig.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def edit(browser, tmp_path):
+    """Opens the editor on a file with this text, or on one that does not exist."""
+    with contextlib.ExitStack() as stack:
+
+        def edit(text=None, *options, name="route.yaml"):
+            path = tmp_path / name
+            if text is not None:
+                path.write_bytes(text if isinstance(text, bytes) else text.encode())
+            return stack.enter_context(rig.editing(browser, path, *options))
+
+        yield edit
