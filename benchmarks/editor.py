@@ -30,9 +30,10 @@ STOPWATCH = """async () => {
     addEventListener("pointermove", event => { began = event.timeStamp; }, {capture: true});
     window.arm = () => { window.sample = new Promise(resolve => { finish = resolve; }); };
     watch(["plan"], () => {
-        const arrived = performance.now() - began;
+        const arrived = performance.now(); // which may be before the pointermove, since that waits for a frame
         const {point} = state.plan.steps.find(step => step.id === state.selection.id);
-        requestAnimationFrame(() => requestAnimationFrame(() => finish([arrived, performance.now() - began, point])));
+        const stop = () => finish([arrived - began, performance.now() - began, point]);
+        requestAnimationFrame(() => requestAnimationFrame(stop));
     });
 }"""
 
