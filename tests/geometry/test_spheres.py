@@ -18,7 +18,7 @@ from bot.geometry.spheres import spheres_touch
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-CASES = json.loads((Path(__file__).parent / "vectors/spheres.json").read_text(encoding="utf-8"))["cases"]
+CASES = json.loads((Path(__file__).parents[1] / "vectors/spheres.json").read_text(encoding="utf-8"))["cases"]
 AWKWARD = [
     0.0,
     -0.0,

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from bot.gamepad import Direction
 from bot.geometry.turning import check_lr
 
-ORIGINAL = json.loads((Path(__file__).parent / "vectors/steering.json").read_text(encoding="utf-8"))["headings"]
+ORIGINAL = json.loads((Path(__file__).parents[1] / "vectors/steering.json").read_text(encoding="utf-8"))["headings"]
 BYTE = range(-128, 128)
 NEAR = range(-3, 4)
 offsets = st.integers() | st.floats(allow_nan=False, allow_infinity=False)
