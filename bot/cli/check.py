@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.api import load, rehearse
 from bot.cli.messages import say, say_remarks
 from bot.errors import UsageError, WaypadError
-from bot.phrases import plural, show_ms
+from bot.formatting import plural, show_ms
 from bot.planner.plan import Plan
 from bot.sequence.faults import SequenceError
 from bot.sequence.lone_stage import is_stage_file, read_stage_file

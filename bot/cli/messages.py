@@ -6,8 +6,8 @@ import contextlib
 import sys
 
 from bot.errors import WaypadError
+from bot.formatting import show_ms
 from bot.geometry import show_point
-from bot.phrases import show_ms
 from bot.planner.plan import Plan
 from bot.planner.records import PlanFailure
 from bot.planner.window import HOUR_MS

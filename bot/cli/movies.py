@@ -9,7 +9,7 @@ from bot.api import load
 from bot.cli.messages import say, say_remarks
 from bot.cli.options import File, Force, From, MaxTime, Plugins, Until, excerpt, load_plugins
 from bot.errors import UsageError
-from bot.phrases import plural
+from bot.formatting import plural
 
 
 def export(

@@ -12,8 +12,8 @@ from bot.cli.options import File, From, MaxTime, Plugins, Until, excerpt, load_p
 from bot.cli.watching import redraw_on_save
 from bot.errors import UsageError
 from bot.files import replacing
+from bot.formatting import plural, show_ms
 from bot.geometry import show_point
-from bot.phrases import plural, show_ms
 from bot.planner.plan import Plan
 from bot.planner.window import HOUR_MS, Excerpt
 from bot.sequence.loader import collector_paused

@@ -58,7 +58,7 @@ class Here(BaseModel):
         return str(found[-1].resume) if found and not found[-1].uncounted else self.line
 
 
-class Performance(Watcher):
+class PageRun(Watcher):
     """Follows one run for the page."""
 
     def __init__(self, page: str, schedule: Schedule, rig: Rig) -> None:
@@ -69,9 +69,9 @@ class Performance(Watcher):
         self._playing: tuple[PlannedHold, float] | None = None
         self._state, self._status, self._report = "playing", "", ""
         arguments = schedule, make_pad(rig.pad)
-        self.thread = threading.Thread(target=self._play, args=arguments, name="waypad run", daemon=True)
+        self.thread = threading.Thread(target=self._run, args=arguments, name="waypad run", daemon=True)
 
-    def _play(self, schedule: Schedule, pad: Any) -> None:
+    def _run(self, schedule: Schedule, pad: Any) -> None:
         state = "failed"
         try:
             self._report, state = str(perform(schedule, pad, self.options, show=False)), "done"
@@ -105,15 +105,15 @@ class Performance(Watcher):
 IDLE: dict[str, Any] = {"state": "idle", "at_ms": 0, "status": "", "awaits_enter": False, "report": ""}
 
 
-class Stagehand:
+class RunManager:
     def __init__(self, rig: Rig) -> None:
         self.rig = rig
         self.pages: set[str] = set()
         """Those that are open."""
-        self._current: Performance | None = None
+        self._current: PageRun | None = None
         self._lock = threading.Lock()
 
-    def play(self, path: Path, text: str, here: Here, page: str) -> None:
+    def start(self, path: Path, text: str, here: Here, page: str) -> None:
         sequence = checked(Source(path, text))
         schedule = Schedule(sequence, Excerpt(start=here.bookmark(sequence)), sensed=self.rig.sensor is not None)
         with self._lock:
@@ -121,7 +121,7 @@ class Stagehand:
                 raise UsageError("this page has lost the server, so closing it could not stop a run. Reload it.")
             if self._current and self._current.thread.is_alive():
                 raise UsageError("a run is already playing. Stop it first.")
-            self._current = Performance(page, schedule, self.rig)
+            self._current = PageRun(page, schedule, self.rig)
             self._current.thread.start()
 
     def stop(self, reason: str) -> None:

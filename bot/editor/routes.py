@@ -19,7 +19,7 @@ from bot.editor.calls import Call
 from bot.editor.document import Document
 from bot.editor.edits import Edit, apply, outline_of
 from bot.editor.planview import Planner
-from bot.editor.playing import Here, Stagehand
+from bot.editor.playing import Here, RunManager
 from bot.errors import UsageError, WaypadError
 from bot.files import stamp
 
@@ -51,10 +51,10 @@ class _Play(_Text, Here):
 
 
 class Editor:
-    def __init__(self, document: Document, stagehand: Stagehand) -> None:
+    def __init__(self, document: Document, runs: RunManager) -> None:
         self._document = document
         self._path = document.path
-        self._stagehand = stagehand
+        self._runs = runs
         self._planner = Planner(document.path)
         self._stage_files: dict[Path, object] = {}
         self._stage_changes = 0
@@ -62,16 +62,16 @@ class Editor:
         self.closing = False
 
     def routes(self) -> list[BaseRoute]:
-        hand, path, document = self._stagehand, self._path, self._document
+        runs, path, document = self._runs, self._path, self._document
         edit = Call("POST", "edit", _Edit, self._edit)
         calls = [
             edit,
             Call("GET", "file", _Nothing, lambda _: self._file()),
             Call("POST", "plan", _Text, lambda body: self._view(body.text)),
             Call("POST", "save", _Save, lambda body: {"revision": document.save(body.text, body.revision)}),
-            Call("POST", "play", _Play, lambda body: hand.play(path, body.text, body, body.page)),
-            Call("POST", "stop", _Nothing, lambda _: hand.stop("the stop button")),
-            Call("POST", "enter", _Nothing, lambda _: hand.enter()),
+            Call("POST", "play", _Play, lambda body: runs.start(path, body.text, body, body.page)),
+            Call("POST", "stop", _Nothing, lambda _: runs.stop("the stop button")),
+            Call("POST", "enter", _Nothing, lambda _: runs.enter()),
             Call("GET", "backdrop", OfStage, lambda body: (got := read_backdrop(path, body)) and got.model_dump()),
             Call("POST", "backdrop", Backdrop, lambda body: write_backdrop(path, body)),
         ]
@@ -79,7 +79,7 @@ class Editor:
         return [*(call.route() for call in calls), edit.socket(), *pages]
 
     def _file(self) -> dict[str, Any]:
-        about = {"name": self._path.name, "exists": self._path.exists(), "pad": self._stagehand.rig.pad}
+        about = {"name": self._path.name, "exists": self._path.exists(), "pad": self._runs.rig.pad}
         return about | self._document.read()._asdict()
 
     def _view(self, text: str) -> dict[str, Any]:
@@ -107,13 +107,13 @@ class Editor:
                 self._revision = now, self._document.revision()
         if (stamps := {file: stamp(file) for file in self._stage_files}) != self._stage_files:
             self._stage_files, self._stage_changes = stamps, self._stage_changes + 1
-        return {"revision": self._revision[1], "stages": self._stage_changes, "run": self._stagehand.as_json()}
+        return {"revision": self._revision[1], "stages": self._stage_changes, "run": self._runs.as_json()}
 
     async def _events(self, request: Request) -> Response:
         page = request.query_params.get("page", "")
 
         async def stream() -> AsyncIterator[str]:
-            self._stagehand.pages.add(page)
+            self._runs.pages.add(page)
             last = None
             try:
                 while not self.closing:
@@ -122,7 +122,7 @@ class Editor:
                     last = news
                     await asyncio.sleep(_NEWS_EVERY_S)
             finally:
-                self._stagehand.leave(page)
+                self._runs.leave(page)
 
         return StreamingResponse(stream(), media_type="text/event-stream")
 

@@ -18,7 +18,7 @@ from starlette.routing import Mount
 
 from bot.editor.document import Document
 from bot.editor.guard import Guard
-from bot.editor.playing import Rig, Stagehand
+from bot.editor.playing import Rig, RunManager
 from bot.editor.routes import Editor
 from bot.errors import UsageError
 from bot.player.clock import WallClock
@@ -39,8 +39,8 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    stagehand = Stagehand(rig)
-    editor = Editor(document, stagehand)
+    runs = RunManager(rig)
+    editor = Editor(document, runs)
     app = Guard(Starlette(routes=[Mount(f"/{token}", routes=editor.routes())]), token, port)
     # A checkout may be newer than its environment, and the page can do without the socket.
     ws: Literal["wsproto", "none"] = "wsproto" if find_spec("wsproto") else "none"
@@ -51,7 +51,7 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
     thread = threading.Thread(target=server.run, args=([listener],), name="waypad editor", daemon=True)
     controls = Controls()
     gc.freeze()  # or a full collection goes through every imported module in the middle of a drag
-    with listener, catching_signals(controls, stagehand.close):
+    with listener, catching_signals(controls, runs.close):
         thread.start()
         try:
             announce(f"http://127.0.0.1:{port}/{token}/")
@@ -59,7 +59,7 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
                 thread.join(0.05)
         finally:
             controls.begin_release(WallClock())
-            stagehand.close()
+            runs.close()
             controls.released.set()
             logging.getLogger("uvicorn.error").disabled = True  # it prints a traceback for a request that is cut off
             editor.closing = server.should_exit = True

@@ -72,13 +72,13 @@ if sys.platform == "win32":
             return read_key
         chunks: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
 
-        def pump() -> None:
+        def read_chunks() -> None:
             with contextlib.suppress(OSError):
                 while chunk := os.read(descriptor, 256):
                     chunks.put(chunk)
             chunks.put(None)
 
-        threading.Thread(target=pump, daemon=True).start()
+        threading.Thread(target=read_chunks, daemon=True).start()
         return lambda: b"" if chunks.empty() else chunks.get()
 
 else:

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from bot.errors import WaypadError
-from bot.phrases import plural, show_ms
+from bot.formatting import plural, show_ms
 
 STALL_MS = 8.0
 """A change this late, half a frame, is named in the report."""

@@ -18,9 +18,9 @@ from rich.segment import Segment, SegmentLines
 from rich.style import Style
 
 from bot.errors import printable
+from bot.formatting import show_ms
 from bot.gamepad import NEUTRAL, Button, PadState
 from bot.geometry import show_point
-from bot.phrases import show_ms
 from bot.planner.records import Event, PlannedHold, Stopped
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock

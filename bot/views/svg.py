@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from html import escape
 
 from bot.errors import printable
+from bot.formatting import show_ms
 from bot.gamepad import CENTRE, Button
 from bot.geometry import Point
-from bot.phrases import show_ms
 from bot.planner.plan import Plan, all_events
 from bot.planner.records import Event, PlannedHold
 from bot.views.scene import Projection, Scene, multiples, scenes

@@ -11,9 +11,9 @@ from collections.abc import Iterable, Iterator
 from rich.cells import cell_len
 
 from bot.errors import printable
+from bot.formatting import plural, show_ms
 from bot.gamepad import Button
 from bot.geometry import show_point
-from bot.phrases import plural, show_ms
 from bot.planner.interface import Body
 from bot.planner.plan import Plan
 from bot.planner.records import Event, PlannedHold, Purpose

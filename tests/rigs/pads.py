@@ -50,7 +50,7 @@ def serial():
         simulator.tell("hurry")
 
         def seen():
-            wait_for(lambda: not pad._pump.backlog)
+            wait_for(lambda: not pad._sender.backlog)
             return as_pad_state(simulator.poll())
 
         yield Rig(pad, seen, stick_error=0.004)

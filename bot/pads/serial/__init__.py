@@ -1,5 +1,5 @@
 """A real PS2, through the adapter that firmware_notes/ describes. Its link-protocol.md is the specification.
 
 `frames` turns requests into bytes and back, `port` opens a serial port and names its faults, `link` makes one exchange
-with retries, `pump` keeps the link busy from a thread of its own, and `pad` is what the player sees.
+with retries, `sender` keeps the link busy from a thread of its own, and `pad` is what the player sees.
 """

@@ -7,13 +7,13 @@ from collections.abc import Callable
 
 from bot.dualshock import state_to_bytes
 from bot.errors import PadError, PadOpenError, UsageError, quoted
+from bot.formatting import plural
 from bot.gamepad import CENTRE, NEUTRAL, Button, PadState
 from bot.pads import Finding
 from bot.pads.serial.frames import DIGITAL, MOST_POLLS, Kind, Phase
 from bot.pads.serial.link import Link
 from bot.pads.serial.port import Port, likely_ports
-from bot.pads.serial.pump import Pump, Request
-from bot.phrases import plural
+from bot.pads.serial.sender import Request, Sender
 
 _FIRST_POLL_MS = 20_000
 _LONGEST_LOAD_MS = 60_000
@@ -33,7 +33,7 @@ class SerialPad:
             )
         self._analog = bool(option)
         self._port: Port | None = None
-        self._pump: Pump | None = None
+        self._sender: Sender | None = None
         self._reset()
 
     def _reset(self) -> None:
@@ -48,28 +48,28 @@ class SerialPad:
         return likely_ports()
 
     @property
-    def _live(self) -> Pump:
-        if not self._pump or not self._port:
+    def _live(self) -> Sender:
+        if not self._sender or not self._port:
             raise PadError("the serial pad is not open. Call open() first.")
-        return self._pump
+        return self._sender
 
     def open(self) -> None:
         self._shut()
         self._reset()
-        self._pump, self._port = None, Port(self._name)
+        self._sender, self._port = None, Port(self._name)
         try:
             link = Link(self._port)
             link.greet()
-            self._pump = pump = Pump(link)
-            self._wait(lambda: pump.status.polls >= _SETTLING_POLLS or pump.status.silent_ms > _FIRST_POLL_MS)
-            if pump.status.polls < _SETTLING_POLLS:
+            self._sender = sender = Sender(link)
+            self._wait(lambda: sender.status.polls >= _SETTLING_POLLS or sender.status.silent_ms > _FIRST_POLL_MS)
+            if sender.status.polls < _SETTLING_POLLS:
                 raise PadOpenError(
                     f"the adapter on {self._name} works, but the console is not polling it. {_NOT_POLLING}"
                 )
-            if self._analog and pump.status.mode == DIGITAL:
-                pump.post(Request(Kind.ANALOG))
-                polls = pump.status.polls
-                self._wait(lambda: pump.status.polls >= polls + _SETTLING_POLLS)
+            if self._analog and sender.status.mode == DIGITAL:
+                sender.post(Request(Kind.ANALOG))
+                polls = sender.status.polls
+                self._wait(lambda: sender.status.polls >= polls + _SETTLING_POLLS)
         except BaseException:
             self._shut()
             raise
@@ -77,28 +77,28 @@ class SerialPad:
     def close(self) -> None:
         """Returns once every state has arrived, since `send` only posts them. Raises if the link failed first."""
         self._shut()
-        if self._pump and self._pump.error and not self._reported:
+        if self._sender and self._sender.error and not self._reported:
             self._reported = True
-            raise self._pump.error
+            raise self._sender.error
 
     def _shut(self) -> None:
         port, self._port = self._port, None
         if port:
             try:
-                if self._pump:
-                    self._pump.close()
+                if self._sender:
+                    self._sender.close()
             finally:
                 port.close()
 
     def check(self) -> None:
         """Raise what has gone wrong in the background."""
-        pump = self._live
-        if self._needs_analog and pump.status.mode == DIGITAL:
+        sender = self._live
+        if self._needs_analog and sender.status.mode == DIGITAL:
             self._lost_to_digital = True
-        if pump.error:
+        if sender.error:
             self._reported = True
-            raise pump.error
-        if pump.status.silent_ms > _LONGEST_LOAD_MS:
+            raise sender.error
+        if sender.status.silent_ms > _LONGEST_LOAD_MS:
             raise PadError(f"the console has not been polling the adapter for a minute. {_NOT_POLLING}")
 
     def _wait(self, done: Callable[[], bool]) -> None:
@@ -122,15 +122,15 @@ class SerialPad:
     # The adapter keeps time
 
     def queue(self, state: PadState, polls: int) -> None:
-        pump = self._live
+        sender = self._live
         self.check()
         if self._ended:
             self.drain()
-            self._ended, self._queued = False, pump.status.served
-        self._wait(lambda: pump.backlog < _MOST_BACKLOG)
+            self._ended, self._queued = False, sender.status.served
+        self._wait(lambda: sender.backlog < _MOST_BACKLOG)
         self._queued += polls
         for left in range(polls, 0, -MOST_POLLS):
-            pump.post(Request(Kind.QUEUE, self._bytes(state), min(left, MOST_POLLS)))
+            sender.post(Request(Kind.QUEUE, self._bytes(state), min(left, MOST_POLLS)))
 
     def end_queue(self, rest: PadState = NEUTRAL) -> None:
         """Nothing more will be queued for now. After the last poll, the pad shows `rest`."""
@@ -139,9 +139,9 @@ class SerialPad:
             self._live.post(Request(Kind.END, self._bytes(rest)))
 
     def drain(self) -> None:
-        pump = self._live
+        sender = self._live
         self.end_queue()
-        self._wait(lambda: pump.is_idle)
+        self._wait(lambda: sender.is_idle)
 
     def polls_left(self) -> int:
         """Of those queued, how many the console has yet to take."""
@@ -153,21 +153,20 @@ class SerialPad:
 
     def notes(self, rate: float | None) -> list[str]:
         """For the run's report."""
-        if not self._pump:
+        if not self._sender:
             return []
-        status = self._pump.status
+        status = self._sender.status
         gaps = f"{status.gaps} gaps in polling" + (f" (the longest {status.longest_gap_ms} ms)" if status.gaps else "")
         underruns = int(status.phase == Phase.UNDERRUN)
-        notes = [
-            f"Adapter: {status.polls} polls counted, {gaps}, {self._pump.link.retries} retries, {underruns} underruns."
-        ]
+        retries = self._sender.link.retries
+        notes = [f"Adapter: {status.polls} polls counted, {gaps}, {retries} retries, {underruns} underruns."]
         polled = 1e6 / status.period_us if status.period_us else None
         if rate and polled and abs(polled / rate - 1) > 0.02:
             notes.append(
                 f"Warning: the console polls {polled:.2f} times a second, but the stage's rate is {rate:.2f}. "
                 "Each frame of the plan takes one poll, so set `rate` to the console's (ntsc or pal)."
             )
-        if lost := self._pump.states_lost:
+        if lost := self._sender.states_lost:
             notes.append(f"Warning: the adapter did not confirm the last {plural(lost, 'change')}.")
         if status.doubles:
             notes.append(f"Warning: {status.doubles} polls came twice in one frame, which shortens queued holds.")

@@ -2,7 +2,7 @@
 without news.
 
 Requests leave in the order in which they were posted. Entries wait for room in the adapter's queue, which is the
-link's flow control. With nothing to send, the pump asks for the status.
+link's flow control. With nothing to send, the sender asks for the status.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ class Request(NamedTuple):
     polls: int = 0
 
 
-class Pump:
+class Sender:
     def __init__(self, link: Link) -> None:
         self.link = link
         self.error: PadError | None = None

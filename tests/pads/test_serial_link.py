@@ -16,7 +16,7 @@ from bot.dualshock import state_to_bytes
 from bot.pads.serial.frames import Decoder, Frame, Kind, encode, read_status
 from bot.pads.serial.link import Link
 from bot.pads.serial.port import Port, explain_open_failure
-from bot.pads.serial.pump import Pump
+from bot.pads.serial.sender import Sender
 from tests.helpers import waypad, write
 
 FRAMES = st.builds(Frame, st.integers(0, 255), st.integers(0, 255), st.binary(max_size=64))
@@ -153,8 +153,8 @@ def test_a_link_that_fails_under_the_last_states_fails_the_run(tmp_path, monkeyp
             raise bot.PadError("the adapter stopped answering.")
         return status
 
-    close = Pump.close
-    monkeypatch.setattr(Pump, "close", lambda pump: (closing.set(), close(pump)))
+    close = Sender.close
+    monkeypatch.setattr(Sender, "close", lambda sender: (closing.set(), close(sender)))
     monkeypatch.setattr("bot.pads.serial.pad.Port", mock.Mock())
     monkeypatch.setattr("bot.pads.serial.pad.Link", lambda port: mock.Mock(exchange=exchange, retries=0))
     route = [write(tmp_path, "steps: [{tap: x, times: 10}]")] * (command == "run")
