@@ -6,7 +6,8 @@ import json
 import math
 import random
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import bot
@@ -38,23 +39,28 @@ def field(rocks: int, coins: int, guards: int, then: object) -> dict[str, object
     return {"stage": stage, "start": points[0], "bodies": bodies, "hooks": hooks, "steps": steps}
 
 
-def plan_an_hour(sequence: bot.Sequence) -> None:
-    assert any(hold.at_ms >= HOUR_MS for hold in bot.plan(sequence)), "the route is shorter than an hour"
+CASES: dict[str, Callable[[], dict[str, object]]] = {
+    "100 bodies, a tap on contact": lambda: field(100, 0, 0, [{"tap": "cross"}]),
+    "100 rocks to avoid": lambda: field(100, 0, 0, "avoid"),
+    "65 rocks and 5 patrols to avoid, 30 coins to collect": lambda: field(65, 30, 5, "avoid"),
+}
+
+
+def load_case(name: str) -> bot.Sequence:
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "field.yaml")
+        file.write_text(json.dumps(CASES[name]()))
+        return bot.load(file)
+
+
+def plan_until(sequence: bot.Sequence, game_ms: float) -> None:
+    assert any(hold.at_ms >= game_ms for hold in bot.plan(sequence)), f"the route is shorter than {game_ms:.0f} ms"
 
 
 def rows() -> Iterator[list[str]]:
-    cases = {
-        "100 bodies, a tap on contact": field(100, 0, 0, [{"tap": "cross"}]),
-        "100 rocks to avoid": field(100, 0, 0, "avoid"),
-        "65 rocks and 5 patrols to avoid, 30 coins to collect": field(65, 30, 5, "avoid"),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        for name, document in cases.items():
-            file = Path(folder, "field.yaml")
-            file.write_text(json.dumps(document))
-            sequence = bot.load(file)
-            seconds = best_seconds(lambda sequence=sequence: plan_an_hour(sequence), runs=1)
-            yield [name, f"{seconds:.1f}", f"{HOUR_MS / 1000 / seconds:.0f}×"]
+    for name in CASES:
+        seconds = best_seconds(partial(plan_until, load_case(name), HOUR_MS), runs=1)
+        yield [name, f"{seconds:.1f}", f"{HOUR_MS / 1000 / seconds:.0f}×"]
 
 
 if __name__ == "__main__":

@@ -11,21 +11,23 @@ import argparse
 import contextlib
 import json
 import os
+import runpy
 import statistics
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
-from typing import Any
 from unittest import mock
 
 from benchmarks.common import machine, print_table
 
 STEP_S = 0.05
 Mark = Callable[[], None]
+Loop = Callable[[int, Mark], None]
+Figures = dict[str, float]
 
 
 def relative_sleeps(changes: int, mark: Mark) -> None:
@@ -76,73 +78,106 @@ def nxbt_macro(changes: int, mark: Mark) -> None:
         controller.mainloop(Socket(), None)
 
 
-def waypad(changes: int, mark: Mark, *, realtime: bool) -> None:
-    from bot.api import load, perform
-    from bot.planner.schedule import Schedule
-    from bot.player.play import Options
-
-    class Pad:
-        def send(self, state: object) -> None:
-            mark()
-
-    steps = "  - [1, 1]\n  - [1, 0]\n  - [0, 1]\n  - [0, 0]\n" * (changes // 4)
+def waypad_run(sequence: str, *options: str) -> None:
+    """Run `waypad run` on this text in this process, where it finds the pads and sensors that have been marked."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "walk.yaml")
-        file.write_text(f"stage: {{unit: 50ms, diagonal: 1, size: [4, 3]}}\nsteps:\n{steps}")
-        schedule = Schedule(load(file))
-    perform(schedule, Pad(), Options(realtime=realtime, keyboard=True), show=True)
+        file.write_text(sequence)
+        sys.argv = ["waypad", "run", str(file), *options]
+        try:
+            runpy.run_module("bot", run_name="__main__")
+        except SystemExit as end:
+            if end.code:
+                raise
 
 
-LOOPS: dict[str, Callable[[int, Mark], None]] = {
+def waypad(changes: int, mark: Mark, *, hooks: str = "[]", options: tuple[str, ...] = ()) -> None:
+    import bot
+
+    @bot.pad("timestamps")
+    class Pad:
+        def send(self, state: bot.PadState) -> None:
+            mark()
+
+    stage = "{unit: 50ms, diagonal: 1, size: [4, 3]}"
+    steps = "  - [1, 1]\n  - [1, 0]\n  - [0, 1]\n  - [0, 0]\n" * (changes // 4)
+    waypad_run(f"stage: {stage}\nhooks: {hooks}\nsteps:\n{steps}", "--pad", "timestamps", *options)
+
+
+def waypad_at_normal_priority(changes: int, mark: Mark) -> None:
+    """Real-time priority is refused, as it is to a user without the privilege."""
+    with mock.patch("os.sched_setscheduler", side_effect=PermissionError, create=True):
+        waypad(changes, mark)
+
+
+LOOPS: dict[str, Loop] = {
     "relative sleeps": relative_sleeps,
     "only spinning": only_spinning,
     "nxbt": nxbt_macro,
-    "Waypad": partial(waypad, realtime=True),
-    "Waypad, normal priority": partial(waypad, realtime=False),
+    "Waypad": waypad,
+    "Waypad, normal priority": waypad_at_normal_priority,
 }
 
 
-def measure(loop: str, seconds: float) -> dict[str, float]:
-    changes = round(seconds / STEP_S)
+def measure(loop: Loop, seconds: float, at_first_change: Mark = lambda: None) -> Figures:
+    """Give the lateness and drift in milliseconds, the percentage of a core, and the number of changes."""
     times: list[float] = []
-    cpu_at_start: list[float] = []
+    cpu_times: list[float] = []
 
     def mark() -> None:
         times.append(time.perf_counter())
-        if not cpu_at_start:
-            cpu_at_start.append(time.process_time())
+        cpu_times.append(time.process_time())
+        if len(times) == 1:
+            at_first_change()
 
-    LOOPS[loop](changes, mark)
-    cpu = (time.process_time() - cpu_at_start[0]) / (times[-1] - times[0])
+    loop(round(seconds / STEP_S), mark)
     offsets = [(moment - index * STEP_S) * 1000 for index, moment in enumerate(times)]
     earliest = min(offsets)
     late = sorted(offset - earliest for offset in offsets)
-    drift = statistics.median(offsets[-20:]) - statistics.median(offsets[:20])
-    return {"median": statistics.median(late), "p99": late[int(len(late) * 0.99)], "drift": drift, "cpu": cpu * 100}
+    return {
+        "median": statistics.median(late),
+        "p99": late[int(len(late) * 0.99)],
+        "worst": late[-1],
+        "drift": statistics.median(offsets[-20:]) - statistics.median(offsets[:20]),
+        "cpu": (cpu_times[-1] - cpu_times[0]) / (times[-1] - times[0]) * 100,
+        "changes": len(times),
+    }
 
 
-def in_terminal(loop: str, seconds: float) -> Any:
+def in_terminal(*arguments: object, meanwhile: Callable[[subprocess.Popen[bytes]], None] = lambda _: None) -> Figures:
+    """Run Python on a pseudo-terminal, and give the figures that it prints. `meanwhile` gets a thread of its own."""
     master, slave = os.openpty()
-    command = [sys.executable, "-m", "benchmarks.timing", "--seconds", str(seconds), "--child", loop]
+    command = [sys.executable, *map(str, arguments)]
     environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "100", "LINES": "34"}
     with subprocess.Popen(command, stdin=slave, stdout=subprocess.PIPE, stderr=slave, env=environment) as child:
         os.close(slave)
+        beside = threading.Thread(target=meanwhile, args=(child,))
+        beside.start()
         last = b""
         with contextlib.suppress(OSError):
             while drawn := os.read(master, 65536):
-                last = drawn
+                last = (last + drawn)[-2000:]
         os.close(master)
+        beside.join()
         output = child.communicate()[0]
     if child.returncode:
-        raise RuntimeError(last.decode(errors="replace").strip().splitlines()[-1])
-    return json.loads(output)
+        said = last.decode(errors="replace").strip().splitlines()
+        raise RuntimeError(said[-1] if said else f"exit status {child.returncode}")
+    figures: Figures = json.loads(output)
+    return figures
+
+
+def machine_and_priority() -> str:
+    allowed = subprocess.run(["chrt", "-f", "1", "true"]).returncode == 0 if sys.platform == "linux" else False
+    return f"{machine()}. Real-time priority is {'allowed' if allowed else 'not allowed'}."
 
 
 def rows(loops: list[str], seconds: float, runs: int) -> Iterator[list[str]]:
     baseline = None
     for loop in loops:
+        child = ["-m", "benchmarks.timing", "--seconds", seconds, "--child", loop]
         try:
-            best = min((in_terminal(loop, seconds) for _ in range(runs)), key=lambda result: result["p99"])
+            best = min((in_terminal(*child) for _ in range(runs)), key=lambda result: result["p99"])
         except RuntimeError as error:
             yield [loop, f"did not run: {error}", "", "", "", ""]
             continue
@@ -166,11 +201,10 @@ def main() -> None:
     parser.add_argument("--child", choices=LOOPS, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.child:
-        print(json.dumps(measure(options.child, options.seconds)))
+        print(json.dumps(measure(LOOPS[options.child], options.seconds)))
         return
     headings = ["Loop", "Median, ms", "p99, ms", "Drift, ms", "CPU", "p99 ÷ first row's"]
-    allowed = subprocess.run(["chrt", "-f", "1", "true"]).returncode == 0 if sys.platform == "linux" else False
-    print(f"{machine()}. Real-time priority is {'allowed' if allowed else 'not allowed'}.\n")
+    print(f"{machine_and_priority()}\n")
     print(f"Idle, {options.seconds:g} s, best of {options.runs}:\n")
     print_table(headings, rows(list(LOOPS)[:-1], options.seconds, options.runs))
     print(f"Every core busy, {options.seconds / 3:g} s, best of {options.runs}:\n")
