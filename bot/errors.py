@@ -44,6 +44,11 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c in "\u3000\xa0" else " " if c.isspace() else "?" for c in text)
 
 
+def printable_lines(text: str) -> str:
+    """This is `printable` for a text of several lines, which keeps its line breaks."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def quoted(text: str) -> str:
     """A user's word, made short and safe for a message."""
     return "'" + printable(text if len(text) <= 60 else text[:57] + "...") + "'"

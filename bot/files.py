@@ -1,4 +1,4 @@
-"""Reading files within a limit, and writing them so that none is ever lost or left half written."""
+"""Reading files within a limit, watching them, and writing them so that none is ever lost or left half written."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import errno
 import os
 import shutil
 import stat
+import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +17,7 @@ from bot.errors import UsageError, printable
 
 _IN_USE = (5, 32, 33)  # Windows' codes for renaming a file, or onto one, that another program has open
 _RETRIES_S = (0.01, 0.05, 0.1, 0.3, 0.5)
+_QUIET_MS = 500
 
 
 def read_bytes(path: Path, limit: int, if_too_large: str) -> bytes:
@@ -43,6 +45,53 @@ def stamp(path: Path) -> object:
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+def await_change(stamps: Mapping[Path, object], stop: threading.Event | None = None) -> None:
+    """This returns once one of the files no longer has its stamp, or `stop` is set.
+
+    It watches folders, since a file may be missing or be saved by a rename. The stamps are compared after a quiet
+    spell too, which catches a save from just before the watch began, and one on a network drive that sends no news.
+    """
+    from watchfiles import watch
+    from watchfiles._rust_notify import WatchfilesRustInternalError
+
+    def changed() -> bool:
+        return any(stamp(path) != old for path, old in stamps.items())
+
+    while True:
+        folders = _folders_of(stamps)
+        try:
+            for _ in watch(
+                *folders,
+                watch_filter=None,
+                recursive=False,
+                debounce=200,
+                rust_timeout=_QUIET_MS,
+                yield_on_timeout=True,
+                stop_event=stop,
+                ignore_permission_denied=True,
+            ):
+                if changed() or _folders_of(stamps) != folders:
+                    break
+        except WatchfilesRustInternalError:  # news of a neighbour whose name is not UTF-8
+            pass
+        except FileNotFoundError:
+            if _folders_of(stamps) == folders:  # or else one was removed just now
+                raise
+        if changed() or (stop and stop.is_set()):
+            return
+
+
+def _folders_of(files: Iterable[Path]) -> set[str]:
+    """These are the nearest folders that exist above each file, and above what it links to."""
+    folders = set()
+    for file in files:
+        with contextlib.suppress(OSError, ValueError, StopIteration):  # a name that cannot exist, or cannot be watched
+            for path in (file.absolute(), Path(os.path.realpath(file))):
+                folder = os.path.realpath(next(above for above in path.parents if above.is_dir()))
+                folders.add(folder.encode().decode())  # watchfiles takes only names that are UTF-8
+    return folders
 
 
 def refuse_existing(path: Path, *, force: bool) -> None:

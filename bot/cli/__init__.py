@@ -8,34 +8,27 @@ from __future__ import annotations
 import io
 import os
 import sys
-from pathlib import Path
 
-from bot.cli.check import check_files
+from bot.cli.app import app
 from bot.cli.messages import say, say_error
 from bot.errors import UsageError, WaypadError
 from bot.player.report import RunError
 
 
-def _dispatch(arguments: list[str]) -> None:
-    command, *rest = arguments or [""]
-    # Starting Typer takes longer than checking a file. A flag, or a pattern that it expands on Windows, needs it.
-    if (
-        command == "check"
-        and rest
-        and not any(word.startswith(("-", "~")) or "*" in word or "?" in word for word in rest)
-    ):
-        sys.exit(check_files([Path(word) for word in rest]))
-    from bot.cli.app import app
-
-    app(None if arguments == sys.argv[1:] else arguments, prog_name="waypad")
-
-
-def main(arguments: list[str] | None = None) -> None:
+def _prepare_streams() -> None:
+    """A closed standard stream becomes the null device, which also keeps a file or a socket from taking its number."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name in the file may not fit the terminal's encoding
+
+
+def main(arguments: list[str] | None = None) -> None:
+    _prepare_streams()
     try:
-        _dispatch(sys.argv[1:] if arguments is None else arguments)
+        app(arguments, prog_name="waypad")
     except KeyboardInterrupt:
         sys.exit(130)
     except WaypadError as error:

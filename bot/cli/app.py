@@ -1,32 +1,23 @@
-"""The commands, as Typer parses them."""
+"""The commands, as Typer parses them.
+
+Every command's file is imported at each start, so each imports what is heavy (Rich, pydantic, NumPy) only as it runs.
+"""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bot.cli.authoring import new, schema
 from bot.cli.calibrate import calibrate
-from bot.cli.check import check_files
+from bot.cli.check import check
 from bot.cli.doctor import doctor
 from bot.cli.edit import edit
 from bot.cli.movies import export, import_
-from bot.cli.options import Plugins, load_plugins
 from bot.cli.plan import plan
 from bot.cli.release import release
 from bot.cli.run import run
-
-
-def check(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Sequence or stage files.")],
-    plugins: Plugins = None,
-) -> None:
-    """Report every fault in sequence files, without pressing anything."""
-    load_plugins(plugins)
-    raise typer.Exit(check_files(files))
-
 
 app = typer.Typer(
     add_completion=False,

@@ -1,12 +1,16 @@
-"""`waypad check`. It needs no Typer, so that editors can run it on every save."""
+"""`waypad check`."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from bot.api import load, rehearse
 from bot.cli.messages import say, say_remarks
+from bot.cli.options import Plugins, load_plugins
 from bot.errors import UsageError, WaypadError
 from bot.formatting import plural, show_ms
 from bot.planner.plan import Plan
@@ -15,8 +19,13 @@ from bot.sequence.lone_stage import is_stage_file, read_stage_file
 from bot.sequence.source import read_source
 
 
-def check_files(files: list[Path]) -> int:
-    """Gives the exit status."""
+def check(
+    # With `readable`, Typer would stop at a file that it may not read, and leave the others unchecked.
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Sequence or stage files.", readable=False)],
+    plugins: Plugins = None,
+) -> None:
+    """Report every fault in sequence files, without pressing anything."""
+    load_plugins(plugins)
     status = 0
     for file in files:
         try:
@@ -32,7 +41,7 @@ def check_files(files: list[Path]) -> int:
             if plan.stopped:
                 say(replace(plan.stopped.fault, warning=True))
             say(f"{file}: ok, {plural(plan.steps, 'step')} in {show_ms(plan.duration_ms)}")
-    return status
+    raise typer.Exit(status)
 
 
 def _rehearse(file: Path) -> Plan | None:

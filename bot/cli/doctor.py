@@ -3,7 +3,7 @@ from __future__ import annotations
 import platform
 import textwrap
 
-from bot.errors import describe
+from bot.errors import describe, printable_lines
 from bot.pads import Finding
 from bot.plugins import find, names
 
@@ -13,8 +13,8 @@ def doctor() -> None:
     print(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
     for name in names("pad"):
         for finding in _examine(name):
-            print(f"{'ok' if finding.works else 'no':4}--pad {finding.spec}")
-            print(textwrap.indent(finding.detail, " " * 6))
+            head = f"{'ok' if finding.works else 'no':4}--pad {finding.spec}"
+            print(printable_lines(f"{head}\n{textwrap.indent(finding.detail, ' ' * 6)}"))
 
 
 def _examine(name: str) -> list[Finding]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 
-from bot.errors import WaypadError
+from bot.errors import WaypadError, printable_lines
 from bot.formatting import show_ms
 from bot.geometry import show_point
 from bot.planner.plan import Plan
@@ -16,8 +16,9 @@ from bot.sequence.faults import SequenceError
 
 
 def say(message: object) -> None:
+    """The message goes to stderr as plain text, whatever the names in it hold."""
     with contextlib.suppress(OSError):  # after SIGHUP there may be no terminal left
-        print(message, file=sys.stderr, flush=True)
+        print(printable_lines(str(message)), file=sys.stderr, flush=True)
 
 
 def say_error(error: WaypadError) -> None:

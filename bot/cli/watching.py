@@ -4,20 +4,17 @@ from __future__ import annotations
 
 import contextlib
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
 from bot.api import load
 from bot.cli.messages import say, say_error
 from bot.errors import WaypadError
-from bot.files import stamp
+from bot.files import await_change, stamp
 from bot.sequence.faults import SequenceError
 from bot.sequence.loader import read_sequence
 from bot.sequence.model import Sequence
 from bot.sequence.source import read_source
-
-_EVERY_S = 0.1
 
 
 def redraw_on_save(file: Path, draw: Callable[[Sequence], None]) -> None:
@@ -39,9 +36,7 @@ def redraw_on_save(file: Path, draw: Callable[[Sequence], None]) -> None:
             files += _involved(file, error) if isinstance(error, SequenceError) else []
         stamps = {path: stamp(path) for path in files} | stamps
         say(f"Watching {file}. Ctrl+C ends this.")
-        while all(stamp(path) == old for path, old in stamps.items()):
-            time.sleep(_EVERY_S)
-        time.sleep(_EVERY_S)  # some editors save in several steps
+        await_change(stamps)
 
 
 def _involved(file: Path, error: SequenceError) -> list[Path]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import json
-from collections.abc import AsyncIterator
+import threading
+from collections.abc import AsyncIterator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from bot.editor.edits import Edit, apply, outline_of
 from bot.editor.planview import Planner
 from bot.editor.playing import Here, RunManager
 from bot.errors import UsageError, WaypadError
-from bot.files import stamp
+from bot.files import await_change, stamp
 
 _STATIC = Path(__file__).with_name("static")
 # Not left to `mimetypes`, which on Windows may call JavaScript plain text.
@@ -59,7 +60,21 @@ class Editor:
         self._stage_files: dict[Path, object] = {}
         self._stage_changes = 0
         self._revision: tuple[object, str] = (), ""
+        self._look_again = threading.Event()
         self.closing = False
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        """The editor notices changes to the file and its stage files during the block, and is closing after it."""
+        self._look()
+        thread = threading.Thread(target=self._watch, name="waypad watcher", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            self.closing = True
+            self._look_again.set()
+            thread.join(3)
 
     def routes(self) -> list[BaseRoute]:
         runs, path, document = self._runs, self._path, self._document
@@ -84,7 +99,9 @@ class Editor:
 
     def _view(self, text: str) -> dict[str, Any]:
         view, files = self._planner.view(text)
-        self._stage_files = {file: stamp(file) for file in files if file != self._path}
+        if (stamps := {file: stamp(file) for file in files if file != self._path}) != self._stage_files:
+            self._stage_files = stamps
+            self._look_again.set()
         return view
 
     def _edit(self, body: _Edit) -> dict[str, Any]:
@@ -101,12 +118,20 @@ class Editor:
             raise UsageError(f"that would break line {errors[0]['line']}: {errors[0]['message']}")
         return {"text": text, "view": view, "select": selected}
 
-    def _news(self) -> dict[str, Any]:
+    def _watch(self) -> None:
+        while not self.closing:
+            await_change({self._path: self._revision[0]} | self._stage_files, self._look_again)
+            self._look_again.clear()
+            self._look()
+
+    def _look(self) -> None:
         if (now := stamp(self._path)) != self._revision[0]:
             with contextlib.suppress(WaypadError):  # in the middle of another program's save
                 self._revision = now, self._document.revision()
         if (stamps := {file: stamp(file) for file in self._stage_files}) != self._stage_files:
             self._stage_files, self._stage_changes = stamps, self._stage_changes + 1
+
+    def _news(self) -> dict[str, Any]:
         return {"revision": self._revision[1], "stages": self._stage_changes, "run": self._runs.as_json()}
 
     async def _events(self, request: Request) -> Response:

@@ -51,7 +51,7 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
     thread = threading.Thread(target=server.run, args=([listener],), name="waypad editor", daemon=True)
     controls = Controls()
     gc.freeze()  # or a full collection goes through every imported module in the middle of a drag
-    with listener, catching_signals(controls, runs.close):
+    with listener, editor.watching(), catching_signals(controls, runs.close):
         thread.start()
         try:
             announce(f"http://127.0.0.1:{port}/{token}/")

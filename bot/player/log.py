@@ -3,68 +3,160 @@
 from __future__ import annotations
 
 import contextlib
+import errno
 import itertools
 import json
 import os
+import queue
+import sys
+import threading
+import time
+from io import FileIO
 from pathlib import Path
-from typing import BinaryIO
 
 from bot.errors import UsageError
 from bot.files import check_writable, rename, writing
+from bot.formatting import plural
 from bot.gamepad import PadState, state_as_json
 
 _SOURCES = (".yaml", ".yml", ".py")
+_MOST_WAITING = 200_000
+_RETRY_S = 0.02
+# Closing waits for a file up to the first limit. It waits for a pipe up to the second, and only while lines move.
+_FILE_S, _PIPE_S, _STUCK_S = 60.0, 5.0, 1.0
+
+_Entry = tuple[PadState, float, float, int]
 
 
 class RunLog:
     """An earlier log of the same name is kept, as NAME.1.jsonl or the next free number.
 
-    Making this finds what is wrong with the path. No file is moved until `begin`.
+    Making this finds what is wrong with the path. No file is moved until `begin`. From then on, only the log's
+    own thread touches the file, so a slow disk or a pipe that nobody reads costs lines and never time.
     """
 
     def __init__(self, path: Path) -> None:
         self.notes: list[str] = []
         self._path = path
-        self._file: BinaryIO | None = None
+        self._file: FileIO | None = None
+        self._waiting: queue.SimpleQueue[_Entry | None] = queue.SimpleQueue()
+        self._writer = threading.Thread(target=self._work, name="waypad log", daemon=True)
+        self._given = self._written = 0
+        self._failure: str | None = None
+        self._closed = False
+        self._abandoned = threading.Event()
         if path.suffix.lower() in _SOURCES:
             raise UsageError(f"--log {path} names a sequence or a plug-in. Choose a name that ends in .jsonl.")
         with writing(path):
             is_stream = path.is_symlink() and path.is_relative_to("/dev")  # /dev/stdout may lead to any file
             has_text = path.is_file() and path.stat().st_size and not is_stream
-            if has_text and not path.is_symlink():
+            self._is_ordinary = path.is_file() or not path.exists()
+            self._has_earlier = bool(has_text) and not path.is_symlink()
+            if self._has_earlier:
                 check_writable(self._free_name())
             else:
                 self._open()
 
     def begin(self) -> None:
-        if self._file:
+        if self._writer.ident is not None:
             return
-        path = self._path
-        with writing(path):
-            kept = self._free_name()
-            with contextlib.suppress(FileNotFoundError):  # it has been moved meanwhile
-                rename(path, kept)
-                self.notes.append(f"The earlier log is now {kept}.")
-            self._open()
+        if self._has_earlier:
+            with writing(self._path):
+                kept = self._free_name()
+                with contextlib.suppress(FileNotFoundError):  # it has been moved meanwhile
+                    rename(self._path, kept)
+                    self.notes.append(f"The earlier log is now {kept}.")
+                self._open()
+        self._writer.start()
+
+    def write(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
+        """The entry is handed to the writer, or lost if too many are waiting. This never blocks."""
+        if self._closed:
+            return
+        self._given += 1
+        if not self._failure and self._waiting.qsize() < _MOST_WAITING:
+            self._waiting.put((state, planned_ms, sent_ms, line))
+
+    def close(self) -> None:
+        """The log writes out what it can, and then notes what it lacks. A second call does nothing."""
+        if self._closed:
+            return
+        self._closed = True
+        self._waiting.put(None)
+        if self._writer.ident is None:
+            self._close_file()
+            return
+        try:
+            self._await_writer()
+        finally:
+            self._abandoned.set()
+        self._writer.join(_STUCK_S)
+        if lost := self._given - self._written:
+            reason = self._failure or ("the disk was too slow" if self._is_ordinary else "it was not being read")
+            self.notes.append(
+                f"The log {self._path} lacks {plural(lost, 'line')} of {self._given:,}: {reason}. The run went on."
+            )
+
+    def _await_writer(self) -> None:
+        deadline = time.monotonic() + (_FILE_S if self._is_ordinary else _PIPE_S)
+        while self._writer.is_alive() and time.monotonic() < deadline:
+            before = self._written
+            self._writer.join(_STUCK_S)
+            if self._written == before and not self._is_ordinary:
+                return
 
     def _free_name(self) -> Path:
         names = (self._path.with_stem(f"{self._path.stem}.{number}") for number in itertools.count(1))
         return next(name for name in names if not os.path.lexists(name))
 
     def _open(self) -> None:
-        self._file = self._path.open("ab", buffering=0)  # one write a line, so a killed run leaves whole lines
-
-    def write(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
-        if not self._file or self._file.closed:
-            return
-        entry = {"planned_ms": round(planned_ms, 3), "sent_ms": round(sent_ms, 3), **state_as_json(state), "line": line}
+        """A FIFO that has no reader yet stays unopened."""
         try:
-            self._file.write(json.dumps(entry).encode() + b"\n")
-        except OSError as error:  # a full disk should not end an overnight run
-            self.notes.append(f"The log {self._path} stops at line {line}: {error.strerror}. The run went on.")
-            self.close()
+            self._file = FileIO(self._path, "a", opener=_open_without_waiting)
+        except OSError as error:
+            if error.errno != errno.ENXIO or not self._path.is_fifo():
+                raise
 
-    def close(self) -> None:
+    def _close_file(self) -> None:
         if self._file:
             with contextlib.suppress(OSError):
                 self._file.close()
+
+    def _work(self) -> None:
+        try:
+            while not self._file:
+                if self._abandoned.wait(_RETRY_S):
+                    return
+                self._open()
+            while (entry := self._waiting.get()) and self._put(self._file, _line(*entry)):
+                self._written += 1
+        except OSError as error:  # a full disk should not end an overnight run
+            self._failure = "its reader went away" if isinstance(error, BrokenPipeError) else error.strerror
+        finally:
+            self._close_file()
+
+    def _put(self, file: FileIO, line: bytes) -> bool:
+        """This gives whether the line was written. It takes one write, so that a killed run leaves whole lines."""
+        done = 0
+        try:
+            while done < len(line) and not self._abandoned.is_set():
+                if count := file.write(line[done:]):
+                    done += count
+                else:  # the pipe is full
+                    self._abandoned.wait(_RETRY_S)
+        finally:
+            if 0 < done < len(line):  # the disk filled up in the middle of it
+                with contextlib.suppress(OSError):
+                    file.truncate(file.tell() - done)
+        return done == len(line)
+
+
+def _line(state: PadState, planned_ms: float, sent_ms: float, line: int) -> bytes:
+    entry = {"planned_ms": round(planned_ms, 3), "sent_ms": round(sent_ms, 3), **state_as_json(state), "line": line}
+    return json.dumps(entry).encode() + b"\n"
+
+
+def _open_without_waiting(path: str, flags: int) -> int:
+    if sys.platform != "win32":
+        flags |= os.O_NONBLOCK
+    return os.open(path, flags, 0o666)

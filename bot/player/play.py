@@ -70,6 +70,8 @@ def play(schedule: Schedule, pad: Pad, options: Options) -> Report:
             cause = error
         run.report.notes += notes_of(pad, schedule.sequence.stage.rate)
         run.report.notes += [str(warning) for warning in schedule.plan.warnings if str(warning) not in already_said]
+        if log:
+            log.close()
         run.report.notes += log.notes if log else []
     if cause:
         _explain(run, cause, resumable=options.resumable)

@@ -12,10 +12,10 @@ import re
 import socket
 import struct
 import sys
-import time
 from collections.abc import Mapping
 
 from bot.errors import SensorError, UsageError, printable, quoted
+from bot.sensors.patience import Patience
 from bot.sequence.memory import Variable
 from bot.udp import LOOPBACK
 
@@ -98,15 +98,15 @@ class PineSensor:
         """The results, which must be `size` bytes, or None if PCSX2 says that the batch failed."""
         if not (link := self._link):
             raise SensorError("the PINE sensor is not open. Call open() first.")
-        deadline = time.monotonic() + (_REPLY_S if self._answered else _FIRST_REPLY_S)
+        patience = Patience(_REPLY_S if self._answered else _FIRST_REPLY_S)
         try:
             link.sendall(struct.pack("<I", 4 + len(commands)) + commands)
-            header = _HEADER.unpack(_receive(link, _HEADER.size, deadline))
+            header = _HEADER.unpack(_receive(link, _HEADER.size, patience))
             self._answered = True
             if header == (_HEADER.size, _FAILED):
                 return None
             if header == (_HEADER.size + size, _OK):
-                return _receive(link, size, deadline)
+                return _receive(link, size, patience)
         except OSError as error:
             self.close()  # the rest of this reply would be taken for the start of the next
             if isinstance(error, TimeoutError):
@@ -123,11 +123,10 @@ class PineSensor:
         )
 
 
-def _receive(link: socket.socket, size: int, deadline: float) -> bytes:
+def _receive(link: socket.socket, size: int, patience: Patience) -> bytes:
     data = b""
     while len(data) < size:
-        link.settimeout(max(0.001, deadline - time.monotonic()))  # what has already arrived is never too late
-        if not (part := link.recv(size - len(data))):
+        if not (part := patience.receive(link, size - len(data))):
             raise ConnectionResetError
         data += part
     return data

@@ -15,6 +15,7 @@ import socket
 from collections.abc import Mapping
 
 from bot.errors import SensorError, UsageError, quoted
+from bot.sensors.patience import Patience
 from bot.sequence.memory import Variable
 from bot.udp import Peer
 
@@ -105,7 +106,7 @@ class RetroArchSensor:
             replies = {}
             with contextlib.suppress(TimeoutError):
                 for _ in range(_FIRST_TRIES * len(lines)):  # earlier tries may yet be answered too
-                    match = _REPLY.fullmatch(link.recv(65536).decode("ascii", "replace"))
+                    match = _REPLY.fullmatch(Patience(_RESEND_S).receive(link, 65536).decode("ascii", "replace"))
                     if match and match[1] == self._command and (address := int(match[2], 16)) in addresses:
                         replies[address] = match[3]
                     if len(replies) == len(addresses):

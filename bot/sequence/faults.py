@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -54,16 +53,12 @@ class Place:
         """The line, and a caret under the column."""
         if not self.source.text or self.line > len(self.source.lines):
             return ""
+        from rich.cells import cell_len  # here, since a file with no faults has no use for Rich
+
         start = max(0, self.typed_column - 81)
         shown = printable(self.source.lines[self.line - 1][start : start + 120])
-        indent = sum(map(_width, shown[: self.typed_column - 1 - start]))
+        indent = cell_len(shown[: self.typed_column - 1 - start])
         return f"    {shown}\n    {' ' * indent}^"
-
-
-def _width(character: str) -> int:
-    if unicodedata.combining(character):
-        return 0
-    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,8 @@ from bot.sequence import limits
 from bot.sequence.spelling import fold
 
 _VULGAR = "¼½¾⅓⅔⅛⅜⅝⅞"
+_FROM_KATAKANA = str.maketrans("シスセ", "¼½¾")
+"""The bytes of ¼, ½ and ¾ in Windows-1252 are ｼ, ｽ and ｾ in Shift-JIS, and a file may fit both."""
 _UNSIGNED = rf"(?:\d+ +)?\d+ */ *\d+|\d* ?[{_VULGAR}]|(?:\d[\d_]*(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d{{1,3}})?"
 _NUMBER = re.compile(rf"([-+ー]?) ?({_UNSIGNED})")
 _TERM = re.compile(rf"({_UNSIGNED}) *([^\W\d{_VULGAR}]+)\.?[ +]*")
@@ -22,7 +24,7 @@ _LONGEST_TEXT = 80
 
 def parse_number(text: str) -> Fraction:
     """Read `2`, `-0.5`, `010`, `1e3`, `1/3`, `1 1/2`, `1½` or `1,5`. Raises ValueError with the message to show."""
-    match = _NUMBER.fullmatch(fold(text)) if len(text) <= _LONGEST_TEXT else None
+    match = _NUMBER.fullmatch(fold(text).translate(_FROM_KATAKANA)) if len(text) <= _LONGEST_TEXT else None
     if not match:
         raise ValueError(f"{quoted(text)} is not a number. Write one such as 3, -2.5 or 1/3.")
     sign, digits = match.groups()
@@ -89,7 +91,7 @@ _UNITS = {
 @lru_cache(maxsize=4096)
 def parse_duration(text: str) -> Duration:
     """Read `250ms`, `1.5 s`, `30f`, `2beats`, `1min 30s` or `1:30.5`. Raises ValueError with the message to show."""
-    plain = fold(text[: _LONGEST_TEXT + 1])
+    plain = fold(text[: _LONGEST_TEXT + 1]).translate(_FROM_KATAKANA)
     if clock := _CLOCK.fullmatch(plain):
         hours, minutes, seconds = (part or "0" for part in clock.groups())
         total = parse_number(hours) * 3600 + parse_number(minutes) * 60 + Fraction(seconds.replace(",", "."))

@@ -3,25 +3,19 @@
 from __future__ import annotations
 
 import codecs
-import re
+import math
 from pathlib import Path
+
+from charset_normalizer import from_bytes
+from charset_normalizer.utils import identify_sig_or_bom
 
 from bot.errors import UsageError, printable
 from bot.files import read_bytes
 from bot.sequence import limits
 from bot.sequence.faults import Source
 
-MARKS = {
-    "utf-32-le": codecs.BOM_UTF32_LE,  # before UTF-16's, which it starts with
-    "utf-32-be": codecs.BOM_UTF32_BE,
-    "utf-16-le": codecs.BOM_UTF16_LE,
-    "utf-16-be": codecs.BOM_UTF16_BE,
-    "utf-8": codecs.BOM_UTF8,
-}
-# For each older encoding, the characters outside ASCII that real text in it has. A wrong guess gives others: kanji in
-# the middle of English words, half-width katakana, or long runs of accents.
-_JAPANESE = r"[\u3000-\u30ff\uff01-\uff5e\u2010-\u2312\u25a0-\u2642×]|(?<![A-Za-z])[\u4e00-\u9fff]"
-_PLAUSIBLE = {"cp932": _JAPANESE, "euc_jp": _JAPANESE, "cp1252": r"(?<![^\0-\x7f]{2})[^\0-\x7f](?![^\0-\x7f]{2})"}
+_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+_ENCODINGS = [*_UNICODE, "ascii", "cp932", "euc_jp", "iso2022_jp", "cp1252"]
 
 
 def read_source(path: Path) -> Source:
@@ -29,32 +23,24 @@ def read_source(path: Path) -> Source:
 
 
 def source_of(path: Path, data: bytes) -> Source:
-    marked = next((name for name, mark in MARKS.items() if data.startswith(mark)), None)
-    mark = MARKS[marked] if marked else b""
-    encoding = marked or _guess(data)
-    try:
-        text = data[len(mark) :].decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data[len(mark) : len(mark) + error.start].decode(encoding, "replace").count("\n") + 1
-        message = f"{printable(str(path))}:{line}:1: this is not valid {encoding.upper()} text. Save it again as UTF-8."
-        raise UsageError(message) from None
-    return Source(path, text, encoding, mark)
-
-
-def _guess(data: bytes) -> str:
-    head = data[:400]
-    for name, zeros, others in (("utf-16-le", head[1::2], head[::2]), ("utf-16-be", head[::2], head[1::2])):
-        if zeros.count(0) > len(zeros) / 4 + others.count(0):
-            return name
-    scores = {"latin-1": -1.0}  # any bytes at all are text in it
-    for name in ("iso2022_jp",) * (b"\x1b$" in data) + ("utf-8", *_PLAUSIBLE):
-        try:
-            text = data.decode(name)
-        except UnicodeDecodeError:
-            continue
-        if name not in _PLAUSIBLE:
-            return name
-        first = re.search(r"[^\0-\x7f]", text)
-        sample = text[max(0, first.start() - 1) :][:20_000] if first else ""
-        scores[name] = len(re.findall(_PLAUSIBLE[name], sample)) / max(1, len(re.findall(r"[^\0-\x7f]", sample)))
-    return max(scores, key=scores.__getitem__)
+    """The source holds the text of `data`, with the encoding and the byte order mark that write it back."""
+    matches = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        steps=1,
+        chunk_size=len(data),  # samples would miss the one line that is not ASCII
+        threshold=math.inf,  # a sequence is mostly punctuation, which counts as noise
+        preemptive_behaviour=False,  # a comment such as `# coding: x` declares nothing
+    )
+    # They are ranked by looks, which count against the zero-width spaces that a pasted UTF-8 file may have.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    _, mark = identify_sig_or_bom(data)
+    if match is None or (mark and not match.bom):
+        raise UsageError(
+            f"cannot read {printable(str(path))}: it is damaged, or is not text in an encoding that Waypad reads. "
+            "Open it in a text editor, and save it again as UTF-8."
+        )
+    encoding = "utf_8" if match.encoding == "ascii" else match.encoding
+    if encoding in ("utf_16", "utf_32"):
+        encoding += "_le" if mark.startswith(codecs.BOM_LE) else "_be"
+    return Source(path, str(match), codecs.lookup(encoding).name, mark)

@@ -19,6 +19,8 @@ from bot.sequence.spelling import Names, fold
 
 T = TypeVar("T")
 
+# ラ is read wherever × is. The byte of × in Windows-1252 is ﾗ in Shift-JIS, and a file may fit both.
+
 
 def text_of(node: Node, what: str) -> str:
     if not isinstance(node, Text) or is_empty(node):
@@ -121,7 +123,7 @@ class Between:
 
 def count(node: Node, reading: Reading) -> int:
     text = fold(text_of(node, "a whole number"))
-    digits = re.fullmatch(r"(\d{1,3}(?:,\d{3}){2,9}|\d[\d_]{0,30}) ?(?:x|×|times|回)?", text)
+    digits = re.fullmatch(r"(\d{1,3}(?:,\d{3}){2,9}|\d[\d_]{0,30}) ?(?:[x×ラ]|times|回)?", text)
     value = int(re.sub(r"\D", "", digits[1])) if digits else exact_number(node)
     if value < 0 or value != int(value):
         raise Misread(node, f"{show(node)} is not a count. Write a whole number, 0 or more.")
@@ -173,7 +175,7 @@ def _split(node: Text) -> list[Node]:
         text = text[1:-1].strip()
     if labelled := re.fullmatch(r"x ?[=:] ?(\S+?)[,; ]+y ?[=:] ?(\S+)", text[:200]):
         text = f"{labelled[1]};{labelled[2]}"
-    for separator in (r";", r", ", r",", r"(?<=[1-9]) ?[x×] ?|(?<=\d0) ?[x×] ?", r" +"):
+    for separator in (r";", r", ", r",", r"(?<=[1-9]) ?[x×ラ] ?|(?<=\d0) ?[x×ラ] ?", r" +"):
         if len(parts := re.split(separator, text, maxsplit=3)) > 1:
             break
     return [Text(node.source, node.line, node.column, part.strip()) for part in parts]
@@ -201,7 +203,7 @@ def tilt(node: Node, reading: Reading) -> Stick:
 
 _BUTTONS = {str(button): frozenset({button}) for button in Button} | {str(way): way.buttons for way in Direction}
 for _button, _spellings in {
-    Button.CROSS: "x × ✕ ✖ ✗ ✘ ╳ ⨯ ❌ バツ ばつ",
+    Button.CROSS: "x × ✕ ✖ ✗ ✘ ╳ ⨯ ❌ バツ ばつ ラ",
     Button.CIRCLE: "o ○ ◯ 〇 ● ⭕ マル まる",
     Button.SQUARE: "□ ■ ◻ ☐ ⬜ 四角",
     Button.TRIANGLE: "△ ▲ ▵ ∆ δ 三角",

@@ -1,6 +1,7 @@
 """`schema`, `new` and `plan --watch`."""
 
 import json
+import signal
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import jsonschema
 import pytest
 import yaml
 
+from bot.files import await_change
 from tests.helpers import ROOT, SEQUENCES, plan_json, waypad, write
 
 
@@ -83,18 +85,21 @@ def test_watch_redraws_on_each_save_of_the_file_or_its_stage(tmp_path):
             assert "right 200.000 ms" in screen()
             write(tmp_path, "unit: 70ms", "stage.yaml")
             assert "right 140.000 ms" in screen()
+            if sys.platform != "win32":
+                process.send_signal(signal.SIGINT)
+                assert (process.wait(60), process.stdout.read()) == (130, "")
         finally:
             process.kill()
 
 
 def test_watch_redraws_when_a_missing_stage_file_is_made(tmp_path, monkeypatch):
-    saves = [lambda: write(tmp_path, "unit: 70ms", "stage.yaml"), lambda: None]
-
-    def sleep(seconds):
-        if not saves:
+    def save_and_wait(stamps):
+        if (tmp_path / "stage.yaml").exists():
             raise KeyboardInterrupt
-        saves.pop(0)()
+        assert tmp_path / "stage.yaml" in stamps
+        write(tmp_path, "unit: 70ms", "stage.yaml")
+        await_change(stamps)
 
-    monkeypatch.setattr("time.sleep", sleep)
+    monkeypatch.setattr("bot.cli.watching.await_change", save_and_wait)
     outcome = waypad("plan", "--watch", write(tmp_path, "stage: stage.yaml\nsteps: [[1, 0]]"))
     assert ("cannot read" in outcome.err, "right 70.000 ms" in outcome.out) == (True, True)

@@ -1,7 +1,9 @@
 """The editor's server, as a real process: who it lets in, and that a run never outlives it."""
 
 import contextlib
+import hashlib
 import http.client
+import itertools
 import json
 import signal
 import subprocess
@@ -112,6 +114,19 @@ def test_a_plan_comes_with_its_faults(server):
     view = server.json("api/plan", {"text": "stage: {unit: 1s}\nsteps:\n-tap:corss\n- [1, 0]"})
     assert [(fault["line"], fault["column"]) for fault in view["faults"]] == [(3, 6)]
     assert (view["plan"]["duration_ms"], view["plan"]["steps"][-1]["point"]) == (1000, [1, 0])
+
+
+def test_outside_changes_are_news(tmp_path):
+    with serving(tmp_path) as server, contextlib.closing(server.open("api/events?page=a")) as events:
+        lines = itertools.islice(events, 2000)
+        news = (json.loads(line.removeprefix(b"data:")) for line in lines if line.startswith(b"data:"))
+        assert next(news)["revision"] == server.json("api/file")["revision"]
+        for text in ("steps: [tap: o]", "steps: []"):
+            write(tmp_path, text, "draft").replace(tmp_path / "route.yaml")
+            assert next(news)["revision"] == hashlib.sha256(text.encode()).hexdigest()
+        server.json("api/plan", {"text": "stage: stages/cave.yaml\nsteps: [[1, 1]]"})
+        write(tmp_path, "unit: 1s", "stages/cave.yaml")
+        assert next(news)["stages"] == 1
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")

@@ -1,5 +1,6 @@
 """Files as people type them: one plain meaning gives the clean file's schedule, and any other gets its place."""
 
+import codecs
 import contextlib
 import json
 import os
@@ -61,6 +62,46 @@ def test_japanese_in_any_encoding(tmp_path, encoding, ending):
 def test_western_windows_text(tmp_path, name):
     sequence = bot.load(saved(tmp_path, f"name: {name} # déjà vu\nsteps: [tap: ×]\n", "cp1252"))
     assert (sequence.name, next(bot.plan(sequence)).state.buttons) == (name, {"cross"})
+
+
+@pytest.mark.parametrize(
+    "step", ["tap: ×", "tap: l1+×", "{tap: [l1, ×], times: 3×}", "move: 20×12", "wait: 1½s", "to: [¼, 2¾]"]
+)
+def test_a_lone_sign_in_windows_1252(tmp_path, step):
+    text = f"{HEAD}steps:\n- {step}"
+    assert schedule(saved(tmp_path, text, "cp1252")) == schedule(write(tmp_path, text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp932", "euc_jp", "iso2022_jp"])
+@pytest.mark.parametrize("padding", [0, 20_000])
+def test_one_japanese_line_in_a_short_or_a_long_file(encoding, padding):
+    text = "steps:\n" + "- [8, 2]\n" * (padding // 3) + "- tap: ○ # 扉を開ける\n" + "- [1, 1]\n" * padding
+    source = source_of(ROOT, text.encode(encoding))
+    assert (source.encoding, source.mark, source.text == text) == (encoding, b"", True)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize("text", ["", "name: 森\n"])
+def test_a_byte_order_mark_is_kept_apart(encoding, text):
+    source = source_of(ROOT, f"\ufeff{text}".encode(encoding))
+    assert (source.encoding, source.mark, source.text) == (encoding, "\ufeff".encode(encoding), text)
+
+
+@pytest.mark.parametrize(
+    "name", ["été", "Ärger", "Straße", "Forêt “nord”", "Пещера", "城", "ボス戦", "❌", "x¿y", "a\u200b"]
+)
+def test_a_word_in_utf_8(name):
+    source = source_of(ROOT, f"name: {name}\n{HEAD}steps: []".encode())
+    assert (source.encoding, source.text.splitlines()[0]) == ("utf-8", f"name: {name}")
+
+
+@pytest.mark.parametrize(
+    "data", [b"name: a\x81 \x8d\n", codecs.BOM_UTF8 + b"name: caf\xe9\n", "steps: []".encode("utf-16")[:-1]]
+)
+def test_bad_bytes_get_a_remedy(tmp_path, data):
+    (tmp_path / "a.yaml").write_bytes(data)
+    outcome = waypad("check", tmp_path / "a.yaml")
+    assert (outcome.status, "save it again as UTF-8" in outcome.err) == (2, True)
 
 
 def test_the_locale_does_not_matter():
