@@ -1,0 +1,16 @@
+# Room 2, where the character wades and is slower.
+unit: 140ms
+diagonal: sqrt2
+origin: bottom-left
+latency: 2f
+rate: ntsc
+memory:
+  x: {address: 0x3A1F00, type: f32, scale: 0.1}
+  y: {address: 0x3A1F08, type: f32, scale: 0.1}
+  hp: {address: 0x3A1F20, type: u16}
+  room: {address: 0x3A1F30, type: u8}
+  battle: {address: 0x3A2000, type: u8}
+size: [10, 10]
+places:
+  way-out: [1, 1]
+  nest: [7, 8]
