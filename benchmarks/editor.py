@@ -16,7 +16,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.common import best_seconds, machine, print_table
-from bot.editor.planview import Planner
+from bot.editor.planview import view_of
+from bot.sequence.faults import Source
 from tests.rigs.browser import chromium, editing
 
 TARGET_MS = 100
@@ -71,7 +72,7 @@ def drag(browser, text: str) -> tuple[list[float], list[float], list[float]]:
                 assert point == to, (point, to)
                 arrived.append(arrived_ms)
                 shown.append(shown_ms)
-                alone.append(1000 * best_seconds(lambda: Planner(path).view(text), runs=1))
+                alone.append(1000 * best_seconds(lambda: view_of(Source(path, text)), runs=1))
             page.mouse.up()
             return alone, arrived, shown
 

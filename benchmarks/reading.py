@@ -85,8 +85,8 @@ def at_size(folder: Path) -> Iterator[list[str]]:
 
 def start_up() -> Iterator[list[str]]:
     commands = {
-        "`import yaml, pydantic, typer`": ("-c", "import yaml, pydantic, typer"),
-        "The same, with `pydantic.BaseModel`": ("-c", "import yaml, typer; from pydantic import BaseModel"),
+        "`import yaml, pydantic, click`": ("-c", "import yaml, pydantic, click"),
+        "The same, with `pydantic.BaseModel`": ("-c", "import yaml, click; from pydantic import BaseModel"),
         "`waypad check sequences/tour.yaml`": ("-m", "bot", "check", "sequences/tour.yaml"),
     }
     rounds = [[cost(*command, runs=1)[0] for command in commands.values()] for _ in range(20)]

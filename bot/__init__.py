@@ -4,14 +4,14 @@ The names listed in `__all__` are the public interface. The modules inside this 
 """
 
 from bot.api import load, plan, play
+from bot.devices import Finding, Pad, QueueingPad, Sensor
 from bot.errors import PadError, PadOpenError, PadUnavailableError, SensorError, UsageError, WaypadError
 from bot.gamepad import Button, Direction, Hold, PadState
 from bot.geometry.legs import CalcPosition
 from bot.geometry.sphere_sets import SphereSet, touching_pairs
 from bot.geometry.spheres import spheres_touch
 from bot.geometry.turning import check_lr
-from bot.pads import Finding
-from bot.planner.interface import Body, Do, Skip, Steer, Stop, View
+from bot.planner.interface import Body, Do, Hook, Skip, Steer, Stop, View
 from bot.player.report import Report, RunError
 from bot.plugins import hook, pad, sensor
 from bot.sequence.faults import SequenceError
@@ -29,12 +29,16 @@ __all__ = [
     "Duration",
     "Finding",
     "Hold",
+    "Hook",
+    "Pad",
     "PadError",
     "PadOpenError",
     "PadState",
     "PadUnavailableError",
+    "QueueingPad",
     "Report",
     "RunError",
+    "Sensor",
     "SensorError",
     "Sequence",
     "SequenceError",

@@ -6,16 +6,19 @@ import contextlib
 import inspect
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import bot.steps  # noqa: F401 - the kinds of step register themselves
+from bot.devices import AnyPad, AnySensor
 from bot.errors import UsageError
 from bot.gamepad import Hold
+from bot.planner.endless import HOUR_MS
+from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
 from bot.planner.records import PlanFailure
 from bot.planner.schedule import Schedule
-from bot.planner.window import HOUR_MS, Excerpt
 from bot.plugins import build
 from bot.sequence.faults import SequenceError, Source
 from bot.sequence.loader import read_sequence
@@ -23,10 +26,10 @@ from bot.sequence.model import Sequence
 from bot.sequence.source import read_source
 
 if TYPE_CHECKING:
-    from bot.player.play import Options
+    from bot.player.performance import Options
     from bot.player.report import Report
-    from bot.player.run import Pad
-    from bot.player.sensing import Sensor
+
+_MOST_SENSORS = 16
 
 
 def load(path: str | os.PathLike[str]) -> Sequence:
@@ -50,7 +53,7 @@ def checked(source: Source) -> Sequence:
 def rehearse(sequence: Sequence) -> Plan:
     """Plan it through, to the cut if it is endless, and keep no holds."""
     rehearsal = Plan(sequence, cut_ms=HOUR_MS, keep_going=True)
-    for _ in rehearsal:
+    for _ in rehearsal.messages():
         pass
     return rehearsal
 
@@ -62,8 +65,8 @@ def plan(sequence: Sequence) -> Iterator[Hold]:
 
 def play(
     sequence: Sequence,
-    pad: str | Pad = "sim",
-    sensor: str | Sensor | None = None,
+    pad: str | AnyPad = "sim",
+    sensor: str | AnySensor | list[str | AnySensor] | None = None,
     *,
     latency_ms: float | None = None,
     start: str | int | None = None,
@@ -74,18 +77,18 @@ def play(
 ) -> Report:
     """Play a sequence on a pad: a name such as "virtual", or any object with `send(state)`.
 
-    A sensor is a name such as "pine", or any object with `read()`. Without one, `latency_ms` is ignored.
-    The other arguments are those of `waypad run`. However the run ends, everything is released first. A failure then
-    raises RunError, and a signal (Ctrl+C, SIGTERM) goes on to do what it would have done.
+    A sensor is a name such as "pine", any object with `read()`, or a list of those. Without one, `latency_ms` is
+    ignored. The other arguments are those of `waypad run`. However the run ends, everything is released first.
+    A failure then raises RunError, and a signal (Ctrl+C, SIGTERM) goes on to do what it would have done.
     """
-    from bot.player.play import Options
+    from bot.player.performance import Options
     from bot.player.report import RunError
 
     options = Options(max_late_ms=max_late_ms, log=Path(log) if log else None, latency_ms=latency_ms)
-    options.sensor = make_sensor(sensor)
+    options.sensors = make_sensors(sensor)
     device = make_pad(pad)
     try:
-        schedule = Schedule(sequence, Excerpt(start, until, max_ms), sensed=sensor is not None)
+        schedule = Schedule(sequence, Excerpt(start, until, max_ms), sensed=bool(options.sensors))
         return perform(schedule, device, options, show=pad == "sim")
     except RunError as error:
         if isinstance(error.__cause__, KeyboardInterrupt) and not options.controls.signal:
@@ -96,8 +99,8 @@ def play(
             signal.raise_signal(options.controls.signal)
 
 
-def make_pad(pad: str | Pad) -> Pad:
-    device: Pad = build("pad", pad) if isinstance(pad, str) else pad
+def make_pad(pad: str | AnyPad) -> AnyPad:
+    device: AnyPad = build("pad", pad) if isinstance(pad, str) else pad
     if not callable(getattr(device, "send", None)):
         raise UsageError(f"a {type(device).__name__} is no pad: it has no send(state) method.")
     if inspect.iscoroutinefunction(device.send):
@@ -105,19 +108,26 @@ def make_pad(pad: str | Pad) -> Pad:
     return device
 
 
-def make_sensor(sensor: str | Sensor | None) -> Sensor | None:
-    if sensor is None:
-        return None
-    device: Sensor = build("sensor", sensor) if isinstance(sensor, str) else sensor
+def make_sensors(sensors: str | AnySensor | Iterable[str | AnySensor] | None) -> list[AnySensor]:
+    if sensors is None:
+        return []
+    given = list(sensors) if type(sensors) in (list, tuple) else [sensors]  # type: ignore[arg-type]
+    if len(given) > _MOST_SENSORS:
+        raise UsageError(f"there are {len(given)} sensors, and the limit is {_MOST_SENSORS}. Let one give more values.")
+    return [_make_sensor(sensor) for sensor in given]
+
+
+def _make_sensor(sensor: Any) -> AnySensor:
+    device: AnySensor = build("sensor", sensor) if isinstance(sensor, str) else sensor
     if not callable(getattr(device, "read", None)):
         raise UsageError(f"a {type(device).__name__} is no sensor: it has no read() method.")
     return device
 
 
-def perform(schedule: Schedule, pad: Pad, options: Options, *, show: bool) -> Report:
+def perform(schedule: Schedule, pad: AnyPad, options: Options, *, show: bool) -> Report:
     """Play a schedule, with the live view on stderr if `show` is set."""
     from bot.pads.sim import SimPad
-    from bot.player.play import play
+    from bot.player.performance import play_schedule
 
     with contextlib.ExitStack() as stack:
         if show:
@@ -125,4 +135,4 @@ def perform(schedule: Schedule, pad: Pad, options: Options, *, show: bool) -> Re
 
             view = view_for(schedule, options.clock, is_sim=isinstance(pad, SimPad), keys=options.keyboard)
             options.watcher = stack.enter_context(view.showing())
-        return play(schedule, pad, options)
+        return play_schedule(schedule, pad, options)

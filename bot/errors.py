@@ -54,14 +54,20 @@ def quoted(text: str) -> str:
     return "'" + printable(text if len(text) <= 60 else text[:57] + "...") + "'"
 
 
-def suggest(word: str, known: Iterable[str], plural: str) -> str:
-    """The remedy for an unknown word: the nearest known one, or else the list of them."""
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """Give the known word that this one is likely a misspelling of."""
     import difflib
 
     folded = {name.casefold(): name for name in itertools.islice(known, 2000)}
-    if near := difflib.get_close_matches(word[:60].casefold(), folded, n=1):
-        return f"Did you mean {quoted(folded[near[0]])}?"
-    if not folded:
+    return next((folded[near] for near in difflib.get_close_matches(word[:60].casefold(), folded, n=1)), None)
+
+
+def suggest(word: str, known: Iterable[str], plural: str) -> str:
+    """Give the remedy for an unknown word: the nearest known one, or else the list of them."""
+    listed = list(dict.fromkeys(itertools.islice(known, 2000)))
+    if near := nearest(word, listed):
+        return f"Did you mean {quoted(near)}?"
+    if not listed:
         return f"There are no {plural}."
-    names = [printable(name) for name in folded.values()]
+    names = [printable(name) for name in listed]
     return f"The {plural} are: {', '.join(names[:24])}{', ...' if len(names) > 24 else '.'}"

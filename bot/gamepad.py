@@ -81,6 +81,12 @@ class PadState:
 NEUTRAL = PadState()
 
 
+def shared(a: PadState, b: PadState) -> PadState:
+    """Give what is down in both states. Shown between the two, it neither splits a press nor lengthens one."""
+    left, right = (one if one == other else CENTRE for one, other in ((a.left, b.left), (a.right, b.right)))
+    return PadState(a.buttons & b.buttons, left, right)
+
+
 def state_as_json(state: PadState) -> dict[str, Any]:
     """A state as plans and run logs spell it."""
     return {"buttons": sorted(state.buttons), "sticks": {"left": state.left, "right": state.right}}

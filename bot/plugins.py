@@ -12,11 +12,14 @@ import traceback
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from bot.devices import failure_of
 from bot.errors import UsageError, WaypadError, describe, quoted, suggest
 
 T = TypeVar("T", bound=type)
+P = ParamSpec("P")
+R = TypeVar("R")
 _marked: dict[str, dict[str, type]] = defaultdict(dict)
 _marks = 0
 
@@ -113,12 +116,23 @@ def build(kind: str, spec: str) -> Any:
         raise UsageError(f"the {kind} {quoted(spec)} could not be made: {describe(error)}") from error
 
 
-def call(kind: str, device: object, method: str, *arguments: object, failure: type[WaypadError]) -> Any:
-    """Call one of a device's methods, if it has it. What it raises becomes a `failure`, unless it is one of ours."""
+def own_method(plugin: object, declared: Callable[..., Any]) -> Callable[..., Any] | None:
+    """Give the plug-in's own version of a method that `Pad`, `Sensor` or `Hook` declares, if it has one."""
+    method = getattr(plugin, declared.__name__, None)
+    return method if callable(method) and getattr(method, "__func__", method) is not declared else None
+
+
+def call(plugin: object, declared: Callable[Concatenate[Any, P], R], *arguments: P.args, **keywords: P.kwargs) -> R:
+    """Call the plug-in's version of a method that `Pad` or `Sensor` declares, or else the declared default.
+
+    What it raises becomes a PadError or a SensorError, unless it is one of ours already.
+    """
     try:
-        function = getattr(device, method, None)
-        return function(*arguments) if callable(function) else None
+        method = own_method(plugin, declared)
+        result: R = method(*arguments, **keywords) if method else declared(plugin, *arguments, **keywords)
     except WaypadError:
         raise
     except (Exception, SystemExit) as error:
-        raise failure(f"the {kind}'s {method}() failed: {describe(error)}") from error
+        kind, failure = failure_of(declared)
+        raise failure(f"the {kind}'s {declared.__name__}() failed: {describe(error)}") from error
+    return result

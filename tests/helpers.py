@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import itertools
 import json
 import math
 import os
@@ -17,13 +18,14 @@ from unittest import mock
 import bot
 from bot.api import perform
 from bot.cli import main
+from bot.planner.excerpt import Excerpt
 from bot.planner.schedule import Schedule
-from bot.planner.window import Excerpt
 from bot.player.clock import WallClock
-from bot.player.play import Options
+from bot.player.performance import Options
 
 ROOT = Path(__file__).resolve().parent.parent
 SEQUENCES = ROOT / "sequences"
+CASES = ROOT / "tests" / "cases"
 NEUTRAL = bot.PadState()
 NTSC_FRAME_MS = 1001 / 60
 
@@ -132,8 +134,25 @@ def write(folder: Path, text: str, name: str = "route.yaml") -> Path:
 
 def play(path: Path, pad: RecordingPad, excerpt: Excerpt | None = None, **options: object) -> bot.Report:
     """Play a file on the pad's own clock. The keywords are those of the player's `Options`."""
-    schedule = Schedule(bot.load(path), excerpt)
-    return perform(schedule, pad, Options(clock=pad.clock, realtime=False, **options), show=False)
+    schedule = Schedule(bot.load(path), excerpt, sensed="sensors" in options)
+    options = {"clock": pad.clock, "realtime": False, "sensor_thread": False, **options}
+    return perform(schedule, pad, Options(**options), show=False)
+
+
+class Timed:
+    """This sensor gives values that are constants, or functions of the time on a fake clock."""
+
+    def __init__(self, clock: FakeClock, **values: object) -> None:
+        self._clock, self._values = clock, values
+
+    def read(self) -> dict[str, object]:
+        return {name: value(self._clock.elapsed) if callable(value) else value for name, value in self._values.items()}
+
+
+def presses(states: list[bot.PadState], button: str = "cross") -> list[int]:
+    """Give the length of each press of a button, in states."""
+    runs = itertools.groupby(button in state.buttons for state in states)
+    return [len(list(same)) for is_down, same in runs if is_down]
 
 
 @dataclass

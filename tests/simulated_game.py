@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import bot
 from bot.api import perform
 from bot.planner.schedule import Schedule
-from bot.player.play import Options
+from bot.player.performance import Options
 from tests.helpers import NTSC_FRAME_MS, FakeClock
 
 UNIT_MS = 100
@@ -65,7 +65,7 @@ class Game:
 
     def play(self, sequence, *, sensed=True, latency=2, excerpt=None, **options):
         if sensed:
-            options = {"sensor": self, "sensor_thread": False, "latency_ms": latency * NTSC_FRAME_MS, **options}
+            options = {"sensors": [self], "sensor_thread": False, "latency_ms": latency * NTSC_FRAME_MS, **options}
         try:
             schedule = Schedule(sequence, excerpt, sensed=sensed)
             return perform(schedule, self, Options(clock=self.clock, realtime=False, **options), show=False)

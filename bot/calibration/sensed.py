@@ -10,22 +10,27 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Mapping
-from statistics import median
+from statistics import fmean, median, median_low
 from typing import NamedTuple
 
 from bot.calibration.findings import CalibrationError, Findings
 from bot.calibration.walks import REST_MS, WAYS, Walker
+from bot.devices import AnySensor, Sensor
 from bot.errors import SensorError
 from bot.gamepad import NEUTRAL
 from bot.geometry import Point, show_point
 from bot.planner.records import PlannedHold
 from bot.player.clock import Clock
 from bot.player.run import Watcher
-from bot.player.sensing import Sensor, call_sensor, read_numbers
+from bot.player.sensor_reader import patience_of, read_values
+from bot.plugins import call
+from bot.sequence import limits
 from bot.sequence.memory import Variable
 
 _ENDS = 0.05  # of a walk's travel: left out at each end, where it speeds up or meets a wall
+_AGREEING = 0.025  # of the median slope
 _FEWEST_STEPS = 4
+_EVERY_MS = 2
 _DRIFT = 0.02  # of all the travel: the most that may come before the first press
 _ASIDE = 0.25  # of a walk's travel: the most that it may stray sideways
 
@@ -47,27 +52,32 @@ class _Fit(NamedTuple):
 class _Recorder(Watcher):
     """Stands between the player and the sensor, and notes each position and when each walk began."""
 
-    def __init__(self, sensor: Sensor, clock: Clock, watcher: Watcher) -> None:
+    def __init__(self, sensors: list[AnySensor], clock: Clock, watcher: Watcher) -> None:
         self.seen: list[_Seen] = []
         self.presses: list[float] = []
-        self._sensor, self._clock, self._watcher = sensor, clock, watcher
+        self._sensors, self._clock, self._watcher = sensors, clock, watcher
+        self.patience_ms = max(map(patience_of, sensors))
         self._state = NEUTRAL
 
     def watch(self, memory: Mapping[str, Variable]) -> None:
-        call_sensor(self._sensor, "watch", memory)
+        for sensor in self._sensors:
+            call(sensor, Sensor.watch, memory)
 
     def open(self) -> None:
-        call_sensor(self._sensor, "open")
+        for sensor in self._sensors:
+            call(sensor, Sensor.open)
 
     def close(self) -> None:
-        call_sensor(self._sensor, "close")
+        for sensor in self._sensors:
+            call(sensor, Sensor.close)
 
-    def read(self) -> Mapping[str, float]:
+    def read(self) -> Mapping[str, float | None]:
         began = self._clock.now_ms()
-        values = read_numbers(self._sensor)
+        values = {name: value for sensor in self._sensors for name, value in read_values(sensor).items()}
         if "x" not in values or "y" not in values:
             raise SensorError("the sensor gives no x and y. Put them under `memory` in a file, and name it in --stage.")
-        self.seen.append(_Seen((began + self._clock.now_ms()) / 2, (values["x"], values["y"])))
+        if (x := values["x"]) is not None and (y := values["y"]) is not None and max(abs(x), abs(y)) <= limits.NUMBER:
+            self.seen.append(_Seen((began + self._clock.now_ms()) / 2, (x, y)))
         return values
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
@@ -79,10 +89,14 @@ class _Recorder(Watcher):
         self._watcher.status(text)
 
 
-def measure(walker: Walker, sensor: Sensor) -> Findings:
-    recorder = _Recorder(sensor, walker.options.clock, walker.options.watcher)
-    walker.walk(WAYS, sensor=recorder, watcher=recorder)
+def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
+    recorder = _Recorder(sensors, walker.options.clock, walker.options.watcher)
+    walker.walk(WAYS, sensors=[recorder], read_every_ms=_EVERY_MS, watcher=recorder)
     seen, presses = list(recorder.seen), recorder.presses
+    if not seen:
+        raise CalibrationError(
+            "x and y were never known. Check their addresses and types, and that the game is in play."
+        )
     lag = _rough_lag(seen, presses)
     walks = []
     for press in presses:
@@ -167,4 +181,8 @@ def _grows(there: _Fit, back: _Fit) -> bool:
 
 
 def _speed(fits: list[_Fit]) -> float | None:
-    return median(slope for fit in fits for slope in fit.slopes) if fits else None
+    """Average the slopes near the median, since the spacing of the readings puts each one off by a little."""
+    if not (slopes := [slope for fit in fits for slope in fit.slopes]):
+        return None
+    middle = median_low(slopes)
+    return fmean(slope for slope in slopes if abs(slope / middle - 1) <= _AGREEING)

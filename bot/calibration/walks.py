@@ -8,12 +8,12 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from bot.errors import PadError, PadOpenError, WaypadError
+from bot.devices import AnyPad, Pad
+from bot.errors import WaypadError
 from bot.gamepad import Direction, PadState
 from bot.planner.schedule import Schedule
-from bot.player.play import Options, notes_of, play
+from bot.player.performance import Options, notes_of, play_schedule
 from bot.player.report import RunError
-from bot.player.run import Pad
 from bot.plugins import call
 from bot.sequence.faults import SequenceError, Source
 from bot.sequence.loader import read_sequence
@@ -28,8 +28,9 @@ class _KeptOpen:
     """A pad that stays open from one run to the next, since a game may not find it again."""
 
     notes = None  # they cover all the runs, so they are asked for once
+    start_queue = None  # under a sensor the host keeps time, since it must know when each press went out
 
-    def __init__(self, pad: Pad) -> None:
+    def __init__(self, pad: AnyPad) -> None:
         self._pad = pad
         self._opened = False
 
@@ -39,7 +40,7 @@ class _KeptOpen:
     def open(self) -> None:
         if not self._opened:
             self._opened = True
-            call("pad", self._pad, "open", failure=PadOpenError)
+            call(self._pad, Pad.open)
 
     def send(self, state: PadState) -> object:
         return self._pad.send(state)
@@ -53,7 +54,7 @@ class _KeptOpen:
             return []
         self._opened, notes = False, []
         try:
-            call("pad", self._pad, "close", failure=PadError)
+            call(self._pad, Pad.close)
         except WaypadError as error:  # it is neutral already, and the measurement is worth more
             notes.append(f"The pad did not close cleanly: {error}")
         return notes + notes_of(self._pad, rate)
@@ -62,7 +63,7 @@ class _KeptOpen:
 class Walker:
     """Close it to close the pad."""
 
-    def __init__(self, pad: Pad, stage: Stage, walk_ms: float, options: Options) -> None:
+    def __init__(self, pad: AnyPad, stage: Stage, walk_ms: float, options: Options) -> None:
         self.stage = stage
         self.options = options
         frame_ms = 1000 / float(stage.rate or 1000)
@@ -87,7 +88,7 @@ class Walker:
         options = replace(self.options, resumable=False, **changes)
         self.options = replace(self.options, countdown_ms=0)
         try:
-            report = play(Schedule(sequence, sensed=options.sensor is not None), self._pad, options)
+            report = play_schedule(Schedule(sequence, sensed=bool(options.sensors)), self._pad, options)
         except RunError as error:
             # There is no file whose line to name.
             report, cause = error.report, error.__cause__

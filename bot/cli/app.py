@@ -1,13 +1,11 @@
-"""The commands, as Typer parses them.
+"""This gathers the commands.
 
 Every command's file is imported at each start, so each imports what is heavy (Rich, pydantic, NumPy) only as it runs.
 """
 
 from __future__ import annotations
 
-from typing import Annotated
-
-import typer
+import click
 
 from bot.cli.authoring import new, schema
 from bot.cli.calibrate import calibrate
@@ -19,26 +17,29 @@ from bot.cli.plan import plan
 from bot.cli.release import release
 from bot.cli.run import run
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """Help lists the commands in the order in which they are needed."""
+        return list(self.commands)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if command := super().get_command(ctx, cmd_name):
+            command.short_help = (command.help or "").partition("\n")[0]  # Click would cut it short
+        return command
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:  # Click would make it status 1
+            raise SystemExit(130) from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[new, edit, check, plan, run, export, import_, calibrate, doctor, release, schema],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
-for command in (new, edit, check, plan, run, export, import_, calibrate, doctor, release, schema):
-    app.command(command.__name__.rstrip("_"))(command)
-
-
-def _print_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
-
-        print(f"waypad {version('waypad')}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
+@click.version_option(package_name="waypad", message="waypad %(version)s", help="Print the version.")
+def app() -> None:
     """Turn YAML waypoints into exactly timed gamepad presses."""

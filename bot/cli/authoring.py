@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from bot.cli.messages import say
-from bot.cli.options import Force, Plugins, load_plugins
+from bot.cli.options import (
+    file_argument,
+    force_option,
+    load_plugins,
+    plugin_option,
+)
 from bot.files import refuse_existing, replacing
 
 _SCHEMA_FILE = "waypad.schema.json"
@@ -47,16 +51,18 @@ def _schema_text() -> str:
     return json.dumps(json_schema(), indent=1) + "\n"
 
 
-def schema(plugins: Plugins = None) -> None:
+@click.command("schema")
+@plugin_option
+def schema(plugins: tuple[Path, ...]) -> None:
     """Print the file format as a JSON Schema."""
     load_plugins(plugins)
     print(_schema_text(), end="")
 
 
-def new(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="The sequence file to write.")],
-    force: Force = False,
-) -> None:
+@click.command("new")
+@file_argument
+@force_option
+def new(file: Path, force: bool) -> None:
     """Write a commented first sequence, and the schema that editors check it by."""
     refuse_existing(file, force=force)
     with replacing(file) as starter:

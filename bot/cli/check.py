@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from bot.api import load, rehearse
 from bot.cli.messages import say, say_remarks
-from bot.cli.options import Plugins, load_plugins
+from bot.cli.options import (
+    PATH,
+    load_plugins,
+    plugin_option,
+)
 from bot.errors import UsageError, WaypadError
 from bot.formatting import plural, show_ms
 from bot.planner.plan import Plan
@@ -19,12 +22,11 @@ from bot.sequence.lone_stage import is_stage_file, read_stage_file
 from bot.sequence.source import read_source
 
 
-def check(
-    # With `readable`, Typer would stop at a file that it may not read, and leave the others unchecked.
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Sequence or stage files.", readable=False)],
-    plugins: Plugins = None,
-) -> None:
-    """Report every fault in sequence files, without pressing anything."""
+@click.command("check")
+@click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
+@plugin_option
+def check(files: tuple[Path, ...], plugins: tuple[Path, ...]) -> None:
+    """Report every fault in sequence or stage files, without pressing anything."""
     load_plugins(plugins)
     status = 0
     for file in files:
@@ -41,7 +43,7 @@ def check(
             if plan.stopped:
                 say(replace(plan.stopped.fault, warning=True))
             say(f"{file}: ok, {plural(plan.steps, 'step')} in {show_ms(plan.duration_ms)}")
-    raise typer.Exit(status)
+    raise SystemExit(status)
 
 
 def _rehearse(file: Path) -> Plan | None:

@@ -3,11 +3,14 @@ from __future__ import annotations
 import platform
 import textwrap
 
+import click
+
+from bot.devices import Finding, Pad
 from bot.errors import describe, printable_lines
-from bot.pads import Finding
-from bot.plugins import find, names
+from bot.plugins import find, names, own_method
 
 
+@click.command("doctor")
 def doctor() -> None:
     """Say which pads work on this machine, and how to mend the rest."""
     print(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
@@ -20,7 +23,7 @@ def doctor() -> None:
 def _examine(name: str) -> list[Finding]:
     try:
         pad = find("pad", name)
-        if not hasattr(pad, "diagnose"):
+        if not own_method(pad, Pad.diagnose):
             return [Finding(name, True, "is installed, and has no self-test")]
         return [Finding(*finding) for finding in pad.diagnose()]
     except Exception as error:  # one broken plug-in must not hide the others

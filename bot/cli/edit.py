@@ -1,25 +1,43 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from bot.api import make_pad, make_sensor
+from bot.api import make_pad, make_sensors
 from bot.cli.messages import say
-from bot.cli.options import Countdown, PadName, Plugins, SensorName, duration_ms, load_plugins
+from bot.cli.options import (
+    countdown_option,
+    duration_ms,
+    file_argument,
+    load_plugins,
+    pad_option,
+    plugin_option,
+    sensor_option,
+)
 
 
+@click.command("edit")
+@file_argument
+@pad_option(default="sim")
+@sensor_option
+@countdown_option
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free one.")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@plugin_option
 def edit(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A sequence file. Saving makes it if need be.")],
-    pad: PadName = "sim",
-    sensor: SensorName = None,
-    countdown: Countdown = "0",
-    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 0,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
-    plugins: Plugins = None,
+    file: Path,
+    pad: str,
+    sensors: tuple[str, ...],
+    countdown: str,
+    port: int,
+    no_browser: bool,
+    plugins: tuple[Path, ...],
 ) -> None:
-    """Draw the route and see its presses, in the browser."""
+    """Draw the route and see its presses, in the browser.
+
+    Saving makes FILE if need be.
+    """
     import threading
     import webbrowser
 
@@ -35,6 +53,6 @@ def edit(
     countdown_ms = duration_ms("--countdown", countdown)
     load_plugins(plugins)
     make_pad(pad)
-    make_sensor(sensor)
-    serve(file, Rig(pad, sensor, countdown_ms), port=port, announce=announce)
-    raise typer.Exit(130)
+    make_sensors(sensors)
+    serve(file, Rig(pad, sensors, countdown_ms), port=port, announce=announce)
+    raise SystemExit(130)

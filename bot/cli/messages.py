@@ -8,9 +8,9 @@ import sys
 from bot.errors import WaypadError, printable_lines
 from bot.formatting import show_ms
 from bot.geometry import show_point
+from bot.planner.endless import HOUR_MS
 from bot.planner.plan import Plan
 from bot.planner.records import PlanFailure
-from bot.planner.window import HOUR_MS
 from bot.player.report import RunError
 from bot.sequence.faults import SequenceError
 

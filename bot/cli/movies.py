@@ -1,30 +1,49 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from bot.api import load
 from bot.cli.messages import say, say_remarks
-from bot.cli.options import File, Force, From, MaxTime, Plugins, Until, excerpt, load_plugins
+from bot.cli.options import (
+    PATH,
+    excerpt,
+    file_argument,
+    force_option,
+    from_option,
+    load_plugins,
+    max_time_option,
+    plugin_option,
+    until_option,
+)
 from bot.errors import UsageError
 from bot.formatting import plural
 
 
+@click.command("export")
+@file_argument
+@click.argument("out", type=PATH)
+@click.option("--savestate", metavar="F", type=PATH, help="Start a .p2m2 from this PCSX2 savestate.")
+@force_option
+@from_option
+@until_option
+@max_time_option
+@plugin_option
 def export(
-    file: File,
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="A .p2m2 for PCSX2, or a .bk2 for BizHawk (PS1).")],
-    savestate: Annotated[
-        Path | None, typer.Option(metavar="F", help="Start a .p2m2 from this PCSX2 savestate.")
-    ] = None,
-    force: Force = False,
-    start: From = None,
-    until: Until = None,
-    max_time: MaxTime = None,
-    plugins: Plugins = None,
+    file: Path,
+    out: Path,
+    savestate: Path | None,
+    force: bool,
+    start: str | None,
+    until: str | None,
+    max_time: str | None,
+    plugins: tuple[Path, ...],
 ) -> None:
-    """Write a sequence as an emulator's input movie."""
+    """Write a sequence as an emulator's input movie.
+
+    OUT is a .p2m2 for PCSX2, or a .bk2 for BizHawk (PS1).
+    """
     from bot.movies.convert import export_movie
 
     load_plugins(plugins)
@@ -35,13 +54,18 @@ def export(
     _report(file, warnings, out, movie.frames)
 
 
-def import_(
-    movie: Annotated[Path, typer.Argument(metavar="MOVIE", help="A .p2m2 or a .bk2.")],
-    out: Annotated[Path, typer.Argument(metavar="OUT.yaml", help="The sequence file to write.")],
-    rate: Annotated[str, typer.Option(metavar="ntsc|pal", help="The game's rate, which no movie stores.")] = "ntsc",
-    force: Force = False,
-) -> None:
-    """Turn an emulator's input movie into a sequence."""
+@click.command("import")
+@click.argument("movie", type=PATH)
+@click.argument("out", metavar="OUT.yaml", type=PATH)
+@click.option(
+    "--rate", metavar="ntsc|pal", default="ntsc", show_default=True, help="The game's rate, which no movie stores."
+)
+@force_option
+def import_(movie: Path, out: Path, rate: str, force: bool) -> None:
+    """Turn an emulator's input movie into a sequence.
+
+    MOVIE is a .p2m2 or a .bk2.
+    """
     from bot.movies.convert import import_movie
 
     if rate.lower() not in ("ntsc", "pal"):

@@ -1,40 +1,52 @@
-"""Options that several commands share."""
+"""Several commands share these options."""
 
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from bot.errors import UsageError
-from bot.planner.window import Excerpt
+from bot.planner.excerpt import Excerpt
 from bot.plugins import load_file
 from bot.sequence.model import Sequence
 from bot.sequence.quantities import parse_duration
 
-File = Annotated[Path, typer.Argument(metavar="FILE", help="A sequence file.", show_default=False)]
-From = Annotated[
-    str | None,
-    typer.Option("--from", metavar="STEP", help="Start at this label or line. STEP@3 is the third time it is reached."),
-]
-Until = Annotated[str | None, typer.Option(metavar="STEP", help="Stop before this label or line.")]
-MaxTime = Annotated[str | None, typer.Option(metavar="TIME", help="Stop after this much game time, such as 8h.")]
-PadName = Annotated[str, typer.Option("--pad", metavar="PAD", help="`waypad doctor` lists the pads.")]
-Countdown = Annotated[str, typer.Option(metavar="TIME", help="Wait this long once the pad is ready.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")]
-SensorName = Annotated[
-    str | None, typer.Option("--sensor", metavar="SENSOR", help="Read the game: pine, retroarch or a plug-in.")
-]
-Plugins = Annotated[
-    list[Path] | None,
-    typer.Option("--plugin", metavar="FILE.py", help="Add the classes that this file marks. May be repeated."),
-]
+PATH = click.Path(path_type=Path, readable=False)
+"""Waypad's own message for a file that may not be read has a remedy, and `check` goes on to the next file."""
+
+file_argument = click.argument("file", type=PATH)
+pad_option = partial(click.option, "--pad", metavar="PAD", show_default=True, help="`waypad doctor` lists the pads.")
+sensor_option = click.option(
+    "--sensor",
+    "sensors",
+    metavar="SENSOR",
+    multiple=True,
+    help="Read the game: pine, retroarch or a plug-in. May be repeated.",
+)
+countdown_option = click.option(
+    "--countdown", metavar="TIME", default="0", help="Wait this long once the pad is ready."
+)
+force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    metavar="FILE.py",
+    type=PATH,
+    multiple=True,
+    help="Add the classes that this file marks. May be repeated.",
+)
+from_option = click.option(
+    "--from", "start", metavar="STEP", help="Start at this label or line. STEP@3 is the third time it is reached."
+)
+until_option = click.option("--until", metavar="STEP", help="Stop before this label or line.")
+max_time_option = click.option("--max-time", metavar="TIME", help="Stop after this much game time, such as 8h.")
 
 
-def load_plugins(files: list[Path] | None) -> None:
-    for file in files or ():
+def load_plugins(files: tuple[Path, ...]) -> None:
+    for file in files:
         load_file(file)
 
 

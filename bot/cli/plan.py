@@ -2,33 +2,51 @@ from __future__ import annotations
 
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from bot.api import load
 from bot.cli.messages import say, say_remarks
-from bot.cli.options import File, From, MaxTime, Plugins, Until, excerpt, load_plugins
+from bot.cli.options import (
+    PATH,
+    excerpt,
+    file_argument,
+    from_option,
+    load_plugins,
+    max_time_option,
+    plugin_option,
+    until_option,
+)
 from bot.cli.watching import redraw_on_save
 from bot.errors import UsageError
 from bot.files import replacing
 from bot.formatting import plural, show_ms
 from bot.geometry import show_point
+from bot.planner.endless import HOUR_MS
+from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
-from bot.planner.window import HOUR_MS, Excerpt
 from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
 
 
+@click.command("plan")
+@file_argument
+@click.option("--json", "as_json", is_flag=True, help="Print every hold as JSON.")
+@click.option("--svg", metavar="OUT", type=PATH, help="Draw the route and presses in an .svg file.")
+@click.option("--watch", is_flag=True, help="Show it again at every save, until Ctrl+C.")
+@from_option
+@until_option
+@max_time_option
+@plugin_option
 def plan(
-    file: File,
-    as_json: Annotated[bool, typer.Option("--json", help="Print every hold as JSON.")] = False,
-    svg: Annotated[Path | None, typer.Option(metavar="OUT", help="Draw the route and presses in an .svg file.")] = None,
-    watch: Annotated[bool, typer.Option("--watch", help="Show it again at every save, until Ctrl+C.")] = False,
-    start: From = None,
-    until: Until = None,
-    max_time: MaxTime = None,
-    plugins: Plugins = None,
+    file: Path,
+    as_json: bool,
+    svg: Path | None,
+    watch: bool,
+    start: str | None,
+    until: str | None,
+    max_time: str | None,
+    plugins: tuple[Path, ...],
 ) -> None:
     """Show the schedule, with the left/right and up/down times of each leg."""
     if svg and svg.suffix.lower() != ".svg" and svg.exists():

@@ -1,15 +1,25 @@
 from __future__ import annotations
 
+from pathlib import Path
+
+import click
+
 from bot.api import make_pad
 from bot.cli.messages import say
-from bot.cli.options import PadName, Plugins, load_plugins
+from bot.cli.options import (
+    load_plugins,
+    pad_option,
+    plugin_option,
+)
+from bot.devices import Pad
 from bot.gamepad import NEUTRAL
+from bot.plugins import call
 
 
-def release(
-    pad: PadName = "retroarch",
-    plugins: Plugins = None,
-) -> None:
+@click.command("release")
+@pad_option(default="retroarch")
+@plugin_option
+def release(pad: str, plugins: tuple[Path, ...]) -> None:
     """Let go of every button and centre the sticks, as is needed after a run was killed."""
     from bot.player.clock import WallClock
     from bot.player.controls import Controls
@@ -19,5 +29,5 @@ def release(
     run = Run(make_pad(pad), WallClock(), Controls(), Watcher(), None)
     with run.pad_open():
         run.send(NEUTRAL)
-        run.call("check")
+        call(run.pad, Pad.check)
     say("\n".join([f"Released everything on {pad}.", *run.report.notes]))

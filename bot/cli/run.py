@@ -1,48 +1,58 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from bot.api import load, make_pad, make_sensor, perform
+from bot.api import load, make_pad, make_sensors, perform
 from bot.cli.messages import say, say_remarks
 from bot.cli.options import (
-    Countdown,
-    File,
-    From,
-    MaxTime,
-    PadName,
-    Plugins,
-    SensorName,
-    Until,
+    PATH,
+    countdown_option,
     excerpt,
+    file_argument,
+    from_option,
     load_plugins,
+    max_time_option,
     option_ms,
+    pad_option,
+    plugin_option,
+    sensor_option,
+    until_option,
 )
 from bot.errors import UsageError
 from bot.planner.schedule import Schedule
 
 
+@click.command("run")
+@file_argument
+@pad_option(default="sim")
+@sensor_option
+@click.option("--latency", metavar="TIME", help="From a press until the sensor shows it. The default is 2f.")
+@click.option("--log", metavar="OUT.jsonl", type=PATH, help="Write each change of state here.")
+@countdown_option
+@click.option("--max-late", metavar="TIME", help="Fail if a change is later than this.")
+@from_option
+@until_option
+@max_time_option
+@plugin_option
 def run(
-    file: File,
-    pad: PadName = "sim",
-    sensor: SensorName = None,
-    latency: Annotated[
-        str | None, typer.Option(metavar="TIME", help="From a press until the sensor shows it. The default is 2f.")
-    ] = None,
-    log: Annotated[Path | None, typer.Option(metavar="OUT.jsonl", help="Write each change of state here.")] = None,
-    countdown: Countdown = "0",
-    max_late: Annotated[str | None, typer.Option(metavar="TIME", help="Fail if a change is later than this.")] = None,
-    start: From = None,
-    until: Until = None,
-    max_time: MaxTime = None,
-    plugins: Plugins = None,
+    file: Path,
+    pad: str,
+    sensors: tuple[str, ...],
+    latency: str | None,
+    log: Path | None,
+    countdown: str,
+    max_late: str | None,
+    start: str | None,
+    until: str | None,
+    max_time: str | None,
+    plugins: tuple[Path, ...],
 ) -> None:
     """Play a sequence. Space pauses and resumes; Q or Ctrl+C stops."""
-    from bot.player.play import Options
+    from bot.player.performance import Options
 
-    if latency and sensor is None:
+    if latency and not sensors:
         raise UsageError("--latency does nothing without --sensor. Add a sensor, or leave it out.")
     load_plugins(plugins)
     sequence = load(file)
@@ -51,10 +61,10 @@ def run(
         max_late_ms=option_ms("--max-late", max_late, sequence),
         log=log,
         keyboard=True,
-        sensor=make_sensor(sensor),
+        sensors=make_sensors(sensors),
         latency_ms=option_ms("--latency", latency, sequence),
     )
     device = make_pad(pad)
-    schedule = Schedule(sequence, excerpt(sequence, start, until, max_time), sensed=sensor is not None)
+    schedule = Schedule(sequence, excerpt(sequence, start, until, max_time), sensed=bool(sensors))
     say_remarks(schedule.plan, cut=False)
     say(perform(schedule, device, options, show=True))

@@ -50,5 +50,5 @@ class Packer:
             last, self._steps = self._steps, plan["steps"]
             numbers = [math.nan if ms is None else ms for ms in plan.pop("step_starts")] + plan.pop("holds")
             pairs = zip(self._steps, itertools.chain(last, itertools.repeat(None)), strict=False)
-            plan["steps"] = [None if step is old or step == old else step for step, old in pairs]
+            plan["steps"] = [None if step == old else step for step, old in pairs]
         return struct.Struct(f"<{len(numbers) + 1}d").pack(len(numbers), *numbers) + _json([status, answer])

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import itertools
-import threading
 from pathlib import Path
 
-from bot.editor.rereading import Rereader
 from bot.editor.stepview import Json, StepViews, located
 from bot.gamepad import PadState, state_as_json
 from bot.planner.interface import Body
 from bot.planner.plan import Plan, all_events
-from bot.planner.records import Cue, PlanFailure, PlannedHold
+from bot.planner.records import PlanFailure, PlannedHold, StepRun
 from bot.sequence.faults import Fault, SequenceError, Source, in_order
-from bot.sequence.loader import collector_paused
+from bot.sequence.loader import collector_paused, read_sequence
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
 
@@ -23,37 +21,25 @@ _MOST_HOLDS = 50_000
 HOLD_NUMBERS = 10
 
 
-class Planner:
-    """Plans the texts of one file."""
-
-    def __init__(self, path: Path) -> None:
-        self._rereader = Rereader(path)
-        self._steps: StepViews | None = None
-        self._lock = threading.Lock()
-
-    def view(self, text: str) -> tuple[Json, list[Path]]:
-        """The view, and the stage files that it depends on."""
-        with self._lock, collector_paused():
-            try:
-                sequence, faults = self._rereader.read(text)
-            except SequenceError as error:
-                files = [fault.place.source.path for fault in error.faults]
-                return {"faults": _faults(error.faults, self._rereader.source), "plan": None}, files
-            if self._steps and self._rereader.moved:
-                self._steps.forget(self._rereader.moved)
-            else:
-                self._steps = StepViews(sequence)
-            plan = Plan(sequence, cut_ms=CUT_MS, keep_going=True)
-            syncs = _note_syncs(plan)
-            view = _plan(plan, _holds(plan, faults), self._steps) | {"syncs": syncs}
-            return {"faults": _faults(faults if text.strip() else [], sequence.source), "plan": view}, sequence.files
+def view_of(source: Source) -> tuple[Json, list[Path]]:
+    """Give the view, and the stage files that it depends on."""
+    with collector_paused():
+        try:
+            sequence, faults = read_sequence(source)
+        except SequenceError as error:
+            files = [fault.place.source.path for fault in error.faults]
+            return {"faults": _faults(error.faults, source), "plan": None}, files
+        plan = Plan(sequence, cut_ms=CUT_MS, keep_going=True)
+        syncs = _note_syncs(plan)
+        view = _plan(plan, _holds(plan, faults), StepViews(sequence)) | {"syncs": syncs}
+        return {"faults": _faults(faults if source.text.strip() else [], source), "plan": view}, sequence.files
 
 
 def _note_syncs(plan: Plan) -> list[tuple[float, float]]:
     """A list that fills as the plan goes: each time at which the clock for `at` is set, and when it then reads 0."""
     syncs = [(0.0, 0.0)]
 
-    def note(cue: Cue) -> None:
+    def note(run: StepRun) -> None:
         if plan.sync_ms != syncs[-1][1]:
             syncs.append((plan.duration_ms, plan.sync_ms))
 
@@ -119,12 +105,12 @@ def _numbers(holds: list[PlannedHold], steps: StepViews) -> tuple[list[PadState]
     states: dict[PadState, int] = {}
     by_identity: dict[int, int] = {}  # holds share their states, and hashing one is slow
     numbers: list[float] = []
-    cue, step, stage = None, 0, 0
+    run, step, stage = None, 0, 0
     for hold in holds:
-        if hold.cue is not cue:
-            cue = hold.cue
-            step, stage = steps.indices.get(cue.step, -1), steps.stages.get(cue.stage, 0)
-            step = steps.by_line.get(cue.line, -1) if step < 0 else step
+        if hold.run is not run:
+            run = hold.run
+            step, stage = steps.indices.get(run.step, -1), steps.stages.get(run.stage, 0)
+            step = steps.by_line.get(run.line, -1) if step < 0 else step
         if (state := by_identity.get(id(hold.state))) is None:
             state = by_identity[id(hold.state)] = states.setdefault(hold.state, len(states))
         (x0, y0), (x1, y1) = hold.start, hold.end

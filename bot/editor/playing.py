@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from bot.api import checked, make_pad, make_sensor, perform
+from bot.api import checked, make_pad, make_sensors, perform
 from bot.editor.planview import CUT_MS
 from bot.errors import PadError, UsageError, WaypadError
+from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
-from bot.planner.records import Cue, PlannedHold, Purpose
+from bot.planner.records import PlannedHold, Purpose, StepRun
 from bot.planner.schedule import Schedule
-from bot.planner.window import Excerpt
-from bot.player.play import Options
+from bot.player.performance import Options
 from bot.player.report import RunError
 from bot.player.run import Watcher
 from bot.sequence.faults import Source
@@ -27,7 +27,7 @@ class Rig(NamedTuple):
     """What every run is played with."""
 
     pad: str
-    sensor: str | None
+    sensors: tuple[str, ...]
     countdown_ms: float
 
 
@@ -42,13 +42,13 @@ class Here(BaseModel):
         """As --from takes it. A step beside a walk, or in a hook, is played from the step that it belongs to."""
         if self.line is None or self.column is None:
             return self.line
-        plan, found = Plan(sequence, cut_ms=CUT_MS, keep_going=True), list[Cue]()
+        plan, found = Plan(sequence, cut_ms=CUT_MS, keep_going=True), list[StepRun]()
 
-        def note(cue: Cue) -> None:
-            where = cue.step.where
+        def note(run: StepRun) -> None:
+            where = run.step.where
             is_it = (where.source, where.line, where.typed_column) == (sequence.source, self.line, self.column)
             if is_it and (not found or plan.duration_ms <= self.at_ms + 0.001):
-                found.append(cue)
+                found.append(run)
 
         plan.tell(note)
         with contextlib.suppress(WaypadError):  # the rehearsal reports it
@@ -64,7 +64,7 @@ class PageRun(Watcher):
     def __init__(self, page: str, schedule: Schedule, rig: Rig) -> None:
         self.page = page
         self.options = Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False)
-        self.options.sensor = make_sensor(rig.sensor)
+        self.options.sensors = make_sensors(rig.sensors)
         self._start_ms = schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None
         self._state, self._status, self._report = "playing", "", ""
@@ -115,7 +115,7 @@ class RunManager:
 
     def start(self, path: Path, text: str, here: Here, page: str) -> None:
         sequence = checked(Source(path, text))
-        schedule = Schedule(sequence, Excerpt(start=here.bookmark(sequence)), sensed=self.rig.sensor is not None)
+        schedule = Schedule(sequence, Excerpt(start=here.bookmark(sequence)), sensed=bool(self.rig.sensors))
         with self._lock:
             if page not in self.pages:
                 raise UsageError("this page has lost the server, so closing it could not stop a run. Reload it.")

@@ -19,10 +19,11 @@ from bot.editor.backdrop import Backdrop, OfStage, read_backdrop, write_backdrop
 from bot.editor.calls import Call
 from bot.editor.document import Document
 from bot.editor.edits import Edit, apply, outline_of
-from bot.editor.planview import Planner
+from bot.editor.planview import view_of
 from bot.editor.playing import Here, RunManager
 from bot.errors import UsageError, WaypadError
 from bot.files import await_change, stamp
+from bot.sequence.faults import Source
 
 _STATIC = Path(__file__).with_name("static")
 # Not left to `mimetypes`, which on Windows may call JavaScript plain text.
@@ -56,7 +57,6 @@ class Editor:
         self._document = document
         self._path = document.path
         self._runs = runs
-        self._planner = Planner(document.path)
         self._stage_files: dict[Path, object] = {}
         self._stage_changes = 0
         self._revision: tuple[object, str] = (), ""
@@ -98,7 +98,7 @@ class Editor:
         return about | self._document.read()._asdict()
 
     def _view(self, text: str) -> dict[str, Any]:
-        view, files = self._planner.view(text)
+        view, files = view_of(Source(self._path, text))
         if (stamps := {file: stamp(file) for file in files if file != self._path}) != self._stage_files:
             self._stage_files = stamps
             self._look_again.set()

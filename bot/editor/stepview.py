@@ -9,14 +9,13 @@ from bot.geometry import Point
 from bot.planner.records import PlannedHold
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
-from bot.sequence.steps import Move, Repeat, Step, To, Walk, Warp
-from bot.views.wording import describe_step
+from bot.sequence.steps import Step
 
 Json = dict[str, Any]
 
 
 class StepViews:
-    """Serves every plan of one sequence. A step that looks as it did is given as the same object."""
+    """This numbers the steps and the stages of a sequence, for the page."""
 
     def __init__(self, sequence: Sequence) -> None:
         self.sequence = sequence
@@ -26,39 +25,31 @@ class StepViews:
         self.indices = {step: index for index, step in enumerate(in_order)}
         self.by_line = {step.where.line: index for step, index in self.indices.items()}
         self.last = _last_steps(sequence)
-        self._known: dict[Step, tuple[Stage, Json]] = {}
-
-    def forget(self, step: Step) -> None:
-        self._known.pop(step, None)
 
     def of(self, holds: list[PlannedHold]) -> tuple[list[Json], list[float | None]]:
         """Each step, and when it first gives a hold."""
-        first = {hold.cue.step: hold for hold in reversed(holds)}
+        first = {hold.run.step: hold for hold in reversed(holds)}
         stage, views, starts = self.sequence.stage, [], []
         for step in self.indices:
             hold = first.get(step)
-            stage = hold.cue.stage if hold else (isinstance(step, Warp) and step.stage) or stage
-            known = self._known.get(step)
-            views.append(known[1] if known and known[0] is stage else self._view(step, hold, stage))
+            stage = hold.run.stage if hold else step.next_stage or stage
+            views.append(self._view(step, hold, stage))
             starts.append(hold.at_ms if hold else None)
         return views, starts
 
     def _view(self, step: Step, hold: PlannedHold | None, stage: Stage) -> Json:
-        target = step.to if isinstance(step, To) else step.warp if isinstance(step, Warp) else None
+        target = step.point
         written = located(self.sequence, target, stage) if target else None
-        point = written or (hold and hold.cue.target)
-        view = {
+        point = written or (hold and hold.run.target)
+        return {
             "id": _id(step),
             "line": step.where.line,
             "column": step.where.typed_column,
-            "text": describe_step(step),
+            "text": str(step),
             "point": point,
-            "movable": bool(written or (point and isinstance(step, Move))),
+            "movable": bool(written or (point and step.offset)),
             "stage": self.stages[stage],
         }
-        if written or not isinstance(step, Walk):  # or else its point depends on the steps before it
-            self._known[step] = stage, view
-        return view
 
 
 def located(sequence: Sequence, target: Point | str, stage: Stage) -> Point | None:
@@ -74,10 +65,9 @@ def _last_steps(sequence: Sequence) -> dict[Stage, str]:
     last: dict[Stage, Step] = {}
     stage, track = sequence.stage, iter(sequence.steps)
     while step := next(track, None):
-        if isinstance(step, Repeat) and step.never_ends:
-            track = iter(step.steps)
+        if step.endless_loop is not None:
+            track = iter(step.endless_loop)
             continue
-        if isinstance(step, Warp) and step.stage:
-            stage = step.stage
+        stage = step.next_stage or stage
         last[stage] = step
     return {stage: "end" if step is sequence.steps[-1] else _id(step) for stage, step in last.items()}

@@ -256,15 +256,16 @@ class _Search:
         x, y = start
         for index, (way, ticks) in enumerate(moves):
             x_speed, y_speed = self._obstacles.velocities[way]
-            left = ticks
-            while left > 1e-9:
+            remaining = ticks
+            while remaining > 1e-9:
                 gap = math.hypot(x - self._goal[0], y - self._goal[1]) - self._within
                 if gap <= 0:
-                    return [*moves[:index], (way, ticks - left)] if left < ticks else moves[:index]
+                    return [*moves[:index], (way, ticks - remaining)] if remaining < ticks else moves[:index]
                 stride = min(
-                    left, left % 1 + max(0 if left % 1 else 1, math.floor(gap / math.hypot(x_speed, y_speed)) - 1)
+                    remaining,
+                    remaining % 1 + max(0 if remaining % 1 else 1, math.floor(gap / math.hypot(x_speed, y_speed)) - 1),
                 )
-                x, y, left = x + x_speed * stride, y + y_speed * stride, left - stride
+                x, y, remaining = x + x_speed * stride, y + y_speed * stride, remaining - stride
         return moves
 
     def _last_bit(self, end: Point) -> Hit | None:

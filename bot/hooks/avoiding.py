@@ -40,6 +40,8 @@ class Avoider:
         if not view.target:
             self._goal = None
             return None
+        if "x" in view.unknown or "y" in view.unknown:
+            return None
         self._catch_up(view, view.target)
         if self._path and self._path[0][1] < 1e-6:  # at a bend
             self._path.popleft()

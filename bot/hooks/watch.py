@@ -1,4 +1,4 @@
-"""Watch: react when a condition on the game's memory comes true."""
+"""The watch hook reacts when a condition on the game's values comes true."""
 
 from __future__ import annotations
 
@@ -7,23 +7,29 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from bot.planner.interface import Answer, Do, Skip, Stop, View
+from bot.planner.interface import Answer, Do, Hook, Skip, Stop, View, unknown_for
 from bot.sequence.hooks import Condition, Duration, Steps
 
 
-class Watch:
+class Watch(Hook):
     class Settings(BaseModel):
         when: Condition = Field(description="A condition on the sensor's values, such as {hp: {below: 50}}.")
         then: Literal["stop", "skip"] | Steps = Field("stop", description="What it leads to.")
         every: Duration | None = Field(None, description="React again this often while it stays true.")
+        unknown: Literal["fail", "ignore"] = Field("fail", description="If it cannot tell for the stage's `patience`.")
 
-    def __init__(self, when: Condition, then: str | list[Any], every: float | None) -> None:
-        self._when, self._then = when, then
+    def __init__(self, when: Condition, then: str | list[Any], every: float | None, unknown: str = "fail") -> None:
+        self._when, self._then, self._ignores_unknown = when, then, unknown == "ignore"
         self._every = math.inf if every is None else every
         self._reacted_at: float | None = None
+        self._unknown_since: float | None = None
 
     def decide(self, view: View) -> Answer:
-        if not self._when(view.values):
+        truth = self._when.truth(view.values)
+        if truth is None and (names := [name for name in self._when.names if name in view.unknown]):
+            return self._bear_with(names, view)  # an occasion goes on through it, so a flicker sets nothing off again
+        self._unknown_since = None
+        if not truth:
             self._reacted_at = None
             return None
         if self._reacted_at is not None and view.time_ms - self._reacted_at < max(self._every, 1e-3):
@@ -32,3 +38,11 @@ class Watch:
         if self._then == "stop":
             return Stop(f"{self._when} ({self._when.found(view.values)})")
         return Skip() if self._then == "skip" else Do(self._then)
+
+    def _bear_with(self, names: list[str], view: View) -> Answer:
+        if self._unknown_since is None:
+            self._unknown_since = view.time_ms
+        if self._ignores_unknown or view.time_ms - self._unknown_since < view.stage.patience_ms - 1e-3:
+            return None
+        reason = unknown_for(names, f"{view.stage.patience_ms / 1000:g}s")
+        return Stop(f"{reason} If that is as it should be, give the hook `unknown: ignore`.")

@@ -11,8 +11,9 @@ from bot.files import read_bytes, refuse_existing, replacing
 from bot.movies import bk2, p2m2
 from bot.movies.movie import MOST_BYTES, Movie, MovieError
 from bot.movies.transcribe import transcribe
+from bot.planner.endless import HOUR_MS
+from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
-from bot.planner.window import HOUR_MS, Excerpt
 from bot.sequence import limits
 from bot.sequence.faults import Fault, Place, SequenceError
 from bot.sequence.loader import collector_paused

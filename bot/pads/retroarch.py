@@ -11,9 +11,9 @@ import socket
 import time
 from collections.abc import Callable
 
+from bot.devices import Finding
 from bot.errors import PadError, PadOpenError
 from bot.gamepad import NEUTRAL, PadState
-from bot.pads import Finding
 from bot.pads.retroarch_packets import CLEAR, IDLE, Packer
 from bot.udp import Peer
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from bot.devices import Finding
 from bot.gamepad import NEUTRAL, PadState
-from bot.pads import Finding
 
 
 class SimPad:

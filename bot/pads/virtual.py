@@ -21,9 +21,9 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from bot.devices import Finding
 from bot.errors import PadError, PadOpenError, PadUnavailableError, UsageError, describe, quoted, suggest
 from bot.gamepad import NEUTRAL, Button, Direction, PadState
-from bot.pads import Finding
 
 NOTICE_S = 1.0
 """How long a game gets to find a new pad."""

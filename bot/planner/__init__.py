@@ -1,10 +1,7 @@
-"""Steps to holds. The planner does no I/O and knows no wall clock.
+"""The planner turns steps into holds. It does no I/O, knows no wall clock, and never waits for a reading.
 
-    steps ─performer─▶ spans ─timeline─▶ holds ─plan─▶ the part that was asked for
+    steps ─task─▶ actions ─scheduler─▶ holds ─plan─▶ the player and the views
 
-A *performer* walks through steps and asks for *spans*: "this pushed, for this long". The *timeline* spends them. It
-owns game time and the character's position, lays `during` presses over a walk, and gives out holds. A *plan* joins the
-two and applies --from, --until and --max-time. All three are generators, so an endless sequence takes constant memory.
-
-Game time is counted in *units*: whole frames when the stage has a rate, else milliseconds. Only `Timebase` knows which.
+`scheduler.py` opens with how it works. Game time is counted in *units*: whole frames when the stage has a rate, and
+otherwise milliseconds. Only `Timebase` knows which, and a name that ends in `_ms` always holds milliseconds.
 """

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from bot.errors import quoted
 from bot.gamepad import Direction
 from bot.geometry import Point
-from bot.planner.motion import Motion
+from bot.planner.motion.eight_way import EightWay
 from bot.planner.timebase import Timebase
 from bot.sequence.bodies import BodySpec
 from bot.sequence.stage import Stage
@@ -98,13 +99,17 @@ class StageView(NamedTuple):
     """Cells a millisecond. Only the directions that can be walked are there."""
     leg: Callable[[Point, Point], list[tuple[Direction, float]]]
     """The directions and milliseconds that the planner would press between two points."""
+    patience_ms: float = 3000
+    """How long a value that is needed may stay unknown."""
 
 
-def stage_view(stage: Stage, motion: Motion | None, speed: float, timebase: Timebase) -> StageView:
+def stage_view(stage: Stage, motion: EightWay | None, speed: float, timebase: Timebase) -> StageView:
     tick_ms, unit = timebase.to_ms(timebase.tick), timebase.to_ms(1)
     up = 1 if stage.origin == "bottom-left" else -1
+    patience_ms = timebase.to_ms(timebase.exact(stage.patience))
     if motion is None:
-        return StageView(stage.size, stage.radius, None, None, up, tick_ms, MappingProxyType({}), lambda start, end: [])
+        still: Mapping[Direction, Point] = MappingProxyType({})
+        return StageView(stage.size, stage.radius, None, None, up, tick_ms, still, lambda start, end: [], patience_ms)
     return StageView(
         stage.size,
         stage.radius,
@@ -114,6 +119,7 @@ def stage_view(stage: Stage, motion: Motion | None, speed: float, timebase: Time
         tick_ms,
         MappingProxyType({way: (x * speed / unit, y * speed / unit) for way, (x, y) in motion.velocities.items()}),
         lambda start, end: [(way, time * unit) for way, time in motion.leg(start, end, speed)],
+        patience_ms,
     )
 
 
@@ -141,8 +147,18 @@ class View(NamedTuple):
     bodies: Mapping[str, Body]
     """Those that are there. It stays the same object until one goes or comes back."""
     values: Mapping[str, float]
-    """What a sensor has read."""
+    """What a sensor has read. A value that is unknown is left out."""
     stage: StageView
+    unknown: frozenset[str] = frozenset()
+    """The names of the values that the sensor has, but cannot tell now."""
+
+
+def unknown_for(names: list[str], time: str) -> str:
+    """Say that values have stayed unknown for too long."""
+    return (
+        f"{' and '.join(map(quoted, names))} {'has' if len(names) == 1 else 'have'} been unknown for {time}. "
+        "Check the sensor and the address, or give the stage a longer `patience`."
+    )
 
 
 @dataclass(frozen=True)
@@ -175,3 +191,19 @@ class Stop:
 
 
 Answer = Steer | Do | Skip | Stop | None
+
+
+class Hook:
+    """A hook decides at every tick. It need not derive from this class: any class with `decide` will do.
+
+    Its settings come as keyword arguments, and are checked by its pydantic model `Settings` if it has one. A sequence
+    may be planned more than once, and ahead of the game, so a hook takes the time from the view and does no I/O.
+    """
+
+    def decide(self, view: View) -> Answer:
+        """This is asked at every tick, and when a walk starts between two ticks."""
+        raise NotImplementedError
+
+    def arrive(self, view: View) -> Answer:
+        """This is asked at the instant when a walk ends. It may answer Do or Stop."""
+        return None

@@ -1,21 +1,20 @@
-"""One pass through a sequence."""
+"""A plan is one pass through a sequence."""
 
 from __future__ import annotations
 
-import itertools
+import contextlib
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 
 from bot.errors import WaypadError
 from bot.geometry import Point
+from bot.planner.context import Context
+from bot.planner.endless import stranded
+from bot.planner.excerpt import Excerpt, Finished
 from bot.planner.interface import Body
-from bot.planner.performer import Performer
-from bot.planner.records import Cue, Event, PlanFailure, PlannedHold, Span, Stopped
-from bot.planner.striding import is_bare, may_stride, stride
-from bot.planner.timebase import Timebase
-from bot.planner.timeline import Finished, Timeline
-from bot.planner.tracking import Samples
-from bot.planner.window import Excerpt, Window, stranded
-from bot.planner.world import World
+from bot.planner.records import CutShort, Event, PlanFailure, PlannedHold, StepRun, Stopped
+from bot.planner.scheduler import Planning, Scheduler
+from bot.planner.task import Role, Script, Task
 from bot.sequence.faults import Fault, SequenceError, in_order
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
@@ -23,10 +22,11 @@ from bot.sequence.steps import Step
 
 
 class Plan:
-    """Iterate over it once for the holds. Its other attributes describe the holds given out so far.
+    """Iterate over a plan once for its holds. Its other attributes describe how far the planning has come.
 
     With `cut_ms`, an endless sequence ends after that much game time. With `keep_going`, errors are raised together at
-    the end instead of one at once, and a hook's Stop is left in `stopped` instead of being raised.
+    the end instead of one at once, and a hook's Stop is left in `stopped` instead of being raised. A plan that is
+    `sensed` needs readings, so only its `messages` can be used.
     """
 
     def __init__(
@@ -36,142 +36,180 @@ class Plan:
         *,
         cut_ms: float | None = None,
         keep_going: bool = False,
-        samples: Samples | None = None,
+        sensed: bool = False,
     ) -> None:
         self.sequence = sequence
-        self._world = World(sequence, keep_going=keep_going)
-        self._timeline = Timeline(self._world, self._perform_for_hook)
-        self._window = Window(self._world, self._timeline, excerpt or Excerpt(), cut_ms=cut_ms, samples=samples)
+        self._context = Context(sequence, excerpt or Excerpt(), cut_ms=cut_ms, keep_going=keep_going, sensed=sensed)
+        self._progress, self._to_ms = self._context.progress, self._context.timebase.to_ms
         self._keep_going = keep_going
-        self.all_bodies = list(self._world.bodies.values())
+        self._hook_warnings: list[Fault] = []
+        self.all_bodies = list(self._context.world.bodies.values())
         self.truncated = False
         self.stopped: Stopped | None = None
         self.last_events: tuple[Event, ...] = ()
-        """What hooks decided after the last hold."""
+        """Hooks decided these after the last hold."""
 
-    def tell(self, on_cue: Callable[[Cue], None]) -> None:
+    def tell(self, on_step: Callable[[StepRun], None]) -> None:
         """Have this called as each step begins, even one that gives no hold."""
-        self._window.on_cue = on_cue
-
-    def _perform_for_hook(self, steps: list[Step], cue: Cue) -> Iterator[Span]:
-        return Performer(self._world, self._timeline, self._window, "hook").perform(steps, cue)
+        self._progress.on_step = on_step
 
     def __iter__(self) -> Iterator[PlannedHold]:
-        yield from _joined(self._holds(), self._world.timebase)
-        if self.stopped and not self._keep_going:
-            raise self.stopped
+        """Give each hold at its final length. Steering and following make one a tick, and those are joined."""
+        done: PlannedHold | None = None  # later ticks may still join it
+        last: PlannedHold | None = None  # it may still be cut short
+        failure = None
+        try:
+            for message in self.messages():
+                if type(message) is CutShort:
+                    last = message.hold
+                    continue
+                assert type(message) is PlannedHold
+                if last and not (done and self._join(done, last)):
+                    if done:
+                        yield done
+                    done = last
+                last = message
+        except WaypadError as error:
+            failure = error
+        yield from filter(None, [done] if done and last and self._join(done, last) else [done, last])
+        if failure:
+            raise failure
 
-    def _holds(self) -> Iterator[PlannedHold]:
-        world, hooked = self._world, bool(self.sequence.hooks)
-        performer = Performer(world, self._timeline, self._window)
+    def _join(self, hold: PlannedHold, tick: PlannedHold) -> bool:
+        if not (
+            hold.joins
+            and tick.joins
+            and not tick.events
+            and hold.run is tick.run
+            and hold.direction is tick.direction
+            and (hold.state, hold.purpose, hold.steered_by) == (tick.state, tick.purpose, tick.steered_by)
+            and hold.bodies is tick.bodies
+        ):
+            return False
+        hold.frames = hold.frames and hold.frames + (tick.frames or 0)
+        hold.ms = self._to_ms(hold.frames) if hold.frames else hold.ms + tick.ms
+        hold.end, hold.rest = tick.end, tick.rest
+        if tick.uncut:
+            hold.uncut = tuple(dict.fromkeys(hold.uncut + tick.uncut))
+        return True
+
+    def messages(self) -> Planning[None]:
+        """Run the scheduler, and raise whatever it has found wrong."""
+        faults = self._context.faults
         for first, *_ in stranded(self.sequence):
             message = "this step is never reached, since `repeat: forever` comes before it. Move it into the loop."
-            world.fault(first.where, "stranded", message, warning=True)
-        start, where = self.sequence.start
-        if where:
-            performer.stand(start, where)
-        self._window.open_at_start()
-        if not where:
-            world.waypoint = world.position
+            faults.warn(first.where, "stranded", message)
+        scheduler = Scheduler(self._context, Role.MAIN, self._script)
         try:
-            # Hooks may cut any leg, and must stay the same objects throughout.
-            for bare, run in itertools.groupby(self.sequence.steps, lambda step: not hooked and is_bare(step)):
-                if bare and may_stride(world, self._timeline):
-                    yield from stride(list(run), world, self._timeline, self._window, performer)
-                else:
-                    yield from self._timeline.play(performer.perform(list(run), None))
-            performer.let_go(world.pressed)
+            yield from scheduler.run()
         except Finished:
-            self.truncated = not self._window.reached_until
+            self.truncated = not self._progress.reached_until
         except Stopped as stopped:
-            if self._timeline.start is None:
+            if self._progress.start is None:
                 raise
             self.stopped = stopped
         except PlanFailure as failure:
-            if not world.has_errors:
+            if not faults.has_errors:
                 raise
-            raise world.fatal(failure.fault.place, failure.fault.message) from failure
-        self.last_events = self._timeline.take_events()
-        if world.has_errors:
-            raise SequenceError(world.faults.values())
-        self._window.check_reached(truncated=self.truncated or bool(self.stopped))
+            raise faults.fatal(failure.fault.place, failure.fault.message) from failure
+        self.last_events = scheduler.holds.take_events()
+        if faults.has_errors:
+            raise SequenceError(faults)
+        self._progress.check_reached(truncated=self.truncated or bool(self.stopped))
+        if self._keep_going:
+            self._hook_warnings = list(_faults_in_hook_steps(self.sequence))
+        elif self.stopped:
+            raise self.stopped
+
+    def _script(self, task: Task) -> Script:
+        start, where = self.sequence.start
+        if where:
+            task.actor.stand(task.world.locate(start, where))
+        elif self._progress.skips_ahead:
+            task.actor.aim(task.actor.position)
+        else:
+            task.actor.start_where_seen()
+        self._progress.open_at_start()
+        yield from task.perform(self.sequence.steps, None)
+        task.checks.released(task.held.buttons, task.held.buttons)
 
     @property
     def unassumed(self) -> list[Step]:
-        """The steps that wait for a person or a sensor, and have no `assume` to say how long."""
-        return list(self._world.unassumed)
+        """These steps wait for a person or a sensor, and have no `assume` to say how long."""
+        return list(self._progress.unassumed)
 
     @property
     def start_ms(self) -> float:
-        """The game time at which its own times begin."""
-        return self._world.timebase.to_ms(self._timeline.start or 0)
+        """Its own times begin at this game time."""
+        return self._to_ms(self._progress.start or 0)
 
     @property
     def sync_ms(self) -> float:
-        """The game time from which `at` counts."""
-        return self._world.timebase.to_ms(self._world.sync)
+        """`at` counts from this game time."""
+        return self._to_ms(self._context.clock.sync)
 
     @property
     def warnings(self) -> list[Fault]:
-        return in_order(fault for fault in self._world.faults.values() if fault.warning)
+        planned = (fault for fault in self._context.faults if fault.warning)
+        return in_order([*self.sequence.warnings, *planned, *self._hook_warnings])
 
     @property
     def duration_ms(self) -> float:
-        return self._world.timebase.to_ms(self._world.now - (self._timeline.start or 0))
+        return self._to_ms(self._context.clock.now - (self._progress.start or 0))
 
     @property
     def end(self) -> Point:
-        return self._world.position
+        return self._context.actor.position
 
     @property
     def stage(self) -> Stage:
-        return self._world.stage
+        return self._context.world.stage
 
     @property
     def bodies(self) -> Mapping[str, Body]:
-        """Those that have not been collected."""
-        return self._world.bodies
+        """These have not been collected."""
+        return self._context.world.bodies
 
     @property
     def steps(self) -> int:
-        return self._window.steps
+        return self._progress.steps
 
     @property
-    def first(self) -> Cue | None:
-        """The step that --from names."""
-        return self._window.first
+    def first(self) -> StepRun | None:
+        """This is the step that --from names."""
+        return self._progress.first
 
     @property
     def was_cut(self) -> bool:
         """Whether it ended only because the sequence is endless."""
-        return self.truncated and self._window.cutting
+        return self.truncated and self._progress.cutting
 
 
 def all_events(plan: Plan, holds: list[PlannedHold]) -> list[Event]:
     return [*(event for hold in holds for event in hold.events), *plan.last_events]
 
 
-def _joined(holds: Iterator[PlannedHold], timebase: Timebase) -> Iterator[PlannedHold]:
-    """Steering and following give a hold for each tick. This makes one of each run of them."""
-    run: PlannedHold | None = None
-    try:
-        for hold in holds:
-            if run and hold.joins and not hold.events and _likeness(hold) == _likeness(run):
-                run.frames = run.frames and run.frames + (hold.frames or 0)
-                run.ms, run.end = timebase.to_ms(run.frames) if run.frames else run.ms + hold.ms, hold.end
-                continue
-            if run:
-                yield run
-            run = hold if hold.joins else None
-            if not run:
-                yield hold
-    except WaypadError:
-        if run:
-            yield run
-        raise
-    if run:
-        yield run
-
-
-def _likeness(hold: PlannedHold) -> object:
-    return hold.cue, hold.state, hold.direction, hold.purpose, hold.steered_by, id(hold.bodies)
+def _faults_in_hook_steps(sequence: Sequence) -> Iterator[Fault]:
+    """A blind plan may never set a hook off, so this tries its steps on every stage. Each error becomes a warning."""
+    if not sequence.hook_steps:
+        return
+    context = Context(sequence, Excerpt(), cut_ms=None, keep_going=True, sensed=False)  # unopened, so it gives no holds
+    seen: set[Fault] = set()
+    for stage in sequence.stages:
+        found: list[Fault] = []
+        for steps in sequence.hook_steps:
+            context.world.enter(stage)
+            context.actor.stand((0, 0))
+            context.clock.sync_at(context.clock.now)
+            context.checks.time_passed()
+            try:
+                # Whether a walk arrives in time depends on where it starts, which is not known.
+                with contextlib.suppress(Finished, PlanFailure):
+                    list(Scheduler(context, Role.HOOK, partial(Task.perform, steps=steps, parent=None)).run())
+            except SequenceError as error:
+                found += error.faults
+        on_stage = f" on the stage at {stage.where}" if stage.where and len(sequence.stages) > 1 else ""
+        for fault in (*context.faults, *found):
+            if not fault.warning and fault not in seen:
+                seen.add(fault)
+                yield Fault(fault.place, f"if the hook fires{on_stage}, the run fails: {fault.message}", warning=True)

@@ -1,16 +1,16 @@
-"""A sequence that has been planned through, so that its faults come out before any button goes down."""
+"""A schedule is a sequence that has been planned through, so that its faults come out before any button goes down."""
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.errors import quoted
+from bot.planner.endless import HOUR_MS, is_endless
+from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
 from bot.planner.records import PlanFailure, PlannedHold, Purpose
-from bot.planner.tracking import Samples
-from bot.planner.window import HOUR_MS, Excerpt, is_endless
+from bot.planner.scheduler import Planning
 from bot.sequence.faults import Fault, Place, SequenceError
 from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
@@ -26,7 +26,7 @@ class Schedule:
     """
 
     def __init__(self, sequence: Sequence, excerpt: Excerpt | None = None, *, sensed: bool = False) -> None:
-        self.sequence = sequence
+        self.sequence, self.sensed = sequence, sensed
         if sensed:
             sequence = replace(sequence, hooks=[])
         elif sequence.sensed:
@@ -52,19 +52,20 @@ class Schedule:
                 else:
                     dropped = True
                 if hold.purpose is Purpose.ENTER and not self.first_enter:
-                    self.first_enter = hold.cue.step.where
+                    self.first_enter = hold.run.step.where
         self.endless = dropped or self.plan.was_cut
         self.duration_ms = max_ms if self.plan.was_cut or sequence.sensed else self.plan.duration_ms
         """None if that is not known."""
 
-    def afresh(self, samples: Samples | None = None) -> Plan:
-        self.plan = Plan(self.sequence, self._excerpt, samples=samples)
-        return self.plan
+    @property
+    def is_ready(self) -> bool:
+        """Whether `holds` is all that there is to play."""
+        return not (self.endless or self.sensed)
 
-    def __iter__(self) -> Iterator[PlannedHold]:
-        if self.endless:
-            yield from self.afresh()
-            return
-        yield from self.holds
+    def messages(self) -> Planning[None]:
+        """Give what is to be played. Unless it `is_ready`, that is planned anew, and `plan` follows the new one."""
+        if not self.is_ready:
+            self.plan = Plan(self.sequence, self._excerpt, sensed=self.sensed)
+        yield from self.plan.messages() if self.sensed else self.holds if self.is_ready else self.plan
         if self.plan.stopped:
             raise self.plan.stopped

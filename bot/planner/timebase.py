@@ -77,6 +77,9 @@ class Frames(Timebase):
     def frames(self, units: float) -> int | None:
         return int(units)
 
+    def until_tick(self, now: float) -> float:
+        return 1
+
     def nearest(self, units: float) -> float:
         return round_ties_up(units) if units < math.inf else units
 

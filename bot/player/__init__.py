@@ -1,6 +1,9 @@
-"""Holds to a pad, on time. This is the only part that knows the wall clock.
+"""The player puts holds on a pad, on time. It is the only part that knows the wall clock.
 
-`run.Run` owns a pad from opening to closing, and releases everything however the run ends. It keeps the origin of game
-time, and sits out pauses. `pacing.Pacer` decides when each hold starts, or `queueing.Queuer` leaves that to the pad.
-`clock.Waiter` meets a deadline precisely, and `controls.Controls` carries requests to stop and pause.
+    planner's thread ─feed─▶ playback ─▶ pacing (the host keeps time) or queueing (the pad does) ─▶ pad
+           ▲                    │
+           └──── readings ──────┴──── sensing ◀─── a thread for each sensor
+
+The thread that keeps time does nothing that can take long: planning, reading sensors, writing the log and drawing all
+have threads of their own. `run.Run` owns the pad from opening to closing, and releases everything however the run ends.
 """

@@ -1,4 +1,4 @@
-"""Waiting for a deadline: sleep most of the way, then spin."""
+"""The player meets a deadline by sleeping most of the way, and then spinning."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import contextlib
 import gc
 import os
 import sys
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -30,42 +31,68 @@ class WallClock:
         time.sleep(ms / 1000)
 
 
+class Bell:
+    """One thread rings to wake another. A ring that comes first is kept. It costs far less than a `threading.Event`."""
+
+    def __init__(self) -> None:
+        self._silence = threading.Lock()
+        self._silence.acquire()
+
+    def ring(self) -> None:
+        try:  # noqa: SIM105 - `suppress` would cost more than all the rest
+            self._silence.release()
+        except RuntimeError:  # it has been rung already
+            pass
+
+    def wait(self, ms: float) -> bool:
+        """Tell whether it rang within this much real time."""
+        return self._silence.acquire(timeout=ms / 1000)
+
+
 class Recent:
-    """The last few measurements of a delay. A rank among them ignores the odd stall."""
+    """These are the last few measurements of a delay. A rank among them ignores the odd stall."""
 
     def __init__(self) -> None:
         self._values: deque[float] = deque(maxlen=16)
         self.add = self._values.append
 
     def usual_most(self) -> float:
-        """The value that three in four stay within."""
+        """Give the value that three in four stay within."""
         return sorted(self._values)[(len(self._values) - 1) * 3 // 4] if len(self._values) > 1 else 0
 
 
 class Waiter:
-    """Spins for a little longer than this machine's sleeps usually overshoot."""
+    """The waiter spins for a little longer than this machine's sleeps usually overshoot."""
 
-    def __init__(self, clock: Clock) -> None:
-        self._clock = clock
+    def __init__(self, clock: Clock, longest_sleep_ms: float = _LONGEST_SLEEP_MS) -> None:
+        self._clock, self._longest_sleep_ms = clock, min(longest_sleep_ms, _LONGEST_SLEEP_MS)
         self._overshoot = Recent()
 
-    def until(self, deadline: float, awake: Callable[[float], bool]) -> bool:
-        """Wait, calling `awake` with the time left before each sleep. Gives False as soon as that gives True."""
-        clock = self._clock
-        spin = min(_LONGEST_SPIN_MS, _SPIN_MS + 1.5 * self._overshoot.usual_most())
-        slept = False
-        while (left := deadline - clock.now_ms()) > spin:
-            if awake(left):
+    @property
+    def margin_ms(self) -> float:
+        """It stops sleeping this long before a deadline."""
+        return min(_LONGEST_SPIN_MS, _SPIN_MS + 1.5 * self._overshoot.usual_most())
+
+    def until(self, deadline: float, awake: Callable[[float], bool], *, precisely: bool = True) -> bool:
+        """Wait, and call `awake` with the time that remains before each sleep. Give False as soon as that gives True.
+
+        Unless it is to wait `precisely`, it returns in place of spinning, and so is early by its margin at the most.
+        """
+        clock, margin, slept = self._clock, self.margin_ms, False
+        while (remaining := deadline - clock.now_ms()) > margin:
+            if awake(remaining):
                 return False
             before = clock.now_ms()
-            nap = min(_LONGEST_SLEEP_MS, deadline - spin - before)
+            nap = min(self._longest_sleep_ms, deadline - margin - before)
             if nap > 0:
                 clock.sleep_ms(nap)
                 self._overshoot.add(clock.now_ms() - before - nap)
                 slept = True
         if not slept:
-            self._overshoot.add(0)  # or a spin that has grown longer than the holds would never shrink again
-        while clock.now_ms() < deadline:
+            self._overshoot.add(0)  # or a margin that has grown longer than the holds would never shrink again
+            if not precisely and awake(0):
+                return False
+        while precisely and clock.now_ms() < deadline:
             pass
         return True
 
@@ -85,7 +112,7 @@ def undisturbed(*, realtime: bool) -> Iterator[None]:
 
 
 def _raise_priority(undo: contextlib.ExitStack) -> None:
-    """Where the system allows it."""
+    """Give this thread real-time priority, where the system allows it."""
     if sys.platform == "linux":
         try:
             before = os.sched_getscheduler(0), os.sched_getparam(0)

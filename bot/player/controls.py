@@ -35,7 +35,9 @@ class Controls:
         self._release_began: tuple[Clock, float] | None = None
         self.released = threading.Event()
         self.poll: Callable[[], None] = lambda: None
-        """Reads the keyboard without blocking."""
+        """This reads the keyboard without blocking."""
+        self.listen_for_enter: Callable[[], None] = lambda: None
+        """This makes `poll` read standard input even if that is a pipe."""
 
     def begin_run(self) -> None:
         """Requests carry over from an earlier run on the same controls. Its release does not."""

@@ -6,6 +6,7 @@ import contextlib
 import os
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from bot.player.controls import Controls
 
@@ -14,37 +15,45 @@ Read = Callable[[], bytes | None]
 
 
 @contextlib.contextmanager
-def listening(controls: Controls, *, read_pipe: bool) -> Iterator[None]:
-    """With `read_pipe`, a standard input that is no terminal is read too, and each of its lines counts as Enter."""
+def listening(controls: Controls, *, for_keys: bool) -> Iterator[None]:
+    """With `for_keys`, a terminal is read from the start. Otherwise input is left alone until Enter is awaited.
+
+    Each line of a pipe counts as Enter.
+    """
     with contextlib.ExitStack() as undo:
-        try:
-            terminal = sys.stdin.isatty()
-            read = _reader(sys.stdin.fileno(), terminal, undo) if terminal or read_pipe else None
-        except (AttributeError, OSError, ValueError):  # no standard input at all
-            read = None
 
-        def poll() -> None:
-            if read is None or controls.no_more_keys:
-                return
-            try:
-                typed = read()
-            except OSError:
-                typed = None
-            controls.no_more_keys = typed is None
-            for key in (typed or b"").lower():
-                if key == ord("\n") or (terminal and key == ord("\r")):
-                    controls.enters = 1 if terminal else controls.enters + 1
-                elif terminal and key in b" p":
-                    controls.toggle_pause()
-                elif terminal and key == ord("q"):
-                    controls.stop = "the Q key"
+        def listen(*, to_a_pipe: bool) -> None:
+            read, terminal = None, False
+            with contextlib.suppress(AttributeError, OSError, ValueError):  # there is no standard input at all
+                terminal = sys.stdin.isatty()
+                if not (terminal or to_a_pipe):
+                    return
+                read = _reader(sys.stdin.fileno(), terminal, undo)
+            controls.listen_for_enter, controls.no_more_keys = lambda: None, read is None
+            if read:
+                controls.poll, controls.typed_ahead = partial(_poll, controls, read, terminal=terminal), not terminal
 
-        if read is None:
-            controls.no_more_keys = True
-        else:
-            controls.poll = poll
-            controls.typed_ahead = not terminal
+        controls.listen_for_enter = partial(listen, to_a_pipe=True)
+        if for_keys:
+            listen(to_a_pipe=False)
         yield
+
+
+def _poll(controls: Controls, read: Read, *, terminal: bool) -> None:
+    if controls.no_more_keys:
+        return
+    try:
+        typed = read()
+    except OSError:
+        typed = None
+    controls.no_more_keys = typed is None
+    for key in (typed or b"").lower():
+        if key == ord("\n") or (terminal and key == ord("\r")):
+            controls.enters = 1 if terminal else controls.enters + 1
+        elif terminal and key in b" p":
+            controls.toggle_pause()
+        elif terminal and key == ord("q"):
+            controls.stop = "the Q key"
 
 
 if sys.platform == "win32":

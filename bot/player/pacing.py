@@ -1,89 +1,188 @@
-"""When each hold starts, with the host keeping time.
+"""The pacer decides when each hold starts, with the host keeping time.
 
 Every deadline is the run's origin plus a planned time, so that errors never add up. The exception follows a stall.
 Racing back to the schedule would squeeze the next presses to nothing, so each hold then gives up only what it can
 spare, and the run is back on time once those amounts have made up the loss.
+
+A reading is handed to the planner a little before the instant that it is for, so that the next hold is ready on time.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable
 
 from bot.errors import WaypadError
 from bot.gamepad import NEUTRAL, PadState
-from bot.planner.records import PlannedHold, Purpose
+from bot.planner.records import PlannedHold, Purpose, ReadingWanted
 from bot.player.clock import Recent, Waiter
+from bot.player.playback import Ready
 from bot.player.report import Lateness
 from bot.player.run import Run
 
 _JITTER_MS = 2.0
 _SEEN_MS = 25.0  # a state that lasts this long is seen by a game that polls at 50 or 60 Hz
-_TAP_MS = 250.0  # a press with less than this left is finished before a pause, since splitting it would make two
+_PLANNING_MS = 3.0  # the planner has this long, and the waiter's margin, to answer a reading
+_GRACE_MS = 8.0  # it may be this late before the pad lets go
+_GLANCE_MS = 5.0
+_HAIR_MS = 0.01
 
 
-def spare_ms(hold: PlannedHold) -> float:
-    """How much of a hold may go to making up lost time."""
-    most = max(hold.ms / 100, hold.ms - _SEEN_MS)
-    if hold.purpose is Purpose.SLACK:
+def spare_ms(ms: float, purpose: Purpose) -> float:
+    """Give how much of a hold of this length may go to making up lost time."""
+    most = max(ms / 100, ms - _SEEN_MS)
+    if purpose is Purpose.SLACK:
         return most
-    return min(most, hold.ms / 4, 4 if hold.purpose is Purpose.WALK else 100)
+    return min(most, ms / 4, 4 if purpose is Purpose.WALK else 100)
 
 
 class Pacer:
-    def __init__(self, run: Run, max_late_ms: float | None, *, catch_up: bool) -> None:
-        """Under a sensor there is nothing to catch up with, since the readings show what a stall did."""
-        self._catch_up = catch_up
-        self._run = run
-        self._clock = run.clock
-        self._waiter = Waiter(run.clock)
-        self._max_late_ms = max_late_ms
-        self._lateness = Lateness()
+    def __init__(self, run: Run, waiter: Waiter, max_late_ms: float | None) -> None:
+        self._run, self._clock, self._max_late_ms = run, run.clock, max_late_ms
+        self._waiter = waiter
         self._send_cost = Recent()
+        self.lateness = Lateness()
+        self._hold: PlannedHold | None = None
+        """This is being played. Without one, the next sets the run's origin."""
+        self._from_ms = self._late_ms = 0.0
+        """The hold has been on the pad since this time of the plan, which came this late."""
+        self._is_idle_tick = False
+        self._request: ReadingWanted | None = None  # the last one in this hold
+        self._has_let_go = False
 
-    def play(self, holds: Iterable[PlannedHold]) -> None:
-        hold = None
-        try:
-            for hold in holds:
-                if self._run.hold is None:
-                    self._run.game_ms = hold.at_ms
-                deadline = self._start(hold)
-                if hold.purpose is Purpose.ENTER:
-                    self._run.await_enter(hold)
-                else:
-                    self._finish(hold, deadline)
-                self._run.report.played_ms = hold.at_ms + hold.ms
-            if hold:
-                self._change(NEUTRAL, hold.at_ms + hold.ms, hold.line)
-        finally:
-            self._lateness.write_to(self._run.report)
+    def add(self, hold: PlannedHold) -> None:
+        run, last, is_same = self._run, self._hold, hold.state == self._run.state
+        due = self._wait_until(last.end_ms, precisely=not is_same) if last else -math.inf
+        if not last:
+            run.game_ms = hold.at_ms
+        run.hold = hold
+        self._show(hold, hold.at_ms, due)
+        run.report.played_ms, self._hold, self._request = hold.at_ms, hold, None
+        self._is_idle_tick = is_same and hold.follows_game and hold.purpose is Purpose.WAIT
+        if hold.purpose is Purpose.ENTER:
+            run.await_enter(hold)
+            run.report.played_ms, self._hold = hold.end_ms, None
 
-    def _start(self, hold: PlannedHold) -> float:
-        """Put the hold's state down, and give the time at which it ends."""
-        self._run.hold = hold
-        late = self._change(hold.state, hold.at_ms, hold.line)
-        self._run.watcher.hold_began(hold, self._run.origin + hold.at_ms + late)
-        behind = 0 if late <= min(_JITTER_MS, hold.ms / 4) else max(0, late - spare_ms(hold))
-        if not self._catch_up:
-            self._run.origin, behind = self._run.origin + behind, 0
-        return self._run.origin + hold.at_ms + hold.ms + behind
+    def cut_short(self, hold: PlannedHold) -> None:
+        if self._hold:
+            self._hold = self._run.hold = hold
 
-    def _change(self, state: PadState, planned_ms: float, line: int) -> float:
-        """Send the state if it is new, and give how late that was."""
-        self._run.check_stop()
+    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> None:
+        if not (hold := self._hold):
+            return
+        last, self._request = self._request, request
+        if self._has_let_go and hold.direction and last and last.at_ms < request.at_ms:
+            self._show(hold, last.at_ms, -math.inf)  # the walk goes on from where it was let go
+        expect(self._due(request.at_ms) - _PLANNING_MS - self._waiter.margin_ms)
+        self._wait_until(request.at_ms, precisely=False, early_ms=_PLANNING_MS)
+
+    def wait_for(self, ready: Ready) -> None:
+        run, patience_ms = self._run, 0.0
+        while not ready(patience_ms):
+            hold, request, is_first = self._hold, self._request, not patience_ms
+            patience_ms = _GLANCE_MS
+            if is_first and hold and request and request.at_ms >= hold.end_ms - _HAIR_MS:
+                # Nothing can be done before the hold ends, and each wake costs as much as planning a tick.
+                self._waiter.until(self._due(hold.end_ms), lambda _: False, precisely=False)
+            elif not is_first:
+                run.idle(0)
+            if not hold:
+                continue
+            is_walking = request and hold.direction and request.at_ms < hold.end_ms - _HAIR_MS
+            known_ms, rest = (request.at_ms, request.rest) if request and is_walking else (hold.end_ms, hold.rest)
+            if self._wants_pause(known_ms):
+                self._pause(NEUTRAL if self._has_let_go else hold.state)
+            remaining = self._due(known_ms) - self._clock.now_ms() + (0 if hold.purpose is Purpose.TAP else _GRACE_MS)
+            if remaining > 0:
+                patience_ms = min(patience_ms, remaining)
+            elif not self._has_let_go and rest != run.state:
+                self._has_let_go = True
+                run.times_behind += bool(hold.direction)
+                self._change(rest, known_ms, hold.line, -math.inf)
+
+    def finish(self, following: PadState) -> None:
+        if hold := self._hold:
+            due = self._wait_until(hold.end_ms, precisely=True)
+            self._run.report.played_ms, self._hold = hold.end_ms, None
+            self._change(following, hold.end_ms, hold.line, due)
+        elif hold := self._run.hold:
+            self._run.put(following, hold.end_ms, hold.line)
+
+    # Deadlines
+
+    def _due(self, plan_ms: float) -> float:
+        """Give the wall time at which the hold would end, if it ended at this time of the plan."""
+        assert self._hold
+        length, late = plan_ms - self._from_ms, self._late_ms
+        spare = length / 2 if self._is_idle_tick else spare_ms(length, self._hold.purpose)
+        return self._run.origin + plan_ms + (0 if late <= min(_JITTER_MS, length / 4) else max(0, late - spare))
+
+    def _wait_until(self, plan_ms: float, *, precisely: bool, early_ms: float = 0) -> float:
+        """Wait for a time of the plan through any pauses, and give its deadline."""
+        run, hold = self._run, self._hold
+        assert hold
+
+        def awake(remaining_ms: float) -> bool:
+            run.idle(remaining_ms)
+            return self._wants_pause(plan_ms)
+
+        state, due = run.state or hold.state, self._due(plan_ms)
+        while not self._waiter.until(due - early_ms, awake, precisely=precisely):
+            due += self._pause(state)
+        if run.controls.paused and hold.may_cut_at(plan_ms):  # before a reading is taken, which would not keep
+            self._waiter.until(due, lambda _: False, precisely=True)
+            due += self._pause(state if plan_ms < hold.end_ms - _HAIR_MS else NEUTRAL, plan_ms)
+        return due
+
+    # Pausing
+
+    def _position_ms(self) -> float:
+        return self._run.game_ms - self._late_ms
+
+    def _wants_pause(self, limit_ms: float) -> bool:
+        if not self._run.controls.paused:
+            return False
+        assert self._hold
+        now_ms = max(self._from_ms + _HAIR_MS, min(self._position_ms(), limit_ms - _HAIR_MS))
+        return self._hold.may_cut_at(now_ms) or self._has_let_go
+
+    def _pause(self, afterwards: PadState, at_ms: float | None = None) -> float:
+        run, hold = self._run, self._hold
+        assert hold
+        at_ms = min(hold.end_ms, self._position_ms()) if at_ms is None else at_ms
+        paused_ms = run.pause(afterwards)
+        run.went_on(hold, self._clock.now_ms(), at_ms)
+        return paused_ms
+
+    # Changing the pad
+
+    def _show(self, hold: PlannedHold, from_ms: float, due: float) -> None:
+        late = self._change(hold.state, from_ms, hold.line, due, is_reaction=hold.follows_game)
+        self._from_ms, self._late_ms, self._has_let_go = from_ms, late, False
+        self._run.went_on(hold, self._run.origin + from_ms + late, from_ms)
+
+    def _change(self, state: PadState, planned_ms: float, line: int, due: float, *, is_reaction: bool = False) -> float:
+        """Send the state if it is new, and give how late that was. A late reaction is a stall even if it is not."""
+        run = self._run
+        run.check_stop()
         sent = self._clock.now_ms()
-        if state == self._run.state:
-            return sent - self._run.origin - planned_ms
+        if state == run.state:
+            late = max(sent, due) - run.origin - planned_ms
+            if is_reaction:
+                self.lateness.note_stall(late, line)
+                self._check_late(late, line)
+            return late
         if state != NEUTRAL:
-            self._check_late(sent - self._run.origin - planned_ms, line)
-        self._run.send(state)
+            self._check_late(sent - run.origin - planned_ms, line)
+        run.send(state)
         # A send that takes longer than usual was stalled, and the state may have gone down only at its end.
         cost = self._clock.now_ms() - sent
         self._send_cost.add(cost)
         if cost > _JITTER_MS:
             sent += max(0, cost - self._send_cost.usual_most())
-        late = sent - self._run.origin - planned_ms
-        self._run.record(state, planned_ms, planned_ms + late, line)
-        self._lateness.add(late, line)
+        late = sent - run.origin - planned_ms
+        run.record(state, planned_ms, planned_ms + late, line)
+        self.lateness.add(late, line)
         self._check_late(late, line)
         return late
 
@@ -93,17 +192,3 @@ class Pacer:
                 f"the step on line {line} was {late:.1f} ms late, past --max-late ({self._max_late_ms:g} ms). "
                 "Close other programs, or allow more."
             )
-
-    def _finish(self, hold: PlannedHold, deadline: float) -> None:
-        """Wait for the end of a hold, through any pauses."""
-        run = self._run
-
-        def awake(left_ms: float) -> bool:
-            run.idle(left_ms)
-            return run.controls.paused and (left_ms > _TAP_MS or hold.purpose not in (Purpose.PRESS, Purpose.TAP))
-
-        while not self._waiter.until(deadline, awake):
-            deadline += run.pause(hold.state)
-            run.watcher.hold_began(hold, deadline - hold.ms)
-        if run.controls.paused:
-            run.pause(NEUTRAL)

@@ -76,6 +76,9 @@ class Lateness:
 
     def add(self, late_ms: float, line: int) -> None:
         self._bins[round(50 * math.log1p(max(0.0, late_ms) * 10_000))] += 1
+        self.note_stall(late_ms, line)
+
+    def note_stall(self, late_ms: float, line: int) -> None:
         self._worst = max(self._worst, late_ms)
         if late_ms - self._last >= STALL_MS:  # the changes that are still catching up are not new stalls
             self._stall_count += 1

@@ -1,4 +1,4 @@
-"""One run's hold on a pad, from opening it to closing it."""
+"""A run owns a pad, from opening it to closing it."""
 
 from __future__ import annotations
 
@@ -6,22 +6,19 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 from enum import StrEnum
-from typing import Any, Protocol
 
-from bot.errors import PadError, PadOpenError, WaypadError
+from bot.devices import AnyPad, Pad, QueueingPad
+from bot.errors import PadError, WaypadError
 from bot.gamepad import NEUTRAL, PadState
 from bot.planner.records import PlannedHold
 from bot.player.clock import Clock
 from bot.player.controls import Controls
 from bot.player.log import RunLog
+from bot.player.played import Played
 from bot.player.report import Report
-from bot.plugins import call
+from bot.plugins import call, own_method
 
 _NAP_MS = 20
-
-
-class Pad(Protocol):
-    def send(self, state: PadState) -> object: ...
 
 
 class Interrupted(WaypadError):
@@ -29,7 +26,7 @@ class Interrupted(WaypadError):
 
 
 class Status(StrEnum):
-    """What a watcher is told, apart from the countdown."""
+    """A watcher is told these, and the countdown."""
 
     PLAYING = ""
     OPENING = "Opening the pad"
@@ -40,32 +37,37 @@ class Status(StrEnum):
 
 
 class Watcher:
-    """Is told what the run is doing. Its methods are called on the player's thread and must not block."""
+    """A watcher is told what the run is doing. Its methods are called on the player's thread and must not block."""
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         pass
 
     def status(self, text: str) -> None:
-        """What the run is waiting for: a `Status`, or the countdown."""
+        """The text says what the run is waiting for. It is a `Status`, or the countdown."""
 
-    def idle(self, left_ms: float) -> None:
+    def idle(self, remaining_ms: float) -> None:
         """The player has nothing to do for this long."""
 
 
 class Run:
-    def __init__(self, pad: Pad, clock: Clock, controls: Controls, watcher: Watcher, log: RunLog | None) -> None:
+    def __init__(self, pad: AnyPad, clock: Clock, controls: Controls, watcher: Watcher, log: RunLog | None) -> None:
         self.pad = pad
         self.clock = clock
         self.controls = controls
         self.watcher = watcher
         self.report = Report()
         self.hold: PlannedHold | None = None
-        """The one being played."""
+        """This is being played."""
         self.state: PadState | None = None
-        """What the pad shows. None before the first send, and after one that failed."""
+        """The pad shows this. It is None before the first send, after one that failed, and during a queue."""
+        self.played = Played()
+        self.times_behind = 0
+        """So often the next hold was not ready in time, and the character had to stand still."""
+        self.check_sensors: Callable[[], None] = lambda: None
         self._log = log
+        self._recorded: PadState | None = None
         self.origin = clock.now_ms()
-        """The wall time of game time 0. It moves on while game time stands still."""
+        """This is the wall time of game time 0. It moves on while game time stands still."""
         controls.begin_run()
 
     @property
@@ -82,10 +84,10 @@ class Run:
         opened = completed = False
         try:
             self.watcher.status(Status.OPENING)
-            if self.pad_has("open"):
+            if own_method(self.pad, Pad.open):
                 self.watcher.idle(math.inf)
             with self.controls.interruptible():
-                self.call("open", failure=PadOpenError)
+                call(self.pad, Pad.open)
             opened = True
             yield
             completed = True
@@ -101,7 +103,7 @@ class Run:
     def _close(self, *, completed: bool) -> None:
         """A PadError from `close` says that states did not arrive, which fails a run that has not failed already."""
         try:
-            self.call("close", failure=WaypadError)
+            call(self.pad, Pad.close)
         except WaypadError as error:
             if completed and isinstance(error, PadError):
                 raise
@@ -110,7 +112,7 @@ class Run:
     def release(self) -> None:
         game_ms = max(self.report.played_ms, self.game_ms)
         if self.hold:
-            self.report.played_ms = min(game_ms, self.hold.at_ms + self.hold.ms)
+            self.report.played_ms = min(game_ms, self.hold.end_ms)
         if self.state == NEUTRAL:
             return
         for last_try in (False, True):
@@ -124,21 +126,22 @@ class Run:
                 if last_try:
                     self.report.notes.append(f"Buttons may still be down, since the release failed too: {error}")
 
-    def pad_has(self, method: str) -> bool:
-        return callable(getattr(self.pad, method, None))
-
-    def call(self, method: str, *arguments: object, failure: type[WaypadError] = PadError) -> Any:
-        return call("pad", self.pad, method, *arguments, failure=failure)
-
     def send(self, state: PadState) -> None:
         self.state = None
-        self.call("send", state)
+        call(self.pad, Pad.send, state)
         self.state = state
 
     def record(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
-        self.report.changes += 1
-        if self._log:
-            self._log.write(state, planned_ms, sent_ms, line)
+        if state != self._recorded:
+            self._recorded = state
+            self.report.changes += 1
+            if self._log:
+                self._log.write(state, planned_ms, sent_ms, line)
+
+    def went_on(self, hold: PlannedHold, wall_ms: float, from_ms: float) -> None:
+        """Note that a hold has been on the pad since a wall time, from that time of the plan on."""
+        self.played.mark(wall_ms, from_ms)
+        self.watcher.hold_began(hold, wall_ms - (from_ms - hold.at_ms))
 
     def put(self, state: PadState, game_ms: float, line: int) -> None:
         """Make a change that is not on the schedule."""
@@ -151,15 +154,16 @@ class Run:
         if self.controls.stop:
             raise Interrupted(f"interrupted by {self.controls.stop}.")
 
-    def idle(self, left_ms: float) -> None:
+    def idle(self, remaining_ms: float) -> None:
         self.controls.poll()
         self.check_stop()
-        self.call("check")
-        self.watcher.idle(left_ms)
+        call(self.pad, Pad.check)
+        self.check_sensors()
+        self.watcher.idle(remaining_ms)
 
     @contextlib.contextmanager
     def _standing_still(self) -> Iterator[float]:
-        """Game time does, at the instant that this gives."""
+        """Game time stands still during the block, which is given that time."""
         game_ms = self.game_ms
         try:
             yield game_ms
@@ -182,7 +186,7 @@ class Run:
     def _sit_out_pause(self) -> None:
         self._wait_while(lambda: self.controls.paused, lambda: Status.PAUSED)
 
-    def pause(self, afterwards: PadState | None) -> float:
+    def pause(self, afterwards: PadState | None, before_resuming: Callable[[], None] = lambda: None) -> float:
         """Let go of everything until the person resumes, and give how long that took.
 
         The pad then shows `afterwards`. With None it is playing a queue, and lets go and carries on by itself.
@@ -191,13 +195,14 @@ class Run:
 
         def show(game_ms: float, *, paused: bool) -> None:
             if afterwards is None:
-                self.call("pause", paused)
+                call(self.pad, QueueingPad.pause, paused)
             else:
                 self.put(NEUTRAL if paused else afterwards, game_ms, line)
 
         with self._standing_still() as game_ms:
             show(game_ms, paused=True)
             self._sit_out_pause()
+            before_resuming()
         show(game_ms, paused=False)
         return self.origin - origin
 
@@ -205,6 +210,7 @@ class Run:
         """Keep the hold's state down until Enter is pressed, through any pauses. Game time is then the hold's end."""
         controls = self.controls
         self.game_ms = hold.at_ms
+        controls.listen_for_enter()
         while True:
             controls.poll()
             if not controls.typed_ahead:
@@ -218,7 +224,7 @@ class Run:
                 raise WaypadError(NO_KEYBOARD)
             self.pause(hold.state)
         controls.enters -= 1
-        self.game_ms = hold.at_ms + hold.ms
+        self.game_ms = hold.end_ms
 
 
 NO_KEYBOARD = "`wait: enter` needs a keyboard, but standard input is closed. Run in a terminal, or use a timed wait."

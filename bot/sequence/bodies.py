@@ -42,13 +42,16 @@ class BodySpec:
     radius: float = key(values.Between(0, limits.NUMBER), "Give its radius in cells, such as `radius: 0.5`.")
 
     @property
-    def is_sensed(self) -> bool:
-        return any(isinstance(part, str) for part in self.at or ())
+    def sensed_names(self) -> tuple[str, ...]:
+        """The names of the sensor's values that say where it is."""
+        return tuple(part for part in self.at or () if isinstance(part, str))
 
     def placed(self, sensed: Mapping[str, float]) -> tuple[float, float, float] | None:
-        """Where it stands, or None without the readings that say so."""
+        """Give where it stands, or None without readings that say so and are within the limit on numbers."""
         x, y, z = (sensed.get(part) if isinstance(part, str) else part for part in self.at or (0, 0, 0))
-        return None if x is None or y is None or z is None else (x, y, z)
+        if x is None or y is None or z is None or max(abs(x), abs(y), abs(z)) > limits.NUMBER:
+            return None
+        return x, y, z
 
 
 def _body(node: Node, reading: Reading) -> BodySpec:

@@ -17,8 +17,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from bot.errors import UsageError, describe, quoted
 from bot.plugins import find
 from bot.sequence import values
+from bot.sequence.conditions import condition
 from bot.sequence.faults import Misread, Place
-from bot.sequence.memory import condition
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
 from bot.sequence.quantities import parse_number
 from bot.sequence.reading import Entries, Incomplete, Reader, Reading, unknown_key

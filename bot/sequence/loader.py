@@ -5,24 +5,25 @@ from __future__ import annotations
 import contextlib
 import gc
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from bot.errors import quoted, suggest
+from bot.errors import nearest, quoted, suggest
 from bot.sequence import limits
 from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
 from bot.sequence.hooks import read_hooks
+from bot.sequence.memory import Variable
 from bot.sequence.model import Sequence
-from bot.sequence.nodes import Items, Node, from_python, parse, place_of
+from bot.sequence.nodes import Items, Node, Text, from_python, parse, place_of
 from bot.sequence.reading import Reading
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Stage
-from bot.sequence.steps import FOREVER, Call, Repeat, Step, Tap, To, read_steps
+from bot.sequence.steps import Step, read_steps
 
 
-def read_sequence(source: Source, parse: Callable[[Source], Node] = parse) -> tuple[Sequence, list[Fault]]:
+def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
     """As much of the sequence as can be read, and all its faults. Raises SequenceError if nothing can be."""
     outcomes = []
     # An ideographic space in an indent looks like two spaces. Where that makes no sense, it was typed for one.
@@ -91,6 +92,10 @@ def _read(source: Source, root: Node, reading: Reading) -> Sequence:
     _check_names(sequence, reading)
     for node in sorted(reading.sensed, key=lambda node: node.line):
         sequence.sensed.setdefault(node.text, place_of(node))
+    memories: list[Mapping[str, Variable]] = [stage.memory for stage in sequence.stages]
+    for condition in reading.conditions if not reading.faults else ():
+        reading.warnings += (Fault(condition.where, why, warning=True) for why in condition.impossibilities(memories))
+    sequence.warnings = reading.warnings
     sequence.performed = max(_Expansion(sequence, stage).measure() for stage in sequence.stages)
     return sequence
 
@@ -121,12 +126,26 @@ def _check_names(sequence: Sequence, reading: Reading) -> None:
     }
     memory = Names({name: None for stage in sequence.stages for name in stage.memory})
     for kind, node in reading.mentions:
-        plural, names = tables.get(kind, ("values under `memory`", memory))
-        # With no `memory`, values come from a plug-in sensor, and are checked against its first reading.
-        if (memory and node.text not in memory) if kind == "value" else names.spelling(node.text) is None:
+        if kind == "value":
+            _check_value_name(node, memory, reading)
+            continue
+        plural, names = tables[kind]
+        if names.spelling(node.text) is None:
             reading.fault(node, f"unknown {kind} {quoted(node.text)}. {suggest(node.text, names, plural)}")
         elif kind == "place or body" and node.text in places and node.text in bodies:
             reading.fault(node, f"{quoted(node.text)} names both a place and a body. Rename one of them.")
+
+
+def _check_value_name(node: Text, memory: Names[None], reading: Reading) -> None:
+    """A name that is not under `memory` must come from a plug-in sensor, and is checked against its first reading."""
+    if not memory or node.text in memory:
+        return
+    remedy = suggest(node.text, memory, "values under `memory`")
+    if nearest(node.text, memory):
+        reading.fault(node, f"unknown value {quoted(node.text)}. {remedy}")
+    else:
+        message = f"{quoted(node.text)} is not under `memory`, so a second sensor must give it. {remedy}"
+        reading.warnings.append(Fault(place_of(node), message, warning=True))
 
 
 def _check_labels(sequence: Sequence, reading: Reading) -> None:
@@ -142,48 +161,36 @@ def _check_labels(sequence: Sequence, reading: Reading) -> None:
 
 
 class _Expansion:
-    """Counts the steps that a run would take on one stage, without taking them."""
+    """This counts the steps that a run would take on one stage, without taking them."""
 
     def __init__(self, sequence: Sequence, stage: Stage) -> None:
         self._sequence = sequence
         self._stage = stage
         self._counts: dict[int, float] = {}
         self._calls: dict[int, str] = {}
+        self._depth = 0
 
     def measure(self) -> float:
         for steps in (*self._sequence.routines.values(), *self._stage.routines.values()):
-            self._count(steps, 0)  # one that calls itself is a fault even if nothing else calls it
-        return sum(self._count(steps, 0) for steps in (self._sequence.steps, *self._sequence.hook_steps))
+            self.steps(steps)  # one that calls itself is a fault even if nothing else calls it
+        return sum(map(self.steps, (self._sequence.steps, *self._sequence.hook_steps)))
 
-    def _count(self, steps: list[Step], depth: int) -> float:
-        total = float(len(steps))
-        for step in steps:
-            if type(step) is To and not step.during:  # the commonest by far
-                continue
-            if isinstance(step, Call):
-                total += self._routine(step, depth + 1)
-            elif isinstance(step, Tap):
-                total += step.times
-            elif isinstance(step, Repeat):
-                passes = step.repeat
-                if step.until and passes == FOREVER:  # a plan makes one, or as many as fit in `assume`
-                    passes = 1 + (float(step.assume.ms / 16 + step.assume.frames) if step.assume else 0)
-                total += passes and passes * max(1, self._count(step.steps, depth + 1))
-            elif inner := step.inner():
-                alongside = self._count(inner, depth + 1)
-                total += 0 if alongside == FOREVER else alongside  # an endless `during` ends with its walk
+    def steps(self, steps: list[Step]) -> float:
+        self._depth += 1
+        total = len(steps) + sum(step.further_steps(self) for step in steps)
+        self._depth -= 1
         return total
 
-    def _routine(self, call: Call, depth: int) -> float:
-        steps = self._sequence.routine(call.do, self._stage) or []
+    def routine(self, name: str, where: Place) -> float:
+        steps = self._sequence.routine(name, self._stage) or []
         if id(steps) in self._calls:
             circle = list(self._calls.values())[list(self._calls).index(id(steps)) :]
-            chain = " > ".join(map(quoted, [*circle, call.do]))
-            raise Misread(call.where, f"the routine {quoted(call.do)} calls itself ({chain}). Use `repeat` instead.")
-        if depth > limits.STEP_DEPTH:
-            raise Misread(call.where, limits.TOO_DEEP)
+            chain = " > ".join(map(quoted, [*circle, name]))
+            raise Misread(where, f"the routine {quoted(name)} calls itself ({chain}). Use `repeat` instead.")
+        if self._depth > limits.STEP_DEPTH:
+            raise Misread(where, limits.TOO_DEEP)
         if steps and id(steps) not in self._counts:
-            self._calls[id(steps)] = call.do
-            self._counts[id(steps)] = self._count(steps, depth)
+            self._calls[id(steps)] = name
+            self._counts[id(steps)] = self.steps(steps)
             del self._calls[id(steps)]
         return self._counts.get(id(steps), 0)

@@ -1,18 +1,15 @@
-"""Values in a game's memory, and conditions on them."""
+"""Values in a game's memory."""
 
 from __future__ import annotations
 
-import math
-import operator
 import re
 import struct
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from bot.sequence import values
 from bot.sequence.faults import Misread
 from bot.sequence.nodes import Node, Text, show
-from bot.sequence.reading import Reading, key, unknown_key
+from bot.sequence.reading import Reading, key
 from bot.sequence.spelling import fold
 
 _FORMATS = {"u8": "B", "u16": "H", "u32": "I", "u64": "Q", "f32": "f", "f64": "d"}
@@ -47,6 +44,26 @@ class Variable:
         order = "<" if self.endian == "little" else ">"
         return float(struct.unpack(order + _FORMATS[self.type], raw)[0] * self.scale + self.offset)
 
+    def values_near(self, number: float) -> list[float]:
+        """Give a few of the values that it can have, on both sides of `number` or else as near as they come."""
+        if not self.scale:
+            return [self.offset]
+        if self.type.startswith("f"):
+            return [number, number - 1 - abs(number), number + 1 + abs(number)]
+        low, high = self._raw_range
+        raw = min(high, max(low, round((number - self.offset) / self.scale)))
+        return [near * self.scale + self.offset for near in range(max(low, raw - 4), min(high, raw + 4) + 1)]
+
+    def describe(self) -> str:
+        """Say which values it can have."""
+        low, high = sorted(raw * self.scale + self.offset for raw in self._raw_range)
+        return f"read as {self.type}, from {low:.10g} to {high:.10g} in steps of {abs(self.scale):.10g}"
+
+    @property
+    def _raw_range(self) -> tuple[int, int]:
+        count = 1 << 8 * self.size
+        return (0, count - 1) if self.type.startswith("u") else (-count // 2, count // 2 - 1)
+
 
 def read_memory(node: Node, reading: Reading) -> dict[str, Variable]:
     def variable(node: Node, reading: Reading) -> Variable:
@@ -64,59 +81,3 @@ def value_name(node: Node, reading: Reading) -> str:
     assert isinstance(node, Text)
     reading.sensed.append(node)
     return name
-
-
-def _equal(a: float, b: float) -> bool:
-    return math.isclose(a, b, rel_tol=2e-7 if a % 1 or b % 1 else 0)  # a float32 never holds 0.1 exactly
-
-
-COMPARISONS: dict[str, Callable[[float, float], bool]] = {
-    "is": _equal,
-    "not": lambda a, b: not _equal(a, b),
-    "below": operator.lt,
-    "above": operator.gt,
-    "at-least": operator.ge,
-    "at-most": operator.le,
-}
-
-
-@dataclass(frozen=True)
-class Test:
-    """A condition on a sensor's values. Call it with them; it is false while any that it names is missing."""
-
-    parts: tuple[tuple[str, str, float], ...]
-
-    def __call__(self, sensed: Mapping[str, float]) -> bool:
-        return all(name in sensed and COMPARISONS[word](sensed[name], limit) for name, word, limit in self.parts)
-
-    def __str__(self) -> str:
-        return " and ".join(f"{name} {word.replace('-', ' ')} {limit:.10g}" for name, word, limit in self.parts)
-
-    def found(self, sensed: Mapping[str, float]) -> str:
-        names = dict.fromkeys(name for name, _, _ in self.parts if name in sensed)
-        return ", ".join(f"{name} is {sensed[name]:.10g}" for name in names)
-
-
-def _limit(node: Node, reading: Reading) -> float:
-    if values.is_word(node, "true", "false"):
-        return values.flag(node, reading)
-    text = fold(values.text_of(node, "a number"))
-    if re.fullmatch(r"0x[0-9a-f]{1,13}|[0-9]{1,15}", text):  # memory holds numbers past the usual limit
-        return int(text, 16 if "x" in text else 10)
-    return values.number(node, reading)
-
-
-def condition(node: Node, reading: Reading) -> Test:
-    parts = []
-    for name_node, wanted in reading.entries(node, "a condition such as {hp: {below: 50}}", exact=True).values():
-        name = value_name(name_node, reading)
-        if isinstance(wanted, Text):
-            parts.append((name, "is", _limit(wanted, reading)))
-            continue
-        for word, (word_node, limit) in reading.entries(wanted, "a comparison such as {below: 50}").items():
-            if (word := re.sub("[ _]", "-", word)) not in COMPARISONS:
-                raise Misread(word_node, unknown_key(word_node.text, COMPARISONS))
-            parts.append((name, word, _limit(limit, reading)))
-    if not parts:
-        raise Misread(node, "this condition is empty. Write one such as {battle: 1} or {hp: {below: 50}}.")
-    return Test(tuple(parts))

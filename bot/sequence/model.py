@@ -9,20 +9,22 @@ from pathlib import Path
 
 from bot.geometry import Point
 from bot.sequence.bodies import BodySpec, read_bodies
-from bot.sequence.faults import Place, Source
+from bot.sequence.faults import Fault, Place, Source
 from bot.sequence.hooks import HookUse, read_hooks
 from bot.sequence.nodes import Node, place_of
 from bot.sequence.quantities import Duration
-from bot.sequence.reading import Reading, key
+from bot.sequence.reading import Reading, accepts, key
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Definitions, Stage, frequency, read_stage
-from bot.sequence.steps import Step, read_steps, target
+from bot.sequence.steps import Step, read_steps
+from bot.sequence.values import target
 
 
 def tempo(node: Node, reading: Reading) -> Fraction:
     return frequency(node, "bpm", "the beats in a minute")
 
 
+@accepts(target)
 def start(node: Node, reading: Reading) -> tuple[Point | str, Place | None]:
     return target(node, reading), place_of(node)
 
@@ -44,6 +46,8 @@ class Sequence(Definitions):
     """Every stage that it names, the first one first."""
     sensed: dict[str, Place] = field(default_factory=dict)
     """The values that it needs from a sensor, each with its first use."""
+    warnings: list[Fault] = field(default_factory=list)
+    """What reading alone shows to be probably not meant."""
     files: list[Path] = field(default_factory=list)
     """Its stage files, including any that could not be read."""
     written: int = 0
@@ -82,5 +86,4 @@ class Sequence(Definitions):
         while lists:
             for step in lists.pop():
                 yield step
-                if inner := step.inner():
-                    lists.append(inner)
+                lists += step.children()

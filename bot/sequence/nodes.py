@@ -111,19 +111,21 @@ def _build(source: Source, parser: Any) -> Node:
     stack: list[tuple[list[Node], str | None, int]] = []  # the enclosing items, this anchor, and the count at the start
     anchors: dict[str, tuple[Node, int, int]] = {}  # the node, its expanded size, and its depth
     deepest = [0]  # for each open level, the greatest depth reached inside it
-    count = aliased = 0
+    count = aliased = line = 0
     node: Node
     for event in iter(parser.get_event, None):
         kind = type(event)
         mark = event.start_mark
+        if line != mark.line + 1:  # the nodes of one line share its number, which saves a twentieth of the memory
+            line = mark.line + 1
         if kind is yaml.ScalarEvent:
-            node = Text(source, mark.line + 1, mark.column + 1, event.value, not event.style)
+            node = Text(source, line, mark.column + 1, event.value, not event.style)
             items.append(node)
             count += 1
             if event.anchor:
                 anchors[event.anchor] = node, 1, 0
         elif kind is yaml.SequenceStartEvent or kind is yaml.MappingStartEvent:
-            node = (Items if kind is yaml.SequenceStartEvent else Pairs)(source, mark.line + 1, mark.column + 1, [])
+            node = (Items if kind is yaml.SequenceStartEvent else Pairs)(source, line, mark.column + 1, [])
             items.append(node)
             if len(items) == 2 * limits.BODIES + 2 and len(stack) == 2 and _is_bodies_key(stack[1][0]):
                 raise Misread(node, limits.TOO_MANY_BODIES)  # now, and not after parsing them all

@@ -45,6 +45,19 @@ def key(read: Reader[Any], about: str, default: Any = MISSING, *, factory: Any =
     return field(default=default, default_factory=factory, metadata={"read": read, "about": about})
 
 
+FORMS: dict[Reader[Any], tuple[object, ...]] = {}
+
+
+def accepts(*forms: object) -> Callable[[Reader[T]], Reader[T]]:
+    """Tell the JSON Schema what a reader takes. Each form is a word, another reader, or a dataclass with keys."""
+
+    def note(read: Reader[T]) -> Reader[T]:
+        FORMS[read] = forms
+        return read
+
+    return note
+
+
 def _keys_of(record: Any) -> dict[str, dataclasses.Field[Any]]:
     return {f.name.rstrip("_"): f for f in dataclasses.fields(record) if "read" in f.metadata}
 
@@ -75,6 +88,9 @@ class Reading:
     stages: list[Any] = field(default_factory=list)
     sensed: list[Text] = field(default_factory=list)
     """Each name that only a sensor can give a value."""
+    conditions: list[Any] = field(default_factory=list)
+    """Each is checked against the stages' `memory` once those are known."""
+    warnings: list[Fault] = field(default_factory=list)
     sources: list[Source] = field(default_factory=list)
     """The stage files."""
     paths: list[Path] = field(default_factory=list)

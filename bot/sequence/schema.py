@@ -15,8 +15,8 @@ from pydantic import PydanticUserError, TypeAdapter
 from bot.errors import UsageError
 from bot.gamepad import Button, Direction
 from bot.plugins import find, names
-from bot.sequence import bodies, hooks, memory, model, stage, steps, values
-from bot.sequence.reading import Reader, is_required, keys_of
+from bot.sequence import bodies, conditions, hooks, memory, model, stage, steps, values
+from bot.sequence.reading import FORMS, Reader, is_required, keys_of
 
 Schema = dict[str, Any]
 _NUMBER: Schema = {"anyOf": [{"type": "number"}, {"type": "string", "pattern": r"^-?(\d+ )?\d+/\d+$"}]}
@@ -64,6 +64,8 @@ def _record(record: type) -> Schema:
 
 
 def _read_by(read: Reader[Any]) -> Schema:
+    if forms := FORMS.get(read):
+        return _form(forms[0]) if len(forms) == 1 else _either(*map(_form, forms))
     if isinstance(read, values.OneOf):
         return _words(*read.options)
     if isinstance(read, values.Between):
@@ -75,32 +77,29 @@ def _read_by(read: Reader[Any]) -> Schema:
     return next(schema for readers, schema in _SCHEMAS if read in readers)
 
 
-_BODY_NAMES = _either(_NAME, _list(_NAME))
+def _form(form: Any) -> Schema:
+    return _words(form) if isinstance(form, str) else _record(form) if isinstance(form, type) else _read_by(form)
+
+
 _COUNT: Schema = {"type": "integer", "minimum": 0}
 _SCHEMAS: list[tuple[tuple[Reader[Any], ...], Schema]] = [
-    ((values.name, steps.label), _NAME),
+    ((values.name,), _NAME),
     ((values.number,), _NUMBER),
     ((values.count, memory.address), _COUNT),
     ((values.duration, values.nonzero_duration, hooks.milliseconds), _ref("duration")),
     ((values.point, stage.size), _ref("point")),
     ((values.buttons,), _ref("buttons")),
     ((values.tilt,), _either(_axes({"type": "number", "minimum": -1, "maximum": 1}), _words("centre", *Direction))),
-    ((values.body_names,), _BODY_NAMES),
+    ((values.body_names,), _either(_NAME, _list(_NAME))),
     ((steps.read_steps, hooks.hook_steps), _ref("steps")),
-    ((steps.target, steps.destination, model.start), _either(_ref("point"), _NAME)),
-    ((steps.to_release,), _either(_words("all"), _ref("buttons"))),
-    ((steps.to_restore,), _either(_words("all"), _BODY_NAMES)),
-    ((steps.awaited,), _either(_ref("duration"), _words("enter"), _ref("condition"))),
-    ((steps.passes,), _either(_COUNT, _words("forever"))),
-    ((steps.sticks,), _ref("sticks")),
-    ((steps.next_stage, stage.read_stage), _either(_ref("stage"), _NAME)),
+    ((stage.read_stage,), _either(_ref("stage"), _NAME)),
     ((stage.version,), _words(stage.FORMAT_VERSION)),
     ((stage.unit,), _either(_ref("duration"), _axes(_ref("duration")))),
     ((stage.rate,), _either(_words(*stage.RATES), _NUMBER)),
     ((stage.diagonal,), _either(_words("sqrt2", "none"), {"type": "number", "minimum": 1, "maximum": 2})),
     ((model.tempo,), {"type": "number", "minimum": 1, "maximum": 1000}),
     ((memory.read_memory,), _table(_ref("variable"))),
-    ((memory.condition,), _ref("condition")),
+    ((conditions.condition,), _ref("condition")),
     ((bodies.read_bodies,), _table(_ref("body"))),
     ((bodies.spot,), _axes(_either(_NUMBER, _NAME), "xyz")),
     ((bodies.patrol,), _list(_ref("point"), 2)),
@@ -149,7 +148,7 @@ def json_schema() -> Schema:
         "pattern": rf"^(({_TERM})+|(\d+:)+\d\d(\.\d+)?)$",
         "examples": ["250ms", "1.5s", "30f"],
     }
-    kinds = [_record(kind) for kind in (*steps.ACTIONS.values(), steps.Step)]
+    kinds = [_record(kind) for kind in (*steps.KINDS.values(), steps.Step)]
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Waypad sequence",
@@ -158,12 +157,11 @@ def json_schema() -> Schema:
             "point": _axes(_NUMBER),
             "duration": _either(duration, {"const": 0}),
             "buttons": _either(button, _list(button, 1)),
-            "sticks": _record(steps.Sticks),
             "steps": _list(_either(_ref("point"), _NAME, *kinds)),
             "stage": _record(stage.Stage),
             "body": _record(bodies.BodySpec),
             "variable": _record(memory.Variable),
-            "condition": _table(_either(limit, _mapping(dict.fromkeys(memory.COMPARISONS, limit), []))),
+            "condition": _table(_either(limit, _mapping(dict.fromkeys(conditions.COMPARISONS, limit), []))),
             "hook": _hooks(),
         },
     }

@@ -16,13 +16,14 @@ from bot.sequence import limits, values
 from bot.sequence.faults import Misread, Place
 from bot.sequence.memory import Variable, read_memory
 from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
-from bot.sequence.quantities import Duration, parse_number
+from bot.sequence.quantities import Duration, parse_duration, parse_number
 from bot.sequence.reading import Reading, key
 from bot.sequence.source import read_source
 from bot.sequence.spelling import Names, fold
 from bot.sequence.steps import Step, read_steps
 
 FORMAT_VERSION = 1
+PATIENCE = parse_duration("3s")
 RATES = {"ntsc": Fraction(60000, 1001), "pal": Fraction(50)}
 
 
@@ -95,6 +96,9 @@ class Stage(Definitions):
         read_memory, "Values for a sensor to read. x and y are the position.", factory=dict
     )
     latency: Duration | None = key(values.duration, "From a press until a sensor shows it. The default is 2f.", None)
+    patience: Duration = key(
+        values.nonzero_duration, "How long a value that is needed may stay unknown. The default is 3s.", PATIENCE
+    )
 
 
 def read_stage(node: Node, reading: Reading) -> Stage:

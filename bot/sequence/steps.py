@@ -1,27 +1,164 @@
-"""The steps of a sequence: one dataclass for each kind, named in the file by its first key."""
+"""What every step has in common, and how a list of steps is read. The kinds themselves are in `bot/steps/`."""
 
 from __future__ import annotations
 
-import math
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from functools import cache
+from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, dataclass_transform
 
-from bot.errors import quoted
-from bot.gamepad import Button, Stick
+from bot.errors import printable, quoted
+from bot.gamepad import Button
 from bot.geometry import Point
-from bot.sequence import limits, values
+from bot.sequence import values
 from bot.sequence.faults import Misread, Place
-from bot.sequence.memory import Test, condition
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
-from bot.sequence.quantities import Duration, parse_duration
-from bot.sequence.reading import Entries, Reading, key, keys_of, unknown_key
+from bot.sequence.quantities import Duration
+from bot.sequence.reading import Entries, Reading, accepts, key, keys_of, unknown_key
 from bot.sequence.spelling import fold
 
 if TYPE_CHECKING:
+    from bot.planner.records import StepRun
+    from bot.planner.task import Request, Task
     from bot.sequence.stage import Stage
 
-SHORT_PRESS = parse_duration("50ms")
-FOREVER = math.inf
+KINDS: dict[str, type[Step]] = {}
+"""Every kind of step, by the key that names it in a file."""
+_BARE: list[Callable[[Node, Reading], Step]] = []
+Kind = TypeVar("Kind", bound="type[Step]")
+
+
+class StepCounter(Protocol):
+    """A step asks this how many steps its children or a routine come to."""
+
+    def steps(self, steps: list[Step]) -> float: ...
+
+    def routine(self, name: str, where: Place) -> float: ...
+
+
+@accepts(values.name)
+def label(node: Node, reading: Reading) -> str:
+    text = values.name(node, reading)
+    if text.isdigit():
+        raise Misread(node, f"--from would take the label {quoted(text)} for a line number. Put a letter in it.")
+    return text
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Step:
+    """A step with no action only waits for `at` or carries a label. A kind of step overrides what it needs to."""
+
+    word: ClassVar[str] = ""
+    """The key that names this kind."""
+    is_counted: ClassVar[bool] = True
+    """Whether reports count it as a step. They do not count one that only leads to other steps."""
+    may_move: ClassVar[bool] = False
+    """Whether it can change the waypoint, which is therefore unknown after a faulty one."""
+    instead: ClassVar[Mapping[str, str]] = {}
+    """For other kinds' words that people put into this kind by mistake, what to write instead."""
+
+    where: Place
+    at: Duration | None = key(values.duration, "When this step starts, counted from the last `sync`.", None)
+    label: str | None = key(label, "A unique name for --from and --until.", None)
+
+    # Reading
+
+    def check(self, entries: Entries) -> None:
+        """Raise Misread if the keys, each of which is sound, make no sense together."""
+
+    def children(self) -> list[list[Step]]:
+        """Give each list of steps that is written inside this one."""
+        kind: type = type(self)
+        names = _child_fields(kind)
+        return [steps for name in names if (steps := getattr(self, name))] if names else []
+
+    def further_steps(self, count: StepCounter) -> float:
+        """Give the most steps that performing this one leads to, which is infinite if they may never end."""
+        return sum(map(count.steps, self.children()))
+
+    @property
+    def endless_loop(self) -> list[Step] | None:
+        """The steps that it repeats for ever, so that nothing after it is reached."""
+        return None
+
+    @property
+    def varies(self) -> bool:
+        """Whether the game decides how often its children run, so that a run cannot carry on from among them."""
+        return False
+
+    # Planning
+
+    def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
+        """Do what the step means. A step that takes time is a generator of actions for the scheduler."""
+        return ()
+
+    @classmethod
+    def stand_in(cls, task: Task) -> None:
+        """Do the least that a faulty step of this kind would have done, so that `check` can go on past it."""
+        if cls.may_move:
+            task.actor.aim(None)
+
+    # Showing
+
+    def words(self) -> str:
+        """Say what it does in a few words, for the table, the live view and the editor."""
+        return self.word
+
+    def __str__(self) -> str:
+        text = self.words() if self.at is None else f"at {self.at} {self.words()}".rstrip()
+        return printable(f"{self.label}: {text}" if self.label else text)
+
+    @property
+    def named_buttons(self) -> frozenset[Button]:
+        """The buttons that its words name, which the table therefore leaves out of "also held"."""
+        return frozenset()
+
+    @property
+    def point(self) -> Point | str | None:
+        """The point or the name that it leads to, as written."""
+        return None
+
+    @property
+    def offset(self) -> Point | None:
+        """How far from the last waypoint it leads, if it is written that way."""
+        return None
+
+    @property
+    def next_stage(self) -> Stage | None:
+        """The stage that it brings in."""
+        return None
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Broken(Step):
+    """This stands in for a step with a fault, so that `check` can go on to the steps after it."""
+
+    may_move: ClassVar[bool] = True
+    kind: type[Step] | None = None
+    """What it was meant to be, if that much could be read."""
+
+    def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
+        # Later steps start no later than they really would, so an `at` that they miss is truly missed.
+        (self.kind or Broken).stand_in(task)
+        task.checks.time_passed()
+        return ()
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def step_kind(word: str) -> Callable[[Kind], Kind]:
+    """Make a subclass of Step the kind that the key `word` names. It becomes a dataclass with slots."""
+
+    def register(kind: Kind) -> Kind:
+        kind.word = word
+        KINDS[word] = kind = dataclass(slots=True, kw_only=True, eq=False)(kind)  # type: ignore[assignment]
+        return kind
+
+    return register
+
+
+def bare_step(read: Callable[[Node, Reading], Step]) -> None:
+    """Make this the reader of a step that is written as a point or a name alone."""
+    _BARE[:] = [read]
 
 
 def read_steps(node: Node, reading: Reading) -> list[Step]:
@@ -32,248 +169,54 @@ def read_steps(node: Node, reading: Reading) -> list[Step]:
     return [reading.attempt(_step, item) or Broken(where=place_of(item)) for item in node.items]
 
 
-def target(node: Node, reading: Reading, kind: str = "place") -> Point | str:
-    if type(node) is Items or values.looks_like_point(node):
-        return values.point(node, reading)
-    return values.Mention(kind)(node, reading)
-
-
-def destination(node: Node, reading: Reading) -> Point | str:
-    return target(node, reading, "place or body")
-
-
-def to_restore(node: Node, reading: Reading) -> list[str] | Literal["all"]:
-    return "all" if values.is_word(node, "all") else values.body_names(node, reading)
-
-
-def label(node: Node, reading: Reading) -> str:
-    text = values.name(node, reading)
-    if text.isdigit():
-        raise Misread(node, f"--from would take the label {quoted(text)} for a line number. Put a letter in it.")
-    return text
-
-
-def to_release(node: Node, reading: Reading) -> frozenset[Button] | Literal["all"]:
-    return "all" if values.is_word(node, "all") else values.buttons(node, reading)
-
-
-def awaited(node: Node, reading: Reading) -> Duration | Test | Literal["enter"]:
-    if isinstance(node, Pairs):
-        return condition(node, reading)
-    return "enter" if values.is_word(node, "enter") else values.duration(node, reading)
-
-
-def passes(node: Node, reading: Reading) -> float:
-    if isinstance(node, Text) and fold(node.text)[:1].isalpha():
-        return values.OneOf({"forever": FOREVER})(node, reading)
-    return values.count(node, reading)
-
-
-@dataclass(frozen=True, slots=True)
-class Sticks:
-    left: Stick | None = key(values.tilt, "The left stick as [x, y], each from -1 to 1. Up is positive.", None)
-    right: Stick | None = key(values.tilt, "The right stick as [x, y], each from -1 to 1. Up is positive.", None)
-
-
-def sticks(node: Node, reading: Reading) -> Sticks:
-    value = reading.record(Sticks, node, "`left` or `right` with a tilt")
-    if value == Sticks():
-        raise Misread(node, "this names no stick. Write `stick: {left: [0, 1]}`.")
-    return value
-
-
-def next_stage(node: Node, reading: Reading) -> Stage:
-    from bot.sequence.stage import read_stage  # stages hold routines, and routines may change the stage
-
-    return read_stage(node, reading)
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Step:
-    """Alone, it only waits for `at` or carries a label."""
-
-    where: Place
-    at: Duration | None = key(values.duration, "When this step starts, counted from the last `sync`.", None)
-    label: str | None = key(label, "A unique name for --from and --until.", None)
-
-    def inner(self) -> list[Step]:
-        """The steps written inside this one."""
-        return []
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Broken(Step):
-    """Stands in for a step with a fault, so that `check` can go on to the steps after it."""
-
-    kind: type[Step] | None = None
-    """What it was meant to be, if that much could be read."""
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Walk(Step):
-    hold: frozenset[Button] = key(values.buttons, "Buttons held for the whole walk.", frozenset())
-    speed: float = key(values.Between(0.001, 1000), "How many times faster than `unit` this walk goes.", 1.0)
-    during: list[Step] | None = key(read_steps, "Presses made alongside the walk.", None)
-    within: float | None = key(values.Between(0, limits.NUMBER), "End the walk this many cells from its goal.", None)
-    timeout: Duration | None = key(values.nonzero_duration, "Fail if the walk has not ended by then.", None)
-
-    def inner(self) -> list[Step]:
-        return self.during or []
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class To(Walk):
-    to: Point | str = key(destination, "Walk to a point [x, y] or a named place, or follow a body.")
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Move(Walk):
-    move: Point = key(values.point, "Walk [dx, dy] from the last waypoint.")
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Tap(Step):
-    tap: frozenset[Button] = key(values.buttons, "Press and release a button, or a list of them together.")
-    for_: Duration = key(values.duration, "How long it stays down. The default is 50ms.", SHORT_PRESS)
-    gap: Duration = key(values.duration, "How long it stays up afterwards. The default is 50ms.", SHORT_PRESS)
-    times: int = key(values.count, "How many taps.", 1)
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class HoldDown(Step):
-    hold: frozenset[Button] = key(values.buttons, "Hold buttons for a time, with no gap after it.")
-    for_: Duration = key(values.duration, "How long to hold, such as 500ms. To leave a button down, use `press`.")
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Press(Step):
-    press: frozenset[Button] = key(values.buttons, "Put buttons down, and leave them down over later steps.")
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Release(Step):
-    release: frozenset[Button] | Literal["all"] = key(to_release, "Let go of buttons. `all` also centres the sticks.")
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Tilt(Step):
-    stick: Sticks = key(sticks, "Tilt the sticks. They stay until changed, or for `for`.")
-    for_: Duration | None = key(values.duration, "How long, before the sticks go back.", None)
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Wait(Step):
-    wait: Duration | Test | Literal["enter"] = key(awaited, "Wait for a duration, for `enter`, or for a condition.")
-    timeout: Duration | None = key(values.nonzero_duration, "Fail if the condition is not met by then.", None)
-    assume: Duration | None = key(values.duration, "The time that a plan takes an open-ended wait to last.", None)
-
-    @property
-    def condition(self) -> Test | None:
-        return self.wait if isinstance(self.wait, Test) else None
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Sync(Step):
-    sync: Duration = key(values.duration, "Set the clock that later `at` times are read on, usually to 0.")
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Warp(Step):
-    warp: Point | str = key(target, "The game moved the character here. Presses nothing.")
-    stage: Stage | None = key(next_stage, "The stage from here on.", None)
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Repeat(Step):
-    repeat: float = key(passes, "Run `steps` this many times, or `forever`.")
-    steps: list[Step] = key(read_steps, "List the steps to repeat under `steps`.")
-    until: Test | None = key(condition, "Start no further pass once this condition is met.", None)
-    timeout: Duration | None = key(values.nonzero_duration, "Fail if `until` is not met by then.", None)
-    assume: Duration | None = key(values.duration, "The time after which a plan takes `until` to be met.", None)
-
-    @property
-    def condition(self) -> Test | None:
-        return self.until
-
-    @property
-    def never_ends(self) -> bool:
-        return self.repeat == FOREVER and not self.until
-
-    def inner(self) -> list[Step]:
-        return self.steps
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Call(Step):
-    do: str = key(values.Mention("routine"), "Run a routine.")
-
-
-@dataclass(slots=True, kw_only=True, eq=False)
-class Restore(Step):
-    restore: list[str] | Literal["all"] = key(to_restore, "Bring back a collected body, a list of them, or `all`.")
-
-
-ACTIONS: dict[str, type[Step]] = {
-    "to": To,
-    "move": Move,
-    "tap": Tap,
-    "hold": HoldDown,
-    "press": Press,
-    "release": Release,
-    "stick": Tilt,
-    "wait": Wait,
-    "sync": Sync,
-    "warp": Warp,
-    "repeat": Repeat,
-    "do": Call,
-    "restore": Restore,
-}
-_STEP_KEYS = dict.fromkeys([*ACTIONS, *(word for kind in ACTIONS.values() for word in keys_of(kind))])
+@cache
+def _child_fields(kind: type) -> tuple[str, ...]:
+    return tuple(field.name for field in keys_of(kind).values() if field.metadata["read"] is read_steps)
 
 
 def _step(node: Node, reading: Reading) -> Step:
-    where = place_of(node)
-    if type(node) is Items:
-        return To(where=where, to=values.point(node, reading))
-    if is_empty(node):
-        raise Misread(node, "this step is empty. Write a step after the dash, or remove the line.")
-    if isinstance(node, Text) and (word := fold(node.text).partition(" ")[0]) in ACTIONS:
-        raise Misread(node, f"a colon and a value must follow `{word}`, as in `tap: cross` or `wait: 1s`.")
-    if not isinstance(node, Pairs):
-        return To(where=where, to=destination(node, reading))
-    entries = reading.entries(node, "a step")
-    if entries.keys() == {"x", "y"}:
-        return To(where=where, to=values.point(node, reading))
+    if isinstance(node, Text):
+        if is_empty(node):
+            raise Misread(node, "this step is empty. Write a step after the dash, or remove the line.")
+        if (word := fold(node.text).partition(" ")[0]) in KINDS:
+            raise Misread(node, f"a colon and a value must follow `{word}`, as in `tap: cross` or `wait: 1s`.")
+    if not isinstance(node, Pairs) or (entries := reading.entries(node, "a step")).keys() == {"x", "y"}:
+        return _BARE[0](node, reading)
     kind = _kind(node, entries)
     fields, whole = reading.fields(kind, entries, node)
     if not whole:
-        return Broken(where=where, kind=kind)
-    step = kind(where=where, **fields)
-    if isinstance(step, Wait | Repeat) and not step.condition:
-        for word in ("timeout", "assume"):
-            if word in entries and not (word == "assume" and getattr(step, "wait", None) == "enter"):
-                raise Misread(entries[word][0], f"`{word}` does nothing in a step with no condition. Remove it.")
+        return Broken(where=place_of(node), kind=kind)
+    step = kind(where=place_of(node), **fields)
+    step.check(entries)
     return step
 
 
 def _kind(node: Node, entries: Entries) -> type[Step]:
-    """The kind of step that takes all of these keys."""
-    actions = [word for word in entries if word in ACTIONS]
-    if "hold" in actions and ("to" in actions or "move" in actions):
-        actions.remove("hold")
-    kind = ACTIONS[actions[0]] if actions else Step
-    stray = [word for word in entries if word not in keys_of(kind)]
+    """Give the kind of step that takes all of these keys."""
     if not entries:
         raise Misread(node, "this step is empty. Write one such as `tap: cross`, or remove it.")
-    for word in stray if not actions else ():
-        if word not in _STEP_KEYS:
-            raise Misread(entries[word][0], unknown_key(entries[word][0].text, _STEP_KEYS))
+    named = [word for word in entries if word in KINDS]
+    # One kind's word may be an ordinary key of another, as `hold` is of a walk.
+    actions = [word for word in named if not any(other != word and word in keys_of(KINDS[other]) for other in named)]
+    kind = KINDS[actions[0]] if actions else Step
     if len(actions) > 1:
-        remedy = "Write `times` to repeat a tap." if {"tap", "repeat"} == set(actions) else "Give each its own dash."
-        raise Misread(entries[actions[1]][0], f"one step cannot both `{actions[0]}` and `{actions[1]}`. {remedy}")
-    for word in stray:
-        if word in _STEP_KEYS:
-            owners = " or ".join(f"`{action}`" for action, other in ACTIONS.items() if word in keys_of(other))
-            here = f"not with `{actions[0]}`" if actions else "and this step has no action"
-            raise Misread(entries[word][0], f"`{word}` goes with {owners}, {here}.")
+        first, second, *more = actions
+        remedy = None if more else KINDS[first].instead.get(second) or KINDS[second].instead.get(first)
+        message = f"one step cannot both `{first}` and `{second}`. {remedy or 'Give each its own dash.'}"
+        raise Misread(entries[second][0], message)
+    if stray := [word for word in entries if word not in keys_of(kind)]:
+        _explain_stray_keys(stray, entries, kind)
     return kind
+
+
+def _explain_stray_keys(stray: list[str], entries: Entries, kind: type[Step]) -> None:
+    """Raise Misread, unless the keys are simply unknown to a step that has an action. Reading its keys reports that."""
+    every_key = dict.fromkeys([*KINDS, *(word for other in KINDS.values() for word in keys_of(other))])
+    for word in stray if kind is Step else ():
+        if word not in every_key:
+            raise Misread(entries[word][0], unknown_key(entries[word][0].text, every_key))
+    for word in stray:
+        if word in every_key:
+            owners = " or ".join(f"`{action}`" for action, other in KINDS.items() if word in keys_of(other))
+            here = "and this step has no action" if kind is Step else f"not with `{kind.word}`"
+            raise Misread(entries[word][0], f"`{word}` goes with {owners}, {here}.")

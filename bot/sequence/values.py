@@ -14,7 +14,7 @@ from bot.sequence import limits
 from bot.sequence.faults import Misread
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, show
 from bot.sequence.quantities import Duration, parse_duration, parse_number
-from bot.sequence.reading import Incomplete, Reader, Reading, unknown_key
+from bot.sequence.reading import Incomplete, Reader, Reading, accepts, unknown_key
 from bot.sequence.spelling import Names, fold
 
 T = TypeVar("T")
@@ -191,6 +191,12 @@ _POINT = re.compile(r"[(\[]? *(?:x ?[=:] ?)?[-+ー.]*\d[-+\d./]*[ ,;]+(?:y ?[=:]
 
 def looks_like_point(node: Node) -> bool:
     return not isinstance(node, Text) or bool(_POINT.fullmatch(fold(node.text[:80])))
+
+
+@accepts(point, name)
+def target(node: Node, reading: Reading) -> Point | str:
+    """Read a point, or the name of a place."""
+    return point(node, reading) if looks_like_point(node) else Mention("place")(node, reading)
 
 
 def tilt(node: Node, reading: Reading) -> Stick:

@@ -28,9 +28,8 @@ from bot.player.report import RunError
 from bot.player.run import Status, Watcher
 from bot.views.canvas import FAINT, STEERED, Canvas
 from bot.views.scene import scenes
-from bot.views.wording import describe_step
 
-_SPARE_MS = 12
+_SPARE_MS = 10
 _FRAME_MS = 95
 _BOLD, _LIT, _GREEN = Style(bold=True), Style(bold=True, reverse=True, color="green"), Style(bold=True, color="green")
 
@@ -55,8 +54,8 @@ class _Background(Watcher):
     def frame(self) -> contextlib.AbstractContextManager[object]:
         return contextlib.nullcontext()
 
-    def idle(self, left_ms: float) -> None:
-        if left_ms >= _SPARE_MS and self._clock.now_ms() - self._drawn_at >= _FRAME_MS:
+    def idle(self, remaining_ms: float) -> None:
+        if remaining_ms >= _SPARE_MS and self._clock.now_ms() - self._drawn_at >= _FRAME_MS:
             self._drawn_at = self._clock.now_ms()
             self._go.set()
 
@@ -122,7 +121,7 @@ class PlainLines(_Background):
                 item = f"{show_ms(item.at_ms):>10}  > {printable(str(item))}"
             elif not isinstance(item, str):
                 steered = f" (steered by {printable(item.steered_by)})" if item.steered_by else ""
-                where = f" at {show_point(item.start)}" if item.cue.stage.unit else ""
+                where = f" at {show_point(item.start)}" if item.run.stage.unit else ""
                 item = f"{show_ms(item.at_ms):>10}  line {item.line}{where}: {item.state}{steered}"
             self._console.file.write(item + "\n")
         self._console.file.flush()
@@ -176,7 +175,7 @@ class LiveView(_Background):
         if not self._status:
             self._game_ms = hold.at_ms + min(hold.ms, max(0, self._clock.now_ms() - began))
         position = hold.position_at(self._game_ms)
-        canvas = self._canvases.get(hold.cue.stage)
+        canvas = self._canvases.get(hold.run.stage)
         down = began < float("inf") and not self._over and self._status != Status.PAUSED
         where = f"  at {show_point((round(position[0], 1), round(position[1], 1)))}" if canvas else ""
         bodies = self._schedule.plan.bodies if self._played_out else hold.bodies
@@ -185,7 +184,7 @@ class LiveView(_Background):
             [Segment(printable(self._schedule.sequence.title), _BOLD)],
             *(canvas.lines(position, bodies, self._start_ms + self._game_ms) if canvas else []),
             _buttons(hold.state if down else NEUTRAL),
-            [Segment(f"line {hold.line}  ", FAINT), Segment(describe_step(hold.cue.step)), Segment(where, FAINT)],
+            [Segment(f"line {hold.line}  ", FAINT), Segment(str(hold.run.step)), Segment(where, FAINT)],
             *([self._decisions(hold)] if self._schedule.sequence.hooks else []),
             self._progress(hold),
             [Segment(self._status, _BOLD) if self._status else Segment(hint, FAINT)],
@@ -206,7 +205,7 @@ class LiveView(_Background):
     def _progress(self, hold: PlannedHold) -> list[Segment]:
         total = self._schedule.duration_ms
         if not total:
-            return [Segment(f"{show_ms(self._game_ms)}, step {hold.cue.number:,}")]
+            return [Segment(f"{show_ms(self._game_ms)}, step {hold.run.number:,}")]
         times = f" {show_ms(self._game_ms)} of {show_ms(total)}"
         room = max(0, min(50, self._width - len(times)))
         done = round(room * min(1, self._game_ms / total))

@@ -100,11 +100,11 @@ def scenes(plan: Plan, holds: Iterable[PlannedHold]) -> dict[Stage, Scene]:
         return found[stage]
 
     for hold in holds:
-        scene = scene_of(hold.cue.stage, hold.start)
+        scene = scene_of(hold.run.stage, hold.start)
         if hold.direction:
             scene.segments[_rounded(hold.start), _rounded(hold.end)] = bool(hold.steered_by)
-        if hold.cue.target:
-            scene.waypoints.setdefault(_rounded(hold.cue.target), hold.line)
+        if hold.run.target:
+            scene.waypoints.setdefault(_rounded(hold.run.target), hold.line)
         scene.decisions += (event for event in hold.events if not event.steers)
     if plan.last_events:
         scene_of(plan.stage, plan.end).decisions += (event for event in plan.last_events if not event.steers)

@@ -17,7 +17,6 @@ from bot.geometry import show_point
 from bot.planner.interface import Body
 from bot.planner.plan import Plan
 from bot.planner.records import Event, PlannedHold, Purpose
-from bot.views.wording import describe_step
 
 _HEADINGS = ("line", "starts", "lasts", "step", "LR", "UD", "ends at", "also held")
 _WIDTHS = (5, 9, 16, 22, 17, 16, 16, 0)
@@ -32,7 +31,7 @@ def table_lines(plan: Plan, holds: Iterable[PlannedHold]) -> Iterator[str]:
         yield from _body_lines(plan.all_bodies)
         yield ""
     yield _line(_HEADINGS)
-    for _, group in itertools.groupby(holds, key=lambda hold: (hold.cue, hold.purpose is Purpose.SLACK)):
+    for _, group in itertools.groupby(holds, key=lambda hold: (hold.run, hold.purpose is Purpose.SLACK)):
         first, *rest = row = list(group)
         yield from _decisions(first.events)  # they ended the row before, or began this one
         yield from map(_line, _row(row))
@@ -93,12 +92,12 @@ def _row(holds: list[PlannedHold]) -> Iterator[tuple[str, ...]]:
         held |= hold.state.buttons - way
         for button in way:
             walked[button] = walked.get(button, 0) + hold.ms
-    step = first.cue.step
+    step = first.run.step
     if first.purpose is Purpose.SLACK:
         words = f"wait until {step.at}"
     else:
-        words = describe_step(first.cue.step)
-        held -= getattr(step, "tap", set()) if walked else getattr(step, "tap", None) or getattr(step, "hold", set())
+        words = str(step)
+        held -= step.named_buttons
     lr, ud = (
         [f"{button} {ms:.3f} ms" for button, ms in walked.items() if button in pair] + ["", ""]
         for pair in ((Button.LEFT, Button.RIGHT), (Button.UP, Button.DOWN))

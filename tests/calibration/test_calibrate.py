@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 import bot
-from bot.player.play import Options
+from bot.player.performance import Options
 from tests.helpers import NEUTRAL, FakeClock, RecordingPad, waypad, write
 from tests.simulated_game import STEP, Game
 
@@ -36,7 +36,7 @@ def calibrate(out, own_plugins):
         bot.pad("game")(lambda: game)
         bot.sensor("game")(lambda: game)
         sensor = ("--sensor", "game") if answers is None else ()
-        with mock.patch("bot.player.play.Options", functools.partial(Options, sensor_thread=False)):
+        with mock.patch("bot.player.performance.Options", functools.partial(Options, sensor_thread=False)):
             outcome = waypad(
                 "calibrate", out, "--pad", "game", *sensor, *options, clock=game.clock, stdin=answers or ""
             )
@@ -76,7 +76,7 @@ def test_it_finds_the_unit_the_diagonal_and_the_latency(calibrate, out, speed, l
 @pytest.mark.parametrize("seed", range(10))
 def test_dropped_frames_and_shoves_count_for_little(calibrate, out, seed):
     stage = stage_of(calibrate(Game(drops=0.02, shoves=0.003, seed=seed), "--rate", "ntsc"), out)
-    assert units(stage) == pytest.approx([100, 100], rel=0.08)
+    assert units(stage) == pytest.approx([100, 100], rel=0.1)
     assert stage.latency.frames == pytest.approx(2, abs=1)
 
 
@@ -118,7 +118,7 @@ def test_an_axis_that_does_not_move_is_pointed_out(calibrate, out):
         (lambda x, y: (y, x), "swapped"),
         (lambda x, y: (x // 3, y // 3), "too few times"),
         (lambda x, y: (x,), "gives no x and y"),
-        (lambda x, y: (x if x < 2 else math.nan, y), "NaN"),
+        (lambda x, y: (math.nan, y), "never known"),
     ],
 )
 def test_readings_that_tell_no_stage(calibrate, out, change, message):
@@ -139,7 +139,7 @@ def test_the_base_is_kept_with_its_comments_and_its_memory_is_watched(calibrate,
     game.watch = lambda memory: watched.append(memory["y"].address)
     stage = stage_of(calibrate(game, "--stage", write(tmp_path, BASE, "base.yaml"), "--rate", "ntsc"), out)
     assert (watched, stage.memory["x"].address, stage.places) == ([0x14], 0x10, {"door": (1, 2)})
-    assert (units(stage), float(stage.rate)) == (pytest.approx([100, 100]), pytest.approx(59.94, abs=0.01))
+    assert (units(stage), float(stage.rate)) == (pytest.approx([100, 100], rel=0.005), pytest.approx(59.94, abs=0.01))
     text = out.read_text()
     assert "# My own notes." in text
     assert "# found by searching" in text

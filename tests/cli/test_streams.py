@@ -60,4 +60,4 @@ def test_check_leaves_the_heavy_libraries_unloaded(tmp_path):
     command = [sys.executable, "-X", "importtime", "-m", "bot", "check", write(tmp_path, ROUTE)]
     lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
-    assert loaded & {"typer", "rich", "numpy", "starlette", "watchfiles"} == {"typer"}
+    assert loaded & {"click", "pydantic", "rich", "numpy", "starlette", "watchfiles"} == {"click"}

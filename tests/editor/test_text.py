@@ -7,7 +7,8 @@ import pytest
 import bot
 from bot.editor.document import ConflictError, Document
 from bot.editor.edits import Edit, apply
-from bot.editor.planview import Planner
+from bot.editor.planview import view_of
+from bot.sequence.faults import Source
 from tests.helpers import SEQUENCES
 
 HEAD = "stage: {unit: 1s}\n"
@@ -109,11 +110,11 @@ def test_random_gestures_keep_the_examples_readable_and_select_the_right_step(na
     rng, path = random.Random(name), SEQUENCES / f"{name}.yaml"
     text = path.read_text(encoding="utf-8")
     for _ in range(30):
-        steps = Planner(path).view(text)[0]["plan"]["steps"]
+        steps = view_of(Source(path, text))[0]["plan"]["steps"]
         step, op = rng.choice(steps), rng.choice(["add", "add", "delete", "reorder"])
         edit = Edit(op=op, step=step["id"], after=step["id"], by=rng.choice([-1, 1]), to=(1, 2))
         text, offset = apply(text, edit)
-        now = Planner(path).view(text)[0]["plan"]["steps"]
+        now = view_of(Source(path, text))[0]["plan"]["steps"]
         assert len(now) < len(steps) if op == "delete" else len(now) == len(steps) + (op == "add")
         if offset is not None:
             place = f"{text.count(chr(10), 0, offset) + 1}:{offset - text.rfind(chr(10), 0, offset)}"

@@ -5,8 +5,8 @@ import itertools
 import pytest
 
 import bot
+from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
-from bot.planner.window import Excerpt
 from tests.helpers import NTSC_FRAME_MS, plan_json, spell, timeline, waypad, write
 
 

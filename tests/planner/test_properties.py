@@ -5,16 +5,13 @@ import json
 import math
 import random
 import tracemalloc
-from dataclasses import dataclass, replace
-from unittest import mock
+from dataclasses import dataclass
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bot
-from bot.planner.plan import Plan
-from bot.planner.striding import stride
 from tests.helpers import NTSC_FRAME_MS, plan_json, timeline, write
 
 SLOWDOWN = {"sqrt2": math.sqrt(2), "1": 1, "1.3": 1.3, "2": 2, "none": None}
@@ -135,35 +132,6 @@ def test_holds_follow_one_another_with_no_gap_or_overlap(tmp_path_factory, track
         assert hold.ms > 0
         now += hold.ms
     assert now >= 100
-
-
-def all_that_shows(path):
-    plan = Plan(bot.load(path), keep_going=True)
-    holds = [
-        (
-            replace(hold, cue=None),
-            (hold.cue.number, hold.cue.start, hold.cue.target, str(hold.cue.resume), hold.cue.resume.position),
-            (plan.steps, plan.duration_ms, plan.end),
-        )
-        for hold in plan
-    ]
-    return holds, list(map(str, plan.warnings))
-
-
-extras = {"label": st.uuids().map("a{}".format), "speed": st.just(2), "hold": buttons, "within": st.just(1)}
-others = [{"press": "left"}, {"release": "all"}, {"stick": {"left": [1, 0]}}, {"move": [1, 0]}, {"to": [2, 2]}]
-runs = st.one_of(points, points, steps, st.fixed_dictionaries({"to": points}, optional=extras), st.sampled_from(others))
-
-
-@settings(max_examples=150)
-@given(st.lists(runs, max_size=12), st.sampled_from(["", "rate: ntsc", "rate: pal, diagonal: none, walk: left-stick"]))
-def test_striding_gives_what_the_general_planner_does(tmp_path_factory, track, stage):
-    path = write_route(tmp_path_factory.mktemp("stride"), f"unit: 93ms, {stage}", map(json.dumps, [[3, 1], *track]))
-    with mock.patch("bot.planner.plan.stride", wraps=stride) as spy:
-        quick = all_that_shows(path)
-    assert spy.called
-    with mock.patch("bot.planner.plan.is_bare", return_value=False):
-        assert all_that_shows(path) == quick
 
 
 def test_an_endless_plan_takes_constant_memory(tmp_path):

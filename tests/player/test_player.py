@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import bot
-from bot.planner.window import Excerpt
+from bot.planner.excerpt import Excerpt
 from bot.player.controls import Controls
 from tests.helpers import NEUTRAL, SEQUENCES, FakeClock, RecordingPad, fake_time, play, read_log, write
 

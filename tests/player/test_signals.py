@@ -237,7 +237,7 @@ def test_on_windows_a_key_that_starts_with_e0_neither_blocks_nor_pauses(typed):
         mock.patch("sys.stdin", mock.Mock(fileno=lambda: 0)),
     ):
         controls = Controls()
-        with runpy.run_path(keyboard.__file__)["listening"](controls, read_pipe=False):
+        with runpy.run_path(keyboard.__file__)["listening"](controls, for_keys=True):
             controls.poll()
             controls.poll()
     assert (waiting, controls.paused) == ([], False)

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import bot
-from bot.planner.window import Excerpt
+from bot.planner.excerpt import Excerpt
 from tests.helpers import NEUTRAL, ROOT, waypad
 from tests.simulated_game import Game
 

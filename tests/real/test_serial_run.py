@@ -29,6 +29,20 @@ ROUTE = """
 """
 LONG = ROUTE.format(pairs=40)  # more than the adapter's queue takes, so the host has to keep it fed
 SHORT = ROUTE.format(pairs=5)
+SENSOR = """
+    import pathlib
+
+    import bot
+
+    @bot.sensor("presses")
+    class Presses:
+        def __init__(self, log):
+            self.log = pathlib.Path(log)
+
+        def read(self):
+            return {"crosses": self.log.read_text().count("cross")}
+"""
+"""The game counts the polls in which cross was down."""
 NOTHING = ("", (0, 0), (0, 0))
 
 
@@ -59,8 +73,8 @@ def running(*command, **options):
             process.kill()
 
 
-def waypad_run(path, pad):
-    return running(sys.executable, "-m", "bot", "run", path, "--pad", f"serial:{pad}")
+def waypad_run(path, pad, *options):
+    return running(sys.executable, "-m", "bot", "run", path, "--pad", f"serial:{pad}", *options)
 
 
 class Bench:
@@ -69,10 +83,12 @@ class Bench:
         self._log = folder / "polls.jsonl"
         self.simulator = stack.enter_context(Simulator())
 
-    def start(self, text, *commands, console="ntsc", option=""):
+    def start(self, text, *commands, console="ntsc", option="", sensed=False):
         self.path = write(self._folder, text)
+        plugin = write(self._folder, SENSOR, "sensor.py")
+        options = ("--plugin", plugin, "--sensor", f"presses:{self._log}") if sensed else ()
         self.port = self.simulator.go_live(f"log {self._log}", *commands, console=console)
-        self.host = self._stack.enter_context(waypad_run(self.path, self.port + option))
+        self.host = self._stack.enter_context(waypad_run(self.path, self.port + option, *options))
 
     def wait_for_halt(self):
         wait_for(lambda: not self.simulator.figures["going"] or self.host.poll() is not None)
@@ -118,6 +134,41 @@ def test_a_route_and_one_frame_taps_arrive_poll_for_poll(bench):
     assert "Warning" not in printed
     counted = re.search(r"(\d+) polls counted, 0 gaps in polling, \d+ retr\w+, 0 underruns", printed)
     assert len(bench.seen) <= int(counted[1]) <= len(bench.polls)
+
+
+def test_under_a_sensor_taps_are_still_exact(bench):
+    hooks = "hooks: [watch: {when: {crosses: 999}}]"
+    bench.start(f"stage: {{rate: ntsc}}\n{hooks}\nsteps: [{{tap: cross, for: 2f, gap: 2f, times: 30}}]", sensed=True)
+    printed = bench.finish()
+    assert stretches(bench.seen) == ([("cross", 2), ("", 2)] * 30)[:-1]
+    assert ("timed by the pad" in printed, "Warning" in printed) == (True, False)
+
+
+def test_a_hook_breaks_into_a_queued_hold(bench):
+    hooks = "hooks: [watch: {when: {crosses: {above: 30}}, then: [{tap: circle, for: 3f}]}]"
+    bench.start(f"stage: {{rate: ntsc}}\n{hooks}\nsteps: [{{hold: cross, for: 150f}}]", sensed=True)
+    bench.finish()
+    first, hook, rest = (stretch for stretch in stretches(bench.seen) if stretch[0])
+    assert (30 < first[1] < 60, hook, first[1] + rest[1]) == (True, ("circle", 3), pytest.approx(150, abs=6))
+
+
+def test_the_queue_makes_way_for_a_decision_and_starts_again(bench):
+    loop = "{repeat: forever, until: {crosses: {at-least: 10}}, steps: [{tap: cross, for: 2f, gap: 9f}]}"
+    steps = f"[{loop}, wait: {{crosses: 10}}, {{tap: circle, for: 1f, gap: 1f, times: 20}}]"
+    bench.start(f"stage: {{rate: ntsc}}\nsteps: {steps}", sensed=True)
+    bench.finish()
+    assert [stretch for stretch in stretches(bench.seen) if stretch[0]] == [("cross", 2)] * 5 + [("circle", 1)] * 20
+
+
+def test_a_pause_waits_for_the_end_of_a_short_press(bench):
+    bench.start("stage: {rate: ntsc}\nsteps: [{tap: cross, for: 12f, gap: 12f, times: 5}]", "after 3 halt")
+    bench.wait_for_halt()
+    bench.host.send_signal(signal.SIGTSTP)
+    bench.simulator.tell("go")
+    wait_for(lambda: not any(poll["buttons"] for poll in bench.polls[-40:]))
+    bench.host.send_signal(signal.SIGTSTP)
+    bench.finish()
+    assert [stretch for stretch in stretches(bench.seen) if stretch[0]] == [("cross", 12)] * 5
 
 
 def test_a_host_frozen_for_100_ms_moves_nothing(bench):

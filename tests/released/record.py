@@ -40,7 +40,7 @@ def plan(case, folder):
             main(["plan", str(path), "--json", *options])
         except SystemExit as end:
             status = end.code or 0
-    return status, json.loads(out.getvalue() or '{"holds": []}'), err.getvalue()
+    return status, json.loads(out.getvalue() or '{"holds": []}', parse_int=float), err.getvalue()
 
 
 def presses(case, folder):

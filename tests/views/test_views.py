@@ -9,8 +9,8 @@ import pytest
 from rich.console import Console
 
 import bot
+from bot.planner.excerpt import Excerpt
 from bot.planner.schedule import Schedule
-from bot.planner.window import Excerpt
 from bot.views.live import LiveView
 from tests.helpers import ROOT, SEQUENCES, FakeClock, RecordingPad, plan_json, play, waypad, write
 
@@ -197,7 +197,7 @@ def live_frames(path, excerpt=None):
     schedule = Schedule(bot.load(path), excerpt)
     view, frames = LiveView(console, clock, schedule, keys=False), []
     with mock.patch("rich.live.Live.update") as drawn:
-        for hold in schedule:
+        for hold in schedule.holds:
             view.hold_began(hold, clock.now_ms())
             view.draw()
             frames.append(["".join(part.text for part in line) for line in drawn.call_args.args[0].lines])

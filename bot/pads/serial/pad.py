@@ -5,11 +5,11 @@ from __future__ import annotations
 import time
 from collections.abc import Callable
 
+from bot.devices import Finding
 from bot.dualshock import state_to_bytes
 from bot.errors import PadError, PadOpenError, UsageError, quoted
 from bot.formatting import plural
 from bot.gamepad import CENTRE, NEUTRAL, Button, PadState
-from bot.pads import Finding
 from bot.pads.serial.frames import DIGITAL, MOST_POLLS, Kind, Phase
 from bot.pads.serial.link import Link
 from bot.pads.serial.port import Port, likely_ports
@@ -116,7 +116,7 @@ class SerialPad:
     def send(self, state: PadState) -> None:
         if state != NEUTRAL or (self._live.error and not self._reported):  # a failed adapter lets go by itself
             self.check()
-        self._ended = True
+        self._ended, self._queued = True, 0
         self._live.post(Request(Kind.STATE, self._bytes(state)))
 
     # The adapter keeps time
@@ -129,18 +129,21 @@ class SerialPad:
             self._ended, self._queued = False, sender.status.served
         self._wait(lambda: sender.backlog < _MOST_BACKLOG)
         self._queued += polls
-        for left in range(polls, 0, -MOST_POLLS):
-            sender.post(Request(Kind.QUEUE, self._bytes(state), min(left, MOST_POLLS)))
+        for remaining in range(polls, 0, -MOST_POLLS):
+            sender.post(Request(Kind.QUEUE, self._bytes(state), min(remaining, MOST_POLLS)))
 
     def end_queue(self, rest: PadState = NEUTRAL) -> None:
         """Nothing more will be queued for now. After the last poll, the pad shows `rest`."""
-        if not self._ended:
-            self._ended = True
-            self._live.post(Request(Kind.END, self._bytes(rest)))
+        self._ended = True
+        self._live.post(Request(Kind.END, self._bytes(rest)))
+
+    def start_queue(self) -> None:
+        self._live.start_early()
 
     def drain(self) -> None:
         sender = self._live
-        self.end_queue()
+        if not self._ended:
+            self.end_queue()
         self._wait(lambda: sender.is_idle)
 
     def polls_left(self) -> int:
@@ -149,7 +152,7 @@ class SerialPad:
         return max(0, self._queued - self._live.status.served)
 
     def pause(self, paused: bool) -> None:
-        self._live.paused = paused
+        self._live.pause(paused)
 
     def notes(self, rate: float | None) -> list[str]:
         """For the run's report."""

@@ -10,8 +10,8 @@ from collections.abc import Iterator
 import serial
 from serial.tools import list_ports
 
+from bot.devices import Finding
 from bot.errors import PadError, PadOpenError
-from bot.pads import Finding
 
 _BAUD = 500_000
 _READ_S = 0.002

@@ -37,12 +37,13 @@ class Sender:
     def __init__(self, link: Link) -> None:
         self.link = link
         self.error: PadError | None = None
-        self.paused = False
+        self._paused = False
         self._lock = threading.Lock()
         self._outbox: deque[Request] = deque()
         self._in_flight: Request | None = None
         self._waiting_polls = 0  # in the adapter's queue, and not yet started
         self._complete = False
+        self._starts_early = False
         self._closing = False
         self._news = threading.Event()
         status = link.exchange(Kind.STATUS)
@@ -55,7 +56,18 @@ class Sender:
         with self._lock:
             if request.kind is Kind.STATE:  # it empties the adapter's queue, so it need not wait behind entries
                 self._outbox = deque(other for other in self._outbox if other.kind not in (Kind.QUEUE, Kind.END))
+            if request.kind in (Kind.STATE, Kind.END):
+                self._starts_early = False
             self._outbox.append(request)
+        self._news.set()
+
+    def pause(self, paused: bool) -> None:
+        self._paused = paused
+        self._news.set()
+
+    def start_early(self) -> None:
+        """Start the queue once what has been posted is in it, with no head start."""
+        self._starts_early = True
         self._news.set()
 
     @property
@@ -104,15 +116,16 @@ class Sender:
             return outbox.popleft()
         if self._closing:
             return None
-        if phase == Phase.RUNNING and self.paused:
+        if phase == Phase.RUNNING and self._paused:
             return Request(Kind.PAUSE)
         if outbox and free:
             first = itertools.islice(outbox, min(free, ENTRIES_PER_FRAME))
             entries = list(itertools.takewhile(lambda request: request.kind is Kind.QUEUE, first))
             body = b"".join(outbox.popleft().body + entry.polls.to_bytes(2, "little") for entry in entries)
             return Request(Kind.QUEUE, body, sum(entry.polls for entry in entries))
-        ready = self._waiting_polls and (self._complete or not free or self._waiting_polls >= _HEAD_START)
-        if not self.paused and (phase == Phase.PAUSED or (phase == Phase.DIRECT and ready)):
+        is_enough = self._complete or self._starts_early or not free or self._waiting_polls >= _HEAD_START
+        ready = self._waiting_polls and is_enough
+        if not self._paused and (phase == Phase.PAUSED or (phase == Phase.DIRECT and ready)):
             return Request(Kind.START)
         return None
 

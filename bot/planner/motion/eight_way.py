@@ -1,4 +1,4 @@
-"""How the character moves on one stage."""
+"""In this model the character glides at a steady speed, in the eight directions of a D-pad."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ _LEFT_RIGHT, _DOWN_UP = (Direction.LEFT, Direction.RIGHT), (Direction.DOWN, Dire
 _DIAGONALS = (Direction.DOWN_LEFT, Direction.UP_LEFT), (Direction.DOWN_RIGHT, Direction.UP_RIGHT)
 
 
-class Motion:
-    """Converts between stage axes and pad directions. This is the one place that knows which way y grows."""
+class EightWay:
+    """This converts between stage axes and pad directions. It is the one place that knows which way y grows."""
 
     def __init__(self, stage: Stage, timebase: Timebase) -> None:
         assert stage.unit
@@ -23,12 +23,15 @@ class Motion:
         self.velocities = {way: self._velocity(way) for way in Direction if self.slowdown or not (way.x and way.y)}
         """Cells in one unit of time."""
 
+    def slowdown_of(self, way: Direction) -> float:
+        return (self.slowdown or 1) if way.x and way.y else 1
+
     def _velocity(self, way: Direction) -> Point:
-        slowdown = (self.slowdown or 1) if way.x and way.y else 1
+        slowdown = self.slowdown_of(way)
         return way.x / self.unit[0] / slowdown, way.y * self.up / self.unit[1] / slowdown
 
     def leg(self, start: Point, end: Point, speed: float) -> list[tuple[Direction, float]]:
-        """The directions to press, and for how long: the diagonal and then the straight part, or x and then y."""
+        """Give the directions to press, and for how long: the diagonal and then the straight part, or x and then y."""
         dx, dy = end[0] - start[0], (end[1] - start[1]) * self.up
         x_time, y_time = abs(dx) * self.unit[0] / speed, abs(dy) * self.unit[1] / speed
         if self.slowdown is None:

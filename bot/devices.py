@@ -1,0 +1,138 @@
+"""These classes declare what Waypad asks of a pad and of a sensor. `Hook` is in planner/interface.py.
+
+A plug-in need not derive from them: any object with the required method will do, and each other method that it lacks
+does what it does here. Its constructor takes the text after the colon in `NAME:TEXT`, checks it, and touches no device.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol
+
+from bot.errors import PadError, PadOpenError, SensorError, WaypadError
+from bot.gamepad import PadState
+
+
+class Finding(NamedTuple):
+    """A finding is one line of `waypad doctor`."""
+
+    spec: str
+    """This is what to give `--pad`."""
+    works: bool
+    detail: str
+    """This says what was found, and how to mend it if it does not work."""
+
+
+class Pad:
+    """A pad is where states go. Only `send` is required."""
+
+    def send(self, state: PadState) -> object:
+        """Show this state in place of the last. It is called at the deadline, so it must return quickly."""
+        raise NotImplementedError
+
+    def set_rate(self, rate: float | None) -> None:
+        """This is called before `open`, with the stage's frames a second."""
+
+    def open(self) -> None:
+        """Return once a game would see a press. The run's clock starts afterwards."""
+
+    def close(self) -> None:
+        """This follows the last, neutral state. It may be called twice, and `open` may follow it.
+
+        A PadError from it says that states did not arrive, and fails the run.
+        """
+
+    def check(self) -> None:
+        """Raise what has gone wrong in the background. This is called while the player waits."""
+
+    def notes(self, rate: float | None) -> Iterable[str] | None:
+        """Give lines for the run's report."""
+        return []
+
+    @staticmethod
+    def diagnose() -> Iterable[Finding]:
+        """Give `waypad doctor` its findings, without pressing anything."""
+        return []
+
+
+class QueueingPad(Pad):
+    """This pad counts the game's polls, and so keeps time itself. `queue` and `drain` are required as well."""
+
+    def queue(self, state: PadState, polls: int) -> None:
+        """Show a state for that many polls, after all that is queued already. It may block until there is room."""
+        raise NotImplementedError
+
+    def drain(self) -> None:
+        """Return once the last queued poll has been taken."""
+        raise NotImplementedError
+
+    def polls_left(self) -> int | None:
+        """Tell how many queued polls the game has yet to take. Without this, the player goes by the clock."""
+        return None
+
+    def end_queue(self, rest: PadState) -> None:
+        """Nothing more is coming for now. Show `rest` after the last poll. A second call gives another `rest`."""
+
+    def pause(self, paused: bool) -> None:
+        """Go neutral and keep the place in the queue, or carry on. Without this, a pause is refused."""
+
+    def start_queue(self) -> None:
+        """Begin to play what is queued, however little it is. More will come as it plays.
+
+        To keep time under a sensor, a pad needs this, `polls_left`, `end_queue`, and a `send` that empties the queue.
+        """
+
+
+class Address(Protocol):
+    """This is one entry of a stage's `memory`."""
+
+    @property
+    def address(self) -> int: ...
+
+    @property
+    def size(self) -> int: ...
+
+    def decode(self, raw: bytes) -> float: ...
+
+
+class Sensor:
+    """A sensor is where the game's values come from. Only `read` is required."""
+
+    patience_ms: float = 1000
+    """The run ends if no reading comes for this long while the host itself runs."""
+
+    def read(self) -> Mapping[str, float | None]:
+        """Give a number for each name, or None if it cannot be told now. `x` and `y` are the character's position.
+
+        It is called over and over from a thread of its own, and may block.
+        """
+        raise NotImplementedError
+
+    def watch(self, memory: Mapping[str, Address]) -> None:
+        """This is called before `open`, and whenever a warp changes the stage's `memory`."""
+
+    def open(self) -> None:
+        """This is called after the pad has opened."""
+
+    def close(self) -> None:
+        """This is called after the pad has closed."""
+
+
+class AnyPad(Protocol):
+    """This is the type of anything that can serve as a `Pad`."""
+
+    def send(self, state: PadState, /) -> object: ...
+
+
+class AnySensor(Protocol):
+    """This is the type of anything that can serve as a `Sensor`."""
+
+    def read(self) -> Mapping[str, float | None]: ...
+
+
+def failure_of(method: Callable[..., Any]) -> tuple[str, type[WaypadError]]:
+    """Give the kind of device that declares a method, and the error that a crash in it becomes."""
+    if method in vars(Sensor).values():
+        return "sensor", SensorError
+    failures: dict[object, type[WaypadError]] = {Pad.open: PadOpenError, Pad.close: WaypadError}
+    return "pad", failures.get(method, PadError)

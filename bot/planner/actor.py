@@ -1,0 +1,135 @@
+"""The actor is the character: where it is, where it was meant to be, and the way that it came.
+
+A reading shows the game as it was, so the presses of the last few frames are still on their way. Under a sensor the
+position is therefore the reading, advanced by those presses. Without that, one frame of lag makes a walk swing.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from bot.gamepad import Direction
+from bot.geometry import Point
+from bot.planner.clock import GameClock
+from bot.planner.motion.eight_way import EightWay
+from bot.planner.timebase import INSTANT, Timebase
+
+FASTER = 1.25
+"""A game may be this much faster than stated."""
+_KEPT_MS = 5000
+_COARSEST_MS = 500  # a game that moves by tiles, or a slow sensor, may show this much walking in one reading
+Moment = tuple[float, Point]
+
+
+class _Push(NamedTuple):
+    start: float
+    end: float
+    velocity: Point
+    full_velocity: Point
+    """This is as if diagonals were not slowed."""
+
+
+class Actor:
+    def __init__(self, timebase: Timebase, clock: GameClock) -> None:
+        self._timebase, self._clock = timebase, clock
+        self.position: Point = (0, 0)
+        """The presses so far have really taken the character here."""
+        self.waypoint: Point | None = None
+        """They were meant to take it here. After a fault it is None."""
+        self.heading: Direction | None = None
+        self.travelled: Point = (0, 0)
+        """This is the sum of all presses under a sensor, whatever came of them."""
+        self._trail: tuple[Moment, ...] = ()
+        self._pushes: deque[_Push] = deque()
+        self._shown_until: float = 0
+        self._seen_ms: float | None = None
+        self._starts_where_seen = False
+
+    def aim(self, waypoint: Point | None) -> None:
+        self.waypoint, self._starts_where_seen = waypoint, False
+
+    def start_where_seen(self) -> None:
+        """Take the position for the waypoint, and the next one that a sensor gives if there is one."""
+        self.waypoint, self._starts_where_seen = self.position, True
+
+    def stand(self, point: Point | None) -> None:
+        """Put the character on a waypoint without walking there."""
+        self.aim(point)
+        self.jump(point or self.position)
+
+    def jump(self, point: Point) -> None:
+        self.position, self.heading, self._trail = point, None, ()
+        self._pushes.clear()
+
+    @contextlib.contextmanager
+    def on_an_errand(self, *, is_lost: bool) -> Iterator[None]:
+        """A hook's steps count from where the character is, and leave the sequence's own waypoint alone."""
+        before = self.waypoint, self._starts_where_seen
+        self.waypoint, self._starts_where_seen, self._trail = self.position, is_lost, ()
+        try:
+            yield
+        finally:
+            (self.waypoint, self._starts_where_seen), self._trail = before, ()
+
+    # Moving
+
+    def move_to(self, position: Point, direction: Direction) -> None:
+        self.position, self.heading = position, direction
+
+    def pushed(self, since: float, velocity: Point, slowdown: float) -> None:
+        """Note a press that a sensor has yet to show."""
+        now, (x, y) = self._clock.now, self.travelled
+        self.travelled = x + velocity[0] * (now - since), y + velocity[1] * (now - since)
+        self._pushes.append(_Push(since, now, velocity, (velocity[0] * slowdown, velocity[1] * slowdown)))
+
+    def mark_corner(self) -> None:
+        """The way may bend here, so the trail needs this point."""
+        if self._trail and (now_ms := self._clock.now_ms) > self._trail[-1][0] + INSTANT:
+            self._trail += ((now_ms, self.position),)
+
+    def trail(self, *, afresh: bool) -> tuple[Moment, ...]:
+        """Give the way up to now. With `afresh`, the next trail starts here."""
+        trail, here = self._trail, (self._clock.now_ms, self.position)
+        whole = (*(trail[:-1] if trail and trail[-1][0] > here[0] - INSTANT else trail), here)
+        self._trail = (here,) if afresh else whole
+        return whole
+
+    # Under a sensor
+
+    def see(self, seen: Point | None, shown_until: float, taken_ms: float, motion: EightWay | None) -> None:
+        """Go by a reading of the position, which is None if it is unknown."""
+        self._shown_until = shown_until
+        while self._pushes and self._pushes[0].end < shown_until - self._timebase.from_ms(_KEPT_MS):
+            self._pushes.popleft()
+        if seen:
+            x, y = self.on_its_way()
+            position = seen[0] + x, seen[1] + y
+            if self._seen_ms is None or not self._could_walk_to(position, taken_ms - self._seen_ms, motion):
+                self._trail = ()  # it has touched nothing on the way
+            self.position = position
+            if self._starts_where_seen:
+                self.aim(position)
+        self._seen_ms = taken_ms if seen else None
+
+    def on_its_way(self, doubt: float = 0) -> Point:
+        """Give the travel that the reading does not show yet. With `doubt`, give the most if the lag is that longer."""
+        since, x, y = self._shown_until - doubt, 0.0, 0.0
+        for push in reversed(self._pushes):
+            if push.end <= since + 1e-3:
+                break
+            x_speed, y_speed = push.full_velocity if doubt else push.velocity
+            length = push.end - max(push.start, since)
+            x, y = x + x_speed * length, y + y_speed * length
+        return x, y
+
+    def _could_walk_to(self, position: Point, elapsed_ms: float, motion: EightWay | None) -> bool:
+        if not motion:
+            return True
+        timebase = self._timebase
+        reach = (timebase.from_ms(elapsed_ms) + 2 * timebase.tick) / min(motion.unit)
+        beyond = math.dist(position, self.position) / FASTER - reach
+        return beyond <= 0 or beyond <= math.hypot(*self.on_its_way(timebase.from_ms(_COARSEST_MS)))

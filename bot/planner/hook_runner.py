@@ -1,0 +1,190 @@
+"""The hook runner asks the hooks, checks their answers, and settles them into one decision. It knows none by name.
+
+Asking changes nothing in the plan. The decision lists the effects, and the scheduler carries them out.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from bot.errors import describe, printable, quoted, suggest
+from bot.gamepad import Direction
+from bot.planner.context import Context
+from bot.planner.interface import Answer, Do, Hook, Skip, StageView, Steer, Stop, View, stage_view
+from bot.planner.records import Action, PlanFailure
+from bot.planner.timebase import INSTANT
+from bot.plugins import own_method
+from bot.sequence.hooks import HookUse
+from bot.sequence.loader import steps_from_python
+from bot.sequence.steps import Step
+
+_new = tuple.__new__  # a NamedTuple's own constructor takes a tenth of the time of a whole tick
+_Methods = list[tuple[HookUse, Callable[[View], Answer]]]
+
+
+@dataclass(slots=True)
+class Decision:
+    steered_by: str | None = None
+    direction: Direction | None = None
+    dos: tuple[list[Step], ...] = ()
+    body_changes: tuple[tuple[list[str], list[str]], ...] = ()
+    """Each is the bodies to remove, and those to restore."""
+    skip: bool = False
+    stop: Stop | None = None
+    said: tuple[tuple[str, str], ...] = ()
+    """Each is a hook's name and its answer in words, for the plan's events."""
+
+
+class _Nonsense(Exception):
+    pass
+
+
+def _fresh(value: Any) -> Any:
+    """Copy a setting, so that one plan's hook cannot change the next one's."""
+    if isinstance(value, list):
+        return [_fresh(item) for item in value]
+    return value if isinstance(value, Step) else copy.copy(value)
+
+
+class HookRunner:
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        hooks = [(use, self._build(use)) for use in context.sequence.hooks]
+        self._deciders: _Methods = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.decide))]
+        self._arrivers: _Methods = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.arrive))]
+        self._did_at: dict[int, float] = {}
+        self._steering: tuple[str, Direction | None] | None = None  # only a change of steering is an event
+        self._unused: list[Decision | None] = []
+        self._stage: object = None
+        self._speed = 1.0
+        self._stage_view: StageView
+
+    @staticmethod
+    def _build(use: HookUse) -> Any:
+        try:
+            return use.hook(**{name: _fresh(value) for name, value in use.settings.items()})
+        except (Exception, SystemExit) as error:
+            raise PlanFailure(use.where, f"the hook {quoted(use.name)} did not start: {describe(error)}") from error
+
+    def decide(self, action: Action) -> Decision | None:
+        if self._unused:
+            return self._unused.pop()
+        decision = self._ask(self._deciders, action, afresh=True)
+        self._steering = (decision.steered_by, decision.direction) if decision and decision.steered_by else None
+        return decision
+
+    def has_changed(self, action: Action) -> bool:
+        """Tell whether a steered walk has to be replanned. If a new answer is why, `decide` gives that next."""
+        action.direction = action.way_on() if action.way_on else None
+        if not action.direction:
+            return True
+        if (decision := self.decide(action)) and not decision.said:
+            return False
+        self._unused.append(decision)
+        return True
+
+    def arrive(self, action: Action) -> Decision | None:
+        return self._ask(self._arrivers, action, afresh=False) if self._arrivers else None
+
+    def _ask(self, methods: _Methods, action: Action, *, afresh: bool) -> Decision | None:
+        context, clock, goal = self._context, self._context.clock, action.goal
+        world, actor, readings, timebase = context.world, context.actor, context.readings, context.timebase
+        if self._stage is not world.stage or self._speed != action.speed:
+            self._stage, self._speed = world.stage, action.speed
+            self._stage_view = stage_view(world.stage, world.motion, action.speed, timebase)
+        fields = [
+            clock.now_ms,
+            timebase.to_ms(timebase.until_tick(clock.now)),
+            actor.position,
+            actor.heading,
+            action.direction,
+            False,
+            goal.point if goal else None,
+            goal.within if goal else 0.0,
+            goal.body if goal else None,
+            actor.trail(afresh=afresh),
+            world.bodies,
+            readings.values,
+            self._stage_view,
+            readings.unknown,
+        ]
+        view: View | None = None
+        decision, walkable = None, self._stage_view.velocities
+        for use, method in methods:
+            try:
+                view = view or _new(View, fields)
+                answer = method(view)
+                if answer is None:
+                    continue
+                if not isinstance(answer, Steer):
+                    decision = self._settle(answer, decision, use, action)
+                elif not (readings.unknown and readings.has_lost_position):  # with no position, nothing can steer
+                    decision = decision or Decision()
+                    direction = answer.direction
+                    if direction is not None and not (type(direction) is Direction and direction in walkable):
+                        direction = self._direction(answer, view)
+                    decision.steered_by, decision.direction = use.name, direction
+                    fields[4], fields[5] = direction, True  # later hooks see them as `intent` and `steered`
+                    view = None
+            except _Nonsense as nonsense:
+                raise PlanFailure(action.run.step.where, f"the hook {quoted(use.name)} {nonsense}") from None
+            except (Exception, SystemExit) as error:
+                message = f"the hook {quoted(use.name)} raised {printable(describe(error))}{_blame(error)}"
+                raise PlanFailure(action.run.step.where, message) from error
+        if decision and decision.steered_by and (decision.steered_by, decision.direction) != self._steering:
+            decision.said += ((decision.steered_by, f"steer {decision.direction or 'nowhere'}"),)
+        return decision
+
+    @staticmethod
+    def _direction(answer: Steer, view: View) -> Direction:
+        try:
+            direction = Direction(str(answer.direction))
+        except ValueError:
+            remedy = suggest(str(answer.direction), map(str, Direction), "directions")
+            raise _Nonsense(f"steered {quoted(str(answer.direction))}, which is no direction. {remedy}") from None
+        if direction not in view.stage.velocities:
+            lack = "`diagonal: none`" if view.stage.unit_ms else "no `unit`"
+            raise _Nonsense(f"steered {direction}, but the stage has {lack}.")
+        return direction
+
+    def _settle(self, answer: object, so_far: Decision | None, use: HookUse, action: Action) -> Decision | None:
+        """Add any answer but a Steer to the decision."""
+        decision, now = so_far or Decision(), self._context.clock.now
+        if isinstance(answer, Skip):
+            decision.skip, words = True, "skip"
+        elif isinstance(answer, Stop):
+            reason = printable(str(answer.reason))
+            text = reason if answer.fault else f"the hook {quoted(use.name)} stopped the run: {reason or 'no reason'}"
+            decision.stop, words = decision.stop or Stop(text, answer.fault), f"stop: {reason}" if reason else "stop"
+        elif not isinstance(answer, Do):
+            raise _Nonsense(f"answered {quoted(repr(answer))}. Answer None, or a Steer(), Do(), Skip() or Stop().")
+        elif now - self._did_at.get(id(use), -1) <= INSTANT:
+            return so_far
+        else:
+            self._did_at[id(use)] = now
+            remove, restore = self._bodies(answer.remove), self._bodies(answer.restore)
+            try:
+                decision.dos += (steps_from_python(answer.steps, self._context.sequence, action.run.step.where),)
+            except ValueError as error:
+                raise _Nonsense(f"answered Do with faulty steps: {error}") from None
+            decision.body_changes += ((remove, restore),)
+            words = ", ".join(["do", *(f"remove {name}" for name in remove), *(f"restore {name}" for name in restore)])
+        decision.said += ((use.name, words),)
+        return decision
+
+    def _bodies(self, names: Iterable[str]) -> list[str]:
+        known = self._context.sequence.bodies
+        listed = [names] if isinstance(names, str) else list(names)
+        for name in listed:
+            if name not in known:
+                raise _Nonsense(f"named {quoted(str(name))}, which is no body. {suggest(str(name), known, 'bodies')}")
+        return listed
+
+
+def _blame(error: BaseException) -> str:
+    """Give the plug-in's file and line, since its author gets no traceback."""
+    trace = error.__traceback__ and error.__traceback__.tb_next
+    return f" (in {trace.tb_frame.f_code.co_filename}, line {trace.tb_lineno})" if trace else ""

@@ -1,0 +1,54 @@
+"""This is what the planner knows of the game's values: the last reading that it was handed, or nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from bot.geometry import Point
+from bot.sequence.memory import Variable
+
+POSITION = "x", "y"
+
+
+class Reading(NamedTuple):
+    values: Mapping[str, float]
+    """These are the values that are known. Each is finite."""
+    unknown: frozenset[str]
+    """The sensor has these values too, but cannot tell them now."""
+    shows_ms: float
+    """The position shows the presses up to this time of the plan. Later ones are still on their way."""
+    taken_ms: float
+    """This is on the sensor's own clock, so only the time between two readings has a meaning."""
+
+
+class Readings:
+    """Until it is `live`, there is no reading and steps go by what they assume."""
+
+    def __init__(self, *, sensed: bool) -> None:
+        self._sensed = sensed
+        self.live = False
+        self.values: Mapping[str, float] = MappingProxyType({})
+        self.unknown: frozenset[str] = frozenset()
+        self.memory: Mapping[str, Variable] | None = None
+        """The last reading came from these addresses."""
+        self.position_names: tuple[str, ...] = ()
+        """These are x and y if the sensor gives a position, known or not."""
+
+    def begin(self) -> None:
+        """The part that is played begins. What came before --from was worked out blind."""
+        self.live = self._sensed
+
+    def take(self, reading: Reading, memory: Mapping[str, Variable]) -> None:
+        self.values, self.unknown, self.memory = reading.values, reading.unknown, memory
+        self.position_names = POSITION if all(n in self.values or n in self.unknown for n in POSITION) else ()
+
+    @property
+    def position(self) -> Point | None:
+        values = self.values
+        return (values["x"], values["y"]) if "x" in values and "y" in values else None
+
+    @property
+    def has_lost_position(self) -> bool:
+        return bool(self.position_names) and self.position is None

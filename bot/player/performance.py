@@ -1,0 +1,170 @@
+"""A performance plays a schedule on a pad. This sets up the parts, and reports how it went."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+
+from bot.devices import AnyPad, AnySensor, Pad
+from bot.errors import PadError, PadOpenError, PadUnavailableError, SensorError, UsageError, WaypadError, printable
+from bot.formatting import plural
+from bot.geometry import show_point
+from bot.planner.records import PlanFailure, ReadingWanted
+from bot.planner.schedule import Schedule
+from bot.player.clock import Clock, Waiter, WallClock, undisturbed
+from bot.player.controls import Controls, catching_signals
+from bot.player.feed import Feed
+from bot.player.keyboard import listening
+from bot.player.log import RunLog
+from bot.player.pacing import Pacer
+from bot.player.playback import play_back
+from bot.player.queueing import Queuer, can_keep_time
+from bot.player.report import Report, RunError
+from bot.player.run import NO_KEYBOARD, Interrupted, Run, Watcher
+from bot.player.sensing import Sensing
+from bot.plugins import call
+from bot.sequence.faults import Fault, SequenceError
+from bot.sequence.model import Sequence
+
+_GLANCE_S = 0.002
+_MAY_REPEAT = "The game may have had presses that the pad never confirmed, and carrying on may repeat them."
+
+
+@dataclass
+class Options:
+    countdown_ms: float = 0
+    max_late_ms: float | None = None
+    log: Path | None = None
+    keyboard: bool = False
+    """Whether keys can pause and stop. Enter is read either way, if the sequence waits for it."""
+    terminal: bool = True
+    """This is False if Enter comes through `controls`, and standard input is to be left alone."""
+    resumable: bool = True
+    """Whether the report of a run that ends early tells how to carry on."""
+    sensors: list[AnySensor] = field(default_factory=list)
+    latency_ms: float | None = None
+    read_every_ms: float = 100
+    """Sensors are read this often while no step and no hook needs them."""
+    sensor_thread: bool = True
+    """False reads the sensors, and plans from them, on the player's thread. That is for a game on a fake clock."""
+    realtime: bool = True
+    clock: Clock = field(default_factory=WallClock)
+    controls: Controls = field(default_factory=Controls)
+    watcher: Watcher = field(default_factory=Watcher)
+
+
+def play_schedule(schedule: Schedule, pad: AnyPad, options: Options) -> Report:
+    """If the run ends early, this raises RunError, which has the report."""
+    controls = options.controls
+    already_said = set(map(str, schedule.plan.warnings))
+    with contextlib.ExitStack() as stack:
+        if options.terminal:
+            stack.enter_context(listening(controls, for_keys=options.keyboard))
+        if schedule.first_enter:
+            controls.listen_for_enter()
+        controls.poll()
+        if schedule.first_enter and controls.no_more_keys and not controls.enters:
+            raise SequenceError([Fault(schedule.first_enter, NO_KEYBOARD)])
+        log = stack.enter_context(contextlib.closing(RunLog(options.log))) if options.log else None
+        run = Run(pad, options.clock, controls, options.watcher, log)
+        stack.enter_context(catching_signals(controls, run.release))
+        cause = None
+        try:
+            _perform(run, schedule, options, log)
+        except (WaypadError, KeyboardInterrupt) as error:
+            if isinstance(error, PadOpenError | PadUnavailableError | SensorError | UsageError) and not run.hold:
+                raise
+            cause = error
+        run.report.notes += notes_of(pad, schedule.sequence.stage.rate)
+        run.report.notes += [str(warning) for warning in schedule.plan.warnings if str(warning) not in already_said]
+        if log:
+            log.close()
+        run.report.notes += log.notes if log else []
+    if cause:
+        _explain(run, cause, resumable=options.resumable)
+        raise RunError(run.report) from cause
+    run.report.steps = schedule.plan.steps
+    return run.report
+
+
+def notes_of(pad: AnyPad, rate: Fraction | None) -> list[str]:
+    """A pad that fails to give them has none."""
+    try:
+        notes: object = call(pad, Pad.notes, float(rate) if rate else None) or []
+    except WaypadError:
+        return []
+    return [str(note) for note in (notes if isinstance(notes, list | tuple) else [notes])]
+
+
+def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None) -> None:
+    sequence, rate = schedule.sequence, schedule.sequence.stage.rate
+    latency_ms = _latency_ms(sequence) if options.latency_ms is None else options.latency_ms
+    sensing = Sensing(sequence, options.sensors, options.clock, latency_ms, options.read_every_ms)
+    pacer, queuer = Pacer(run, Waiter(run.clock, options.read_every_ms), options.max_late_ms), None
+    if rate and can_keep_time(run.pad, sensed=schedule.sensed):
+        queuer = Queuer(run, float(1000 / rate))
+    with contextlib.ExitStack() as stack:
+        threaded = options.sensor_thread if schedule.sensed else not schedule.is_ready
+        feed = stack.enter_context(contextlib.closing(Feed(schedule.messages(), threaded=threaded)))
+        while not (feed.wait(0) and feed.is_ahead):
+            run.check_stop()
+            time.sleep(_GLANCE_S)
+        call(run.pad, Pad.set_rate, float(rate) if rate else None)
+        with run.pad_open():  # left first, so that nothing else can delay the release
+            run.count_down(options.countdown_ms)
+            if schedule.sensed:
+                memory = first.memory if isinstance(first := feed.peek(), ReadingWanted) else sequence.stage.memory
+                with run.controls.interruptible():
+                    stack.enter_context(sensing.open(memory, run.check_stop, threaded=options.sensor_thread))
+                run.check_sensors = sensing.check
+            if log:
+                log.begin()
+            stack.enter_context(undisturbed(realtime=options.realtime))
+            try:
+                play_back(run, feed, sensing, pacer, queuer)
+            finally:
+                pacer.lateness.write_to(run.report)
+                run.report.notes += _warnings(run, schedule, options, sensing)
+
+
+def _warnings(run: Run, schedule: Schedule, options: Options, sensing: Sensing) -> Iterator[str]:
+    yield from sensing.notes.values()
+    if schedule.sensed and not sensing.gives_position and any(hold.direction for hold in schedule.holds):
+        yield "Warning: the sensor gives no x and y, so the walks were blind."
+    if run.report.timing == "pad" and options.max_late_ms is not None:
+        yield f"Warning: --max-late did nothing{' where' if schedule.sensed else ', since'} the pad kept time."
+    if run.times_behind:
+        yield (
+            f"Warning: planning fell behind the game {plural(run.times_behind, 'time')}, "
+            "and the character stood still meanwhile. Close other programs, or give the hooks less to do."
+        )
+
+
+def _latency_ms(sequence: Sequence) -> float:
+    stage = sequence.stage
+    return float(2000 / (stage.rate or 60) if stage.latency is None else sequence.ms(stage.latency))
+
+
+def _explain(run: Run, cause: BaseException, *, resumable: bool) -> None:
+    report = run.report
+    report.interrupted = isinstance(cause, Interrupted | KeyboardInterrupt)
+    report.error = str(cause) or f"interrupted by {run.controls.stop or 'Ctrl+C'}."
+    if not run.hold:
+        return
+    playing = run.hold.run
+    report.steps, report.resume_from = playing.number - 1, str(playing.resume)
+    if not isinstance(cause, SequenceError | PlanFailure):
+        report.error = f"{playing.step.where}: {report.error}"
+    if not resumable:
+        return
+    if isinstance(cause, PadError):
+        report.notes.append(_MAY_REPEAT)
+    name = printable(report.resume_from)
+    word = name if re.fullmatch(r"[\w@.-]+", name) else f'"{name}"'
+    stand = f"put the character at {show_point(playing.resume.position)} and " if playing.stage.unit else ""
+    report.notes.append(f"To carry on, {stand}run again with --from {word}")

@@ -1,0 +1,62 @@
+"""Playback is the player's one loop. It takes each of the planner's messages, and hands it to whoever keeps time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Protocol
+
+from bot.errors import WaypadError
+from bot.gamepad import NEUTRAL, PadState, shared
+from bot.planner.records import CutShort, PlannedHold, Purpose, ReadingWanted
+from bot.player.feed import Feed
+from bot.player.run import Run
+from bot.player.sensing import Sensing
+
+Ready = Callable[[float], bool]
+"""This waits at most so many milliseconds for something, and tells whether it has come."""
+
+
+class Timekeeper(Protocol):
+    """The host keeps time as a `Pacer`, and a pad as a `Queuer`. Both serve pauses and stops whenever they wait."""
+
+    def add(self, hold: PlannedHold) -> None:
+        """Make this hold follow the last."""
+
+    def cut_short(self, hold: PlannedHold) -> None:
+        """Put this shorter hold in the place of the last."""
+
+    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> None:
+        """Return when it is time to answer. Beforehand, tell `expect` the wall time at which that will be."""
+
+    def wait_for(self, ready: Ready) -> None:
+        """Wait for the planner or a sensor. If the holds run out meanwhile, let go of what must not stay down."""
+
+    def finish(self, following: PadState) -> None:
+        """Play the last hold to its end, and then show this state."""
+
+
+def play_back(run: Run, feed: Feed, sensing: Sensing, host: Timekeeper, pad: Timekeeper | None) -> None:
+    """The pad keeps time if it can, except for holds that depend on a person or on the latest reading."""
+    keeper = pad or host
+    while True:
+        keeper.wait_for(feed.wait)
+        try:
+            message = feed.take()
+        except WaypadError:
+            keeper.finish(NEUTRAL)  # what was planned before the failure is played whole
+            raise
+        if message is None:
+            return keeper.finish(NEUTRAL)
+        if isinstance(message, CutShort):
+            keeper.cut_short(message.hold)
+        elif isinstance(message, ReadingWanted):
+            keeper.reach(message, sensing.expect)
+            sensing.watch(message.memory)
+            keeper.wait_for(sensing.wait)
+            feed.answer(sensing.reading(run.played, message.at_ms))
+        else:
+            wanted = pad if pad and not message.follows_game and message.purpose is not Purpose.ENTER else host
+            if wanted is not keeper:
+                keeper.finish(message.state if wanted is host else shared(run.state or NEUTRAL, message.state))
+                keeper = wanted
+            keeper.add(message)

@@ -1,0 +1,46 @@
+"""`press` and `release`: buttons that stay down over later steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+from bot.gamepad import Button, PadState
+from bot.planner.records import StepRun
+from bot.planner.task import Request, Task
+from bot.sequence import values
+from bot.sequence.nodes import Node
+from bot.sequence.reading import Reading, accepts, key
+from bot.sequence.steps import Step, step_kind
+
+
+@accepts("all", values.buttons)
+def _to_release(node: Node, reading: Reading) -> frozenset[Button] | Literal["all"]:
+    return "all" if values.is_word(node, "all") else values.buttons(node, reading)
+
+
+@step_kind("press")
+class Press(Step):
+    press: frozenset[Button] = key(values.buttons, "Put buttons down, and leave them down over later steps.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
+        task.checks.pressed(self.press, task.held.buttons, self.where)
+        task.held.press(self.press)
+        return ()
+
+    def words(self) -> str:
+        return f"press {PadState(self.press)}"
+
+
+@step_kind("release")
+class Release(Step):
+    release: frozenset[Button] | Literal["all"] = key(_to_release, "Let go of buttons. `all` also centres the sticks.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
+        buttons = task.held.buttons if self.release == "all" else self.release
+        task.checks.released(buttons, task.held.buttons)
+        task.held.release(buttons, sticks=self.release == "all")
+        return ()
+
+    def words(self) -> str:
+        return f"release {'all' if self.release == 'all' else PadState(self.release)}"

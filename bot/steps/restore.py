@@ -1,0 +1,32 @@
+"""`restore`: brings back bodies that were collected."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+from bot.planner.records import StepRun
+from bot.planner.task import Request, Task
+from bot.sequence import values
+from bot.sequence.nodes import Node
+from bot.sequence.reading import Reading, accepts, key
+from bot.sequence.steps import Step, step_kind
+
+
+@accepts("all", values.body_names)
+def _to_restore(node: Node, reading: Reading) -> list[str] | Literal["all"]:
+    return "all" if values.is_word(node, "all") else values.body_names(node, reading)
+
+
+@step_kind("restore")
+class Restore(Step):
+    restore: list[str] | Literal["all"] = key(_to_restore, "Bring back a collected body, a list of them, or `all`.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
+        bodies = task.sequence.bodies
+        names = bodies if self.restore == "all" else self.restore
+        task.world.change_bodies(restore=[bodies.spelling(name) or name for name in names])
+        return ()
+
+    def words(self) -> str:
+        return f"restore {'all' if self.restore == 'all' else ', '.join(self.restore)}"

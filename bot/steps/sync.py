@@ -1,0 +1,28 @@
+"""`sync`: sets the clock that `at` reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bot.planner.records import StepRun
+from bot.planner.task import Request, Task
+from bot.sequence import values
+from bot.sequence.quantities import Duration
+from bot.sequence.reading import key
+from bot.sequence.steps import Step, step_kind
+
+
+@step_kind("sync")
+class Sync(Step):
+    sync: Duration = key(values.duration, "Set the clock that later `at` times are read on, usually to 0.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
+        task.clock.sync_at(task.exact_now - task.timebase.exact(self.sync))
+        return ()
+
+    @classmethod
+    def stand_in(cls, task: Task) -> None:
+        task.clock.sync_at(task.clock.now)
+
+    def words(self) -> str:
+        return f"sync {self.sync}"
