@@ -1,4 +1,4 @@
-"""A state as the bytes that a DualShock 2 reports: `B0 B1 RX RY LX LY`, and then twelve pressures.
+"""A DualShock 2 reports its state as the bytes `B0 B1 RX RY LX LY`, and then twelve pressures.
 
 The layout is in firmware_notes/bus.md. A button's bit is 0 while it is pressed. A stick's byte is 0 at left or up.
 """
@@ -15,7 +15,7 @@ _PRESSURES = [BITS[bit] for bit in (5, 7, 4, 6, 12, 13, 14, 15, 10, 11, 8, 9)]  
 
 
 def axis_to_byte(value: float, centre: int = 128) -> int:
-    """-1 gives 0 and 1 gives 255, so the two halves have different scales."""
+    """Turn a stick's tilt into a byte. -1 gives 0 and 1 gives 255, so the two halves have different scales."""
     value = max(-1.0, min(1.0, value))
     return centre + round(value * (centre if value < 0 else 255 - centre))
 
@@ -28,7 +28,7 @@ def state_to_bytes(state: PadState, centre: int = 128) -> bytes:
 
 
 def byte_to_axis(byte: int, centre: int = 128) -> float:
-    """Three decimals are enough to give the same byte back."""
+    """Turn a stick's byte into a tilt. Its three decimals are enough to give the same byte back."""
     return round((byte - centre) / (centre if byte < centre else 255 - centre), 3)
 
 

@@ -1,4 +1,4 @@
-"""The errors that Waypad raises on purpose. Each message names the cause and, where there is one, the remedy."""
+"""Waypad raises these errors on purpose. Each message names the cause and, where there is one, the remedy."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 
 class WaypadError(Exception):
-    """The base of all of Waypad's own errors."""
+    """All of Waypad's own errors derive from this one."""
 
 
 class UsageError(WaypadError):
@@ -31,14 +31,14 @@ class SensorError(WaypadError):
 
 
 def describe(error: BaseException) -> str:
-    """One line for any exception: our own speak for themselves, and others are named by their type."""
+    """Describe any exception in one line: our own speak for themselves, and others are named by their type."""
     if isinstance(error, WaypadError):
         return str(error)
     return f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
 
 
 def printable(text: str) -> str:
-    """`text` with control characters replaced one for one, so that a file cannot send commands to a terminal."""
+    """Replace the control characters in `text` one for one, so that a file cannot send commands to a terminal."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() or c in "\u3000\xa0" else " " if c.isspace() else "?" for c in text)
@@ -50,7 +50,7 @@ def printable_lines(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """A user's word, made short and safe for a message."""
+    """Put a user's word in quotes, and make it short and safe for a message."""
     return "'" + printable(text if len(text) <= 60 else text[:57] + "...") + "'"
 
 

@@ -1,4 +1,4 @@
-"""Reading files within a limit, watching them, and writing them so that none is ever lost or left half written."""
+"""These functions read files within a limit, watch them, and write them so that none is lost or left half written."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ _QUIET_MS = 500
 
 
 def read_bytes(path: Path, limit: int, if_too_large: str) -> bytes:
-    """Anything but an ordinary file is refused unopened, since reading a pipe or a device may never end."""
+    """Read a file of at most `limit` bytes, or raise UsageError.
+
+    Anything but an ordinary file is refused unopened, since reading a pipe or a device may never end.
+    """
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -39,7 +42,7 @@ def read_bytes(path: Path, limit: int, if_too_large: str) -> bytes:
 
 
 def stamp(path: Path) -> object:
-    """Something that changes whenever the file does."""
+    """Give a value that changes whenever the file does."""
     try:
         status = path.stat()
     except (OSError, ValueError):
@@ -84,7 +87,7 @@ def await_change(stamps: Mapping[Path, object], stop: threading.Event | None = N
 
 
 def _folders_of(files: Iterable[Path]) -> set[str]:
-    """These are the nearest folders that exist above each file, and above what it links to."""
+    """Give the nearest folders that exist above each file, and above what it links to."""
     folders = set()
     for file in files:
         with contextlib.suppress(OSError, ValueError, StopIteration):  # a name that cannot exist, or cannot be watched
@@ -122,7 +125,7 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def rename(source: Path, target: Path) -> None:
-    """On Windows, a virus scanner or an indexer often holds a file for a moment, so this tries for a second."""
+    """Rename a file. On Windows this tries for a second, since a virus scanner or an indexer often holds it briefly."""
     for delay in (*_RETRIES_S, None):
         try:
             source.replace(target)
@@ -141,7 +144,7 @@ def check_writable(path: Path) -> None:
 
 @contextlib.contextmanager
 def replacing(path: Path, companions: Mapping[Path, bytes] | None = None) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete. If anything fails, `path` stays as it was.
+    """Yield a file that takes the place of `path` once it is complete. If anything fails, `path` stays as it was.
 
     `companions` are other files that belong with it: either all are replaced, or none is.
     """
@@ -160,7 +163,7 @@ def replacing(path: Path, companions: Mapping[Path, bytes] | None = None) -> Ite
 
 
 class _Draft:
-    """A hidden file beside its target. Closing it removes it, unless it has been renamed."""
+    """A draft is a hidden file beside its target. Closing it removes it, unless it has been renamed."""
 
     def __init__(self, path: Path) -> None:
         self.target = target = Path(os.path.realpath(path))

@@ -1,4 +1,4 @@
-"""Counts and times, as messages and views write them."""
+"""These functions write counts and times for messages and views."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def show_ms(ms: float) -> str:
-    """`1.250 s`, or `2:05.000` from a minute up, with hours when there are any."""
+    """Write a time as `1.250 s`, or as `2:05.000` from a minute up, with hours when there are any."""
     minutes, thousandths = divmod(round(ms), 60_000)
     if not minutes:
         return f"{thousandths / 1000:.3f} s"

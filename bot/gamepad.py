@@ -1,4 +1,4 @@
-"""The words that every other part uses: buttons, directions, pad states and holds."""
+"""This module defines the words that every other part uses: buttons, directions, pad states and holds."""
 
 from __future__ import annotations
 
@@ -7,13 +7,13 @@ from enum import StrEnum
 from typing import Any
 
 Stick = tuple[float, float]
-"""A stick's tilt as (x, y), each from -1 to 1. Right and up are positive."""
+"""A stick's tilt is (x, y), each from -1 to 1. Right and up are positive."""
 
 CENTRE: Stick = (0, 0)
 
 
 class Button(StrEnum):
-    """The 16 buttons of a DualShock 2."""
+    """A DualShock 2 has these 16 buttons."""
 
     UP = "up"
     DOWN = "down"
@@ -37,7 +37,7 @@ OPPOSITES = (frozenset({Button.LEFT, Button.RIGHT}), frozenset({Button.UP, Butto
 
 
 class Direction(StrEnum):
-    """The eight ways that a D-pad points, clockwise from right as seen on the screen."""
+    """A D-pad points in these eight ways, which go clockwise from right as seen on the screen."""
 
     RIGHT = "right"
     DOWN_RIGHT = "down-right"
@@ -55,7 +55,7 @@ class Direction(StrEnum):
 
     @staticmethod
     def of(x: float, y: float) -> Direction | None:
-        """The direction with the signs of x and y (up is positive), or None if both are 0."""
+        """Give the direction with the signs of x and y (up is positive), or None if both are 0."""
         return _BY_SIGNS.get(((x > 0) - (x < 0), (y > 0) - (y < 0)))
 
 
@@ -64,7 +64,7 @@ _BY_SIGNS = {(direction.x, direction.y): direction for direction in Direction}
 
 @dataclass(frozen=True, slots=True)
 class PadState:
-    """Everything that a pad shows at one instant."""
+    """A state is everything that a pad shows at one instant."""
 
     buttons: frozenset[Button] = frozenset()
     left: Stick = CENTRE
@@ -88,18 +88,18 @@ def shared(a: PadState, b: PadState) -> PadState:
 
 
 def state_as_json(state: PadState) -> dict[str, Any]:
-    """A state as plans and run logs spell it."""
+    """Spell a state as plans and run logs do."""
     return {"buttons": sorted(state.buttons), "sticks": {"left": state.left, "right": state.right}}
 
 
 @dataclass(slots=True)
 class Hold:
-    """One pad state and how long it lasts, in game time."""
+    """A hold is one pad state and how long it lasts, in game time."""
 
     state: PadState
     at_ms: float
     ms: float
     frames: int | None
-    """None when the stage has no rate."""
+    """The length in frames is None when the stage has no rate."""
     line: int
-    """The line of the sequence file that asked for it."""
+    """This line of the sequence file asked for the hold."""

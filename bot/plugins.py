@@ -1,4 +1,4 @@
-"""Finds, builds and calls hooks, pads and sensors.
+"""This module finds, builds and calls hooks, pads and sensors.
 
 They go by name: in entry-point groups, the built-in ones too, and among marked classes.
 """
@@ -71,14 +71,14 @@ def load_file(path: Path) -> None:
 
 
 def names(kind: str) -> list[str]:
-    """The names of the plug-ins of one kind, such as "pad"."""
+    """List the names of the plug-ins of one kind, such as "pad"."""
     from importlib.metadata import entry_points
 
     return sorted({*entry_points(group=f"waypad.{kind}s").names, *_marked[kind]})
 
 
 def find(kind: str, name: str) -> Any:
-    """The class that goes by `name`, in any letter case. A marked one comes before an installed one."""
+    """Give the class that goes by `name`, in any letter case. A marked one comes before an installed one."""
     from importlib.metadata import entry_points
 
     for word, plugin in _marked[kind].items():

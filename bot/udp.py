@@ -1,4 +1,4 @@
-"""The far end of a UDP link, as `HOST:PORT` names it."""
+"""A peer is the far end of a UDP link, as `HOST:PORT` names it."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ class Peer(NamedTuple):
 
     @staticmethod
     def parse(text: str, usual_port: int) -> Peer:
-        """No text means the usual port of this machine."""
+        """Read `HOST:PORT`. An empty text means the usual port of this machine."""
         if not text:
             return Peer(LOOPBACK, usual_port)
         match = re.fullmatch(r"([A-Za-z0-9_-]{1,63}(?:\.[A-Za-z0-9_-]{1,63})*):([0-9]{1,5})", text)
@@ -29,7 +29,10 @@ class Peer(NamedTuple):
         return f"{self.host}:{self.port}"
 
     def connect(self) -> socket.socket:
-        """Sends nothing. If a later datagram meets a closed port, the call after it raises ConnectionError."""
+        """Give a socket that is connected to the peer, without sending anything.
+
+        If a later datagram meets a closed port, the call after it raises ConnectionError.
+        """
         link = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         try:
             link.connect(self)

@@ -1,4 +1,4 @@
-"""Calibration by eye: walk, and ask the person how far the character went."""
+"""Calibration by eye walks the character, and asks the person how far it went."""
 
 from __future__ import annotations
 
@@ -10,14 +10,14 @@ from bot.gamepad import Direction
 from bot.sequence.quantities import parse_number
 
 Ask = Callable[[str], str | None]
-"""Puts a question, and gives the answer, or None at the end of input."""
+"""An `Ask` puts a question and gives the answer, or None at the end of input."""
 
 _HOW = "Answer with a number of cells such as 7.5, or with `wall` if something stopped it."
 
 
 def measure(walker: Walker, ask: Ask) -> Findings:
     def speed(question: str) -> float | None:
-        """None if a wall stopped it."""
+        """Ask for a distance, and give the speed in cells a millisecond, or None if a wall stopped the walk."""
         cells = _cells(ask, question)
         return cells and cells / walker.walk_ms
 
@@ -28,7 +28,10 @@ def measure(walker: Walker, ask: Ask) -> Findings:
         return found or speed(f"How many cells did it go {back}? (a number, or `wall`) ")
 
     def diagonal(across: Direction, along: Direction) -> Speeds | None:
-        """None if it was stopped. A game that has no diagonals moves one axis and not the other."""
+        """Ask about both axes, and give their speeds, or None if the walk was stopped.
+
+        A game that has no diagonals moves one axis and not the other.
+        """
         speeds = speed(f"That was a diagonal. How many cells did it go {across}? "), speed(f"And how many {along}? ")
         return speeds if any(speeds) and None not in speeds else None
 
@@ -50,7 +53,7 @@ def measure(walker: Walker, ask: Ask) -> Findings:
 
 
 def _cells(ask: Ask, question: str) -> float | None:
-    """None for `wall`."""
+    """Ask until the answer is a distance in cells, and give it. The answer `wall` gives None."""
     complaint = ""
     while (answer := ask(complaint + question)) is not None:
         if answer.strip().lower() == "wall":

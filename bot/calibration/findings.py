@@ -1,4 +1,4 @@
-"""From measured speeds to the settings of a stage."""
+"""This module turns measured speeds into the settings of a stage."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from statistics import fmean
 from bot.errors import WaypadError
 
 Speeds = tuple[float | None, float | None]
-"""Cells a millisecond along x and y, or None for an axis that did not move."""
+"""Speeds are in cells a millisecond along x and y. An axis that did not move has None."""
 
 
 class CalibrationError(WaypadError):
@@ -20,12 +20,13 @@ class CalibrationError(WaypadError):
 @dataclass
 class Findings:
     settings: dict[str, tuple[str, str]] = field(default_factory=dict)
-    """For each key of the stage, its value as YAML and a comment."""
+    """Each key of the stage maps to its value as YAML and a comment."""
     notes: list[str] = field(default_factory=list)
 
     def set_speeds(self, straight: Speeds, diagonal: Speeds | None, *, tolerance: float) -> None:
-        """A slowdown within `tolerance` of 1 or √2 is taken for that, since nearly every game has one of the two.
+        """Set the stage's `unit` and `diagonal` from the measured speeds.
 
+        A slowdown within `tolerance` of 1 or √2 is taken for that, since nearly every game has one of the two.
         `diagonal` is None if it could not be measured.
         """
         x, y = straight[0] or straight[1], straight[1] or straight[0]

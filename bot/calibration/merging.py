@@ -1,4 +1,4 @@
-"""Puts settings into the text of a stage file, and leaves all else in it as it reads."""
+"""Merging puts settings into the text of a stage file, and leaves all else in it as it reads."""
 
 from __future__ import annotations
 
@@ -16,12 +16,12 @@ from bot.sequence.source import source_of
 from bot.sequence.spelling import fold
 
 Settings = Mapping[str, tuple[str, str]]
-"""For each key, its value as YAML and a comment."""
+"""Each key maps to its value as YAML and a comment."""
 _HEADING = "# Measured by `waypad calibrate`. A sequence uses this file by naming it under `stage`."
 
 
 class _Dumper(yaml.SafeDumper):
-    """Writes every value as it was typed, where SafeDumper would put quotes round a number."""
+    """This dumper writes every value as it was typed, where SafeDumper would put quotes round a number."""
 
     yaml_implicit_resolvers = {}  # noqa: RUF012
 
@@ -32,7 +32,7 @@ def spell(settings: Settings) -> list[str]:
 
 
 def merge(base: Source, settings: Settings) -> bytes:
-    """`base` with these settings in place of its own, in its encoding and with its line ends.
+    """Give `base` with these settings in place of its own, in its encoding and with its line ends.
 
     Its layout and comments stay if taking out the lines of those keys leaves the others as they were. If not, the
     others are written afresh.
@@ -60,7 +60,10 @@ def merge(base: Source, settings: Settings) -> bytes:
 
 
 def _without(base: Source, keys: list[Text], settings: Settings) -> str:
-    """An entry runs from its key's line to the next key's. Lines that hold only a comment stay."""
+    """Give the text of `base` without the entries that `settings` replaces.
+
+    An entry runs from its key's line to the next key's. Lines that hold only a comment stay.
+    """
     measured = {key.line: fold(key.text) in settings for key in keys}
     lines, dropping = [], False
     for number, line in enumerate(lines_as_typed(base.text.rstrip("\x1a\0")), 1):

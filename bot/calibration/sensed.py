@@ -1,4 +1,4 @@
-"""Calibration by sensor: walk, keep every reading, and fit a line to each walk.
+"""Calibration by sensor walks the character, keeps every reading, and fits a line to each walk.
 
 Distance over time pressed would be wrong by up to a frame in fifteen, and by far more at a wall. The slope of the
 readings while the character moves has neither fault, and the time at which that line leaves the starting point gives
@@ -41,16 +41,16 @@ class _Seen(NamedTuple):
 
 
 class _Fit(NamedTuple):
-    """One axis in one walk."""
+    """A fit describes the movement along one axis in one walk."""
 
     travel: float
     slopes: list[float]
-    """Cells a millisecond. Empty if it moved in too few steps to tell."""
+    """The slopes are in cells a millisecond. There are none if the character moved in too few steps to tell."""
     latency_ms: float
 
 
 class _Recorder(Watcher):
-    """Stands between the player and the sensor, and notes each position and when each walk began."""
+    """The recorder stands between the player and the sensor, and notes each position and when each walk began."""
 
     def __init__(self, sensors: list[AnySensor], clock: Clock, watcher: Watcher) -> None:
         self.seen: list[_Seen] = []
@@ -127,7 +127,7 @@ def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
 
 
 def _rough_lag(seen: list[_Seen], presses: list[float]) -> float:
-    """From a press to the first movement of all. It tells which readings belong to which walk."""
+    """Give the time from a press to the first movement of all. It tells which readings belong to which walk."""
     start = seen[0].point
     reach = max(math.dist(one.point, start) for one in seen)
     if not reach:

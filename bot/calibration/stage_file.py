@@ -1,4 +1,4 @@
-"""The stage file that a calibration starts from, and the one that it writes."""
+"""This module reads the stage file that a calibration starts from, and writes the one that it ends with."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _MEASURABLE = dict.fromkeys(("unit", "diagonal", "origin", "latency"), ("1", "")
 
 
 class StageFile:
-    """Everything that could keep the file from being written is checked on making this, before any walk."""
+    """Making a `StageFile` checks, before any walk, everything that could keep the file from being written."""
 
     def __init__(self, out: Path, base: Path | None, rate: str | None, *, force: bool) -> None:
         self._out, self._force = out, force

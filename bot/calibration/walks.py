@@ -1,4 +1,4 @@
-"""The walks of a calibration. They are ordinary sequences, so the player releases everything however one ends."""
+"""The walks of a calibration are ordinary sequences, so the player releases everything however one ends."""
 
 from __future__ import annotations
 
@@ -21,11 +21,14 @@ from bot.sequence.stage import Stage
 
 REST_MS = 200
 WAYS = Direction.RIGHT, Direction.LEFT, Direction.UP, Direction.DOWN, Direction.UP_RIGHT, Direction.DOWN_LEFT
-"""Each way and back. Wherever the walls are, the first four leave room to the right and above, for the diagonal."""
+"""Each way is walked there and back.
+
+Wherever the walls are, the first four leave room to the right and above, for the diagonal.
+"""
 
 
 class _KeptOpen:
-    """A pad that stays open from one run to the next, since a game may not find it again."""
+    """This wrapper keeps a pad open from one run to the next, since a game may not find it again."""
 
     notes = None  # they cover all the runs, so they are asked for once
     start_queue = None  # under a sensor the host keeps time, since it must know when each press went out
@@ -61,7 +64,7 @@ class _KeptOpen:
 
 
 class Walker:
-    """Close it to close the pad."""
+    """A walker plays the walks on one pad, which stays open until the walker is closed."""
 
     def __init__(self, pad: AnyPad, stage: Stage, walk_ms: float, options: Options) -> None:
         self.stage = stage
@@ -69,7 +72,7 @@ class Walker:
         frame_ms = 1000 / float(stage.rate or 1000)
         self.walk_ms = max(1, round(walk_ms / frame_ms)) * frame_ms
         self.notes: list[str] = []
-        """What the walks' reports and the pad had to say. It is complete once this is closed."""
+        """The notes come from the walks' reports and from the pad. They are complete once the walker is closed."""
         self._pad = _KeptOpen(pad)
 
     def close(self) -> None:

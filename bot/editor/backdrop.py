@@ -1,4 +1,7 @@
-"""The picture behind the grid. It is kept with its corners in an SVG file beside the sequence, one a stage."""
+"""A backdrop is the picture behind a stage's grid. It is kept with its corners in an SVG file beside the sequence.
+
+Each stage has a file of its own.
+"""
 
 from __future__ import annotations
 
@@ -16,7 +19,7 @@ _OURS = re.compile(r'<svg [^>]* data-waypad-corners="([^"]*)">\n<image [^>]* hre
 
 class OfStage(BaseModel):
     stage: str = Field("", pattern=r"^[\p{L}\p{N}_-]{0,40}$", exclude=True)
-    """As `keyOf` in backdrop.js gives it."""
+    """The stage is named by the key that `keyOf` in backdrop.js gives it."""
 
 
 class Backdrop(OfStage):

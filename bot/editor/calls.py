@@ -1,4 +1,4 @@
-"""A function of the server as the page reaches it: checked arguments in, a status and an answer out."""
+"""A call is a server function as the page reaches it. It checks its arguments, and gives a status and an answer."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ class Call(NamedTuple):
     answer: Callable[[Any], object]
 
     def reply(self, request: bytes | str) -> tuple[int, object]:
-        """The status and the answer."""
+        """Check a request and carry it out, and give the HTTP status and the answer."""
         try:
             return 200, self.answer(self.model.model_validate_json(request or "{}"))
         except ValidationError as error:
@@ -46,7 +46,7 @@ class Call(NamedTuple):
         return Route(f"/api/{self.name}", endpoint, methods=[self.method])
 
     def socket(self) -> WebSocketRoute:
-        """The same call again and again, without the 10 ms or so that a browser spends on each HTTP request."""
+        """Offer the call over a WebSocket, which saves the 10 ms or so that a browser spends on each HTTP request."""
 
         async def endpoint(socket: WebSocket) -> None:
             packer = Packer()

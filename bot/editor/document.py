@@ -1,4 +1,7 @@
-"""The opened file. The page sees its text with plain line ends; saving gives unchanged lines their old bytes back."""
+"""A document is the opened file.
+
+The page sees its text with plain line ends, and saving gives unchanged lines their old bytes back.
+"""
 
 from __future__ import annotations
 
@@ -49,7 +52,7 @@ class Document:
         return Version(with_lf(source.text), hashlib.sha256(data).hexdigest(), source.encoding)
 
     def save(self, text: str, revision: str) -> str:
-        """Raises ConflictError unless the file is still at `revision`. Gives the new one."""
+        """Save the text, and give the new revision. Raise ConflictError unless the file is still at `revision`."""
         with self._saving:
             old = self._bytes()
             self._check(old, revision)

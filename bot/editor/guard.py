@@ -1,4 +1,4 @@
-"""Who may talk to the editor's server.
+"""The guard decides who may talk to the editor's server.
 
 Any web page can send requests to 127.0.0.1, and can point its own name there. So every path starts with a random token,
 the Host must be ours, and so must any Origin.

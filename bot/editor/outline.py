@@ -1,4 +1,4 @@
-"""Where each value of a file starts and ends, as offsets in the text as typed."""
+"""An outline tells where each value of a file starts and ends, as offsets in the text as typed."""
 
 from __future__ import annotations
 
@@ -19,14 +19,14 @@ from bot.sequence.spelling import fold
 @dataclass(slots=True, eq=False)
 class Part:
     kind: str
-    """One of value, alias, list and mapping."""
+    """The kind is one of value, alias, list and mapping."""
     start: int
     end: int
     parent: Part | None
     text: str = ""
     in_brackets: bool = False
     parts: list[Part] = field(default_factory=list)
-    """For a mapping, keys and values in turn."""
+    """A mapping's parts are its keys and values in turn."""
 
     @property
     def is_empty(self) -> bool:
@@ -55,7 +55,7 @@ class Outline:
         raise UsageError("the text is not valid YAML, so it cannot be changed from the stage. Mend it first.")
 
     def offset(self, line: int, column: int) -> int:
-        """Of a typed line and column, counted from 1."""
+        """Give the offset in the text of a typed line and column, which count from 1."""
         return min(len(self.text), self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1)
 
     def _at(self, mark: Any) -> int:
@@ -64,7 +64,7 @@ class Outline:
     def _build(self, parser: Any) -> Part:
         top = open_part = Part("list", 0, 0, None)
         self.items: dict[int, Part] = {}
-        """Those of every list, by where they start."""
+        """The items of every list are kept here, by the offset at which they start."""
         depth = 0
         for event in iter(parser.get_event, None):
             if isinstance(event, yaml.CollectionEndEvent):

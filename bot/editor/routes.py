@@ -1,4 +1,4 @@
-"""The requests that the page makes. They name no paths, so they reach only the opened file and what belongs to it."""
+"""The routes answer the page's requests, which name no paths and so reach only the opened file and its belongings."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ class _Text(BaseModel):
 
 class _Edit(_Text):
     edit: Edit | None
-    """None as a point is grabbed, to get ready for its first move."""
+    """The edit is None when a point has just been grabbed, so that the server can get ready for its first move."""
 
 
 class _Save(_Text):

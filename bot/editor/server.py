@@ -1,4 +1,4 @@
-"""Serves the editor on 127.0.0.1 until it is told to stop."""
+"""The server offers the editor on 127.0.0.1 until it is told to stop."""
 
 from __future__ import annotations
 
@@ -26,7 +26,10 @@ from bot.player.controls import Controls, catching_signals
 
 
 def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -> None:
-    """The web server runs in a thread, so that this one can take signals and release the pad before anything else."""
+    """Serve the editor until it is stopped.
+
+    The web server runs in a thread, so that this one can take signals and release the pad before anything else.
+    """
     if not path.parent.is_dir():
         raise UsageError(f"there is no folder {path.parent}. Make it, or name a file in another.")
     document = Document(path)

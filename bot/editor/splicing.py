@@ -1,4 +1,4 @@
-"""Changes to lists and mappings in YAML text, in block or bracket style, that leave every other character alone."""
+"""Splices change lists and mappings in YAML text, in block or bracket style, and leave every other character alone."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from bot.errors import UsageError
 from bot.sequence.spelling import TO_ASCII
 
 Splice = tuple[int, int, str]
-"""Replace the text from one offset to another."""
+"""A splice replaces the text from one offset to another with a new string."""
 _DASH = re.compile(r"( *)[-ー・•] *")
 
 
@@ -34,7 +34,7 @@ def indent_of(text: str, offset: int) -> str:
 
 
 def _dash(text: str, item: Part) -> tuple[int, str]:
-    """Where the line with an item's dash starts, and its text up to where an item would."""
+    """Give where the line with an item's dash starts, and that line's text up to where an item would start."""
     start = line_start(text, item.start)
     while not (dash := _DASH.match(text[start : line_end(text, start)].translate(TO_ASCII))):
         if not start:
@@ -45,7 +45,10 @@ def _dash(text: str, item: Part) -> tuple[int, str]:
 
 
 def extent(text: str, first: Part, last: Part) -> tuple[int, int]:
-    """Of a list's item or a mapping's entry. In block style that is its whole lines, with any comment on them."""
+    """Give the start and end of a list's item or a mapping's entry.
+
+    In block style that is its whole lines, with any comment on them.
+    """
     assert first.parent
     if first.parent.in_brackets:
         return first.start, last.end
@@ -54,7 +57,7 @@ def extent(text: str, first: Part, last: Part) -> tuple[int, int]:
 
 
 def insert_after(text: str, last: Part, new: str) -> Splice:
-    """A new item or entry after the one that ends with `last`."""
+    """Give the splice that puts a new item or entry after the one that ends with `last`."""
     parent = last.parent
     assert parent
     if parent.in_brackets:
@@ -84,7 +87,7 @@ def add_to(text: str, parent: Part, name: str, new: str, *, is_item: bool) -> Sp
 
 
 def add_entry(text: str, mapping: Part, entry: str) -> Splice:
-    """Before `steps` if there is such a key, since that is the long part, and else at the end."""
+    """Add an entry before `steps` if there is such a key, since that is the long part, and otherwise at the end."""
     if steps := mapping.key("steps"):
         lead = indent_of(text, steps.start)
         return (

@@ -1,9 +1,9 @@
-"""Pure functions on points and times. Nothing here knows about files, pads or clocks."""
+"""Geometry is made of pure functions on points and times. Nothing here knows about files, pads or clocks."""
 
 from functools import lru_cache
 
 Point = tuple[float, float]
-"""A place on the stage, in cells."""
+"""A point is a place on the stage, in cells."""
 
 
 @lru_cache(maxsize=4096)  # the editor spells every waypoint again at each move of a drag

@@ -1,4 +1,4 @@
-"""The quickest way round obstacles, in whole ticks of the eight directions.
+"""The pathfinder finds the quickest way round obstacles, in whole ticks of the eight directions.
 
 With eight directions, a quickest path bends only at the corners of the octagon drawn round each disc, and between two
 corners it needs at most one diagonal and one straight part. So this is A* over those corners, with two differences:
@@ -36,7 +36,7 @@ class _Node:
     parent: _Node | None = None
     moves: list[Move] = field(default_factory=list)
     tried: set[object] = field(default_factory=set)
-    """The discs whose corners it has been aimed at."""
+    """The search has already aimed from this node at the corners of these discs."""
     waited: bool = False
 
     def path(self) -> list[Move]:
@@ -54,7 +54,7 @@ class NoWay(Exception):
 
 
 class Pathfinder:
-    """Holds what is the same for every search on one stage."""
+    """A pathfinder holds what is the same for every search on one stage."""
 
     def __init__(self, obstacles: Obstacles, slowdown: float | None, size: Point | None) -> None:
         self.obstacles = obstacles
@@ -63,9 +63,9 @@ class Pathfinder:
         self.x_step, self.y_step = obstacles.velocities[1, 0][0], obstacles.velocities[0, 1][1]
         self._corners: dict[Disc, list[Point]] = {}
         self.buried: dict[Point, Disc] = {}
-        """Corners that lie in another disc. Aiming at one is how a search follows a wall of discs."""
+        """Each of these corners lies in another disc. Aiming at one is how a search follows a wall of discs."""
         self.narrow: set[Point] = set()
-        """Points in gaps so narrow that where exactly a leg ends decides whether it gets through."""
+        """These points lie in gaps so narrow that where exactly a leg ends decides whether it gets through."""
         # The octagon's sides lie along the eight ways, which unequal units skew.
         sides = [(0.0, 1.0), (self.y_step, self.x_step), (1.0, 0.0)]
         normals = [(x / math.hypot(x, y), y / math.hypot(x, y)) for x, y in sides]
@@ -73,7 +73,10 @@ class Pathfinder:
         self._octagon = [(x * sx, y * sy) for x, y in quarter for sx in (1, -1) for sy in (1, -1)]
 
     def find(self, start: Point, goal: Point, within: float, time: float, first_tick: float) -> list[Move]:
-        """The moves from `start` at `time`. `first_tick` is how much of the current tick is left. Raises NoWay."""
+        """Give the moves that lead from `start` at `time` to the goal, or raise NoWay.
+
+        `first_tick` is how much of the current tick is left.
+        """
         path = _Search(self, start, goal, within, None, first_tick).run()
         if self.obstacles.movers and self.obstacles.first_hit(start, path, time)[0]:
             path = _Search(self, start, goal, within, time, first_tick).run()
@@ -105,7 +108,10 @@ class Pathfinder:
         return self._corners[disc]
 
     def _ring(self, disc: Disc, radius: float) -> Iterator[Point]:
-        """Half a tick farther out on each axis, which is the most that a leg to a corner misses it by."""
+        """Yield the corners of the octagon round a disc.
+
+        Each lies half a tick farther out on each axis, which is the most that a leg to a corner misses it by.
+        """
         for x, y in self._octagon:
             yield (
                 disc.x + x * radius + math.copysign(self.x_step * 0.51, x),
@@ -113,7 +119,7 @@ class Pathfinder:
             )
 
     def _gaps(self, disc: Disc) -> Iterator[Point]:
-        """Points along the middle of each gap that is too narrow for the octagons on its two sides."""
+        """Yield points along the middle of each gap that is too narrow for the octagons on its two sides."""
         step = max(self.x_step, self.y_step)
         for other in self.obstacles.near(disc.x, disc.y, disc.radius * 1.25 + 3 * step):
             apart = math.hypot(other.x - disc.x, other.y - disc.y)
@@ -141,7 +147,7 @@ class Pathfinder:
 
 
 def _meeting(a: Point, b: Point) -> Point:
-    """Where two tangents of the unit circle cross, given their normals."""
+    """Give the point where the two tangents of the unit circle that have these normals cross."""
     scale = 1 + a[0] * b[0] + a[1] * b[1]
     return (a[0] + b[0]) / scale, (a[1] + b[1]) / scale
 
@@ -209,7 +215,7 @@ class _Search:
                 self._aim(node, corner)
 
     def _try(self, node: _Node, point: Point) -> _Node | None:
-        """Walk an edge, with its two parts in either order. Gives the last node if that reaches the goal."""
+        """Walk an edge, with its two parts in either order. Give the last node if that reaches the goal."""
         if point is not self._goal and (disc := self._finder.buried.get(point)):
             self._known[disc] = None
             self._aim_round(node, disc, moving=False)
@@ -246,7 +252,7 @@ class _Search:
             self._reached.add(key)
 
     def _on_ticks(self, node: _Node, moves: list[Move]) -> list[Move]:
-        """A search that starts between two ticks has a first move that ends on one."""
+        """Make the first move end on a tick, if the search starts between two ticks."""
         if node is not self._start or self._first_tick > 1 - 1e-6 or not moves:
             return moves
         way, ticks = moves[0]
@@ -269,7 +275,7 @@ class _Search:
         return moves
 
     def _last_bit(self, end: Point) -> Hit | None:
-        """With no rate, the planner walks what is left after the last whole tick."""
+        """Give what is in the way after the last whole tick, since with no rate the planner walks that rest too."""
         if math.dist(end, self._goal) <= self._within:
             return None
         return self._obstacles.first_hit(end, self._finder.leg(end, self._goal, whole=False), None)[0]

@@ -1,4 +1,4 @@
-"""How long to press each direction to get from one point to another: the port of CCalcPosition.
+"""This port of CCalcPosition works out how long to press each direction to get from one point to another.
 
 Both buttons go down together, so a leg is a diagonal part and then a straight part along the longer axis. On the
 diagonal, each axis moves `slowdown` times more slowly than it does alone.
@@ -25,12 +25,12 @@ def round_ties_down(value: float) -> int:
 
 
 def split_leg(x_time: float, y_time: float, slowdown: float = SQRT2) -> tuple[float, float]:
-    """The (diagonal, straight) times of a leg whose axes would take `x_time` and `y_time` alone."""
+    """Give the (diagonal, straight) times of a leg whose axes would take `x_time` and `y_time` alone."""
     return slowdown * (x_time if x_time < y_time else y_time), abs(x_time - y_time)
 
 
 def split_leg_in_frames(x_frames: float, y_frames: float, slowdown: float) -> tuple[int, int]:
-    """`split_leg` in whole frames, such that neither axis misses by more than half a frame's travel."""
+    """Split a leg as `split_leg` does, but in whole frames. Neither axis misses by more than half a frame's travel."""
     short, long = (x_frames, y_frames) if x_frames < y_frames else (y_frames, x_frames)
     diagonal = round_ties_down(split_leg(short, long, slowdown)[0]) if short > 0.5 + _NOISE else 0
     straight = round_ties_down(long - diagonal / slowdown)
@@ -39,7 +39,7 @@ def split_leg_in_frames(x_frames: float, y_frames: float, slowdown: float) -> tu
 
 @dataclass(frozen=True, slots=True)
 class PressTimes:
-    """Two buttons that go down together, and how long each stays down. A time of 0 means no press."""
+    """Two buttons go down together, and each stays down for its own time. A time of 0 means no press."""
 
     lr: Button
     ud: Button
@@ -48,7 +48,10 @@ class PressTimes:
 
 
 class CalcPosition:
-    """Remembers where the character is on a grid whose y grows upward. `unit_ms` is the time to cross one cell."""
+    """The calculator remembers where the character is, on a grid whose y grows upward.
+
+    `unit_ms` is the time to cross one cell.
+    """
 
     def __init__(self, x: float, y: float, unit_ms: float) -> None:
         if not 0 < unit_ms < math.inf:
@@ -57,7 +60,7 @@ class CalcPosition:
         self.unit_ms = unit_ms
 
     def calc_next_time(self, x: float, y: float) -> PressTimes:
-        """The presses that lead to (x, y), which becomes the remembered position."""
+        """Give the presses that lead to (x, y), which becomes the remembered position."""
         dx, dy = x - self.x, y - self.y
         self.x, self.y = _finite(x, y)
         diagonal, straight = split_leg(abs(dx) * self.unit_ms, abs(dy) * self.unit_ms)

@@ -1,4 +1,4 @@
-"""What a walk in one of eight directions would run into. Time is counted in ticks."""
+"""This module finds what a walk in one of eight directions would run into. Time is counted in ticks."""
 
 from __future__ import annotations
 
@@ -11,14 +11,14 @@ from typing import NamedTuple
 from bot.geometry import Point
 
 Way = tuple[int, int]
-"""The signs of a direction's x and y. (0, 0) stands still."""
+"""A way holds the signs of a direction's x and y. (0, 0) stands still."""
 Move = tuple[Way, float]
-"""A way, and for how many ticks."""
+"""A move is a way and the number of ticks that it lasts."""
 STAND: Way = (0, 0)
 
 
 class Disc(NamedTuple):
-    """Where the character's centre may not go."""
+    """A disc is an area that the character's centre may not enter."""
 
     x: float
     y: float
@@ -28,20 +28,20 @@ class Disc(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Mover:
-    """A disc that patrols."""
+    """A mover is a disc that patrols."""
 
     name: str
     radius: float
     place_at: Callable[[float], Point]
     top_speed: float
     box: tuple[float, float, float, float]
-    """Left, low, right and high of all that its centre reaches."""
+    """The box bounds all that the mover's centre reaches, as (left, low, right, high)."""
 
 
 class Hit(NamedTuple):
     after: float
     disc: Disc
-    """For a mover, where it is at that time."""
+    """The disc of a mover stands where the mover is at the time of the hit."""
     moving: bool
 
 
@@ -61,13 +61,16 @@ class Obstacles:
             self._lanes[way] = ux, uy, speed, [row[0] for row in rows], rows
 
     def near(self, x: float, y: float, reach: float) -> list[Disc]:
-        """The discs whose rim is within `reach` of a point, or which hold it."""
+        """Give the discs whose rim is within `reach` of a point, or which hold it."""
         *_, ys, rows = self._lanes[1, 0]
         low, high = bisect.bisect_left(ys, y - reach - self.widest), bisect.bisect_right(ys, y + reach + self.widest)
         return [disc for _, _, radius, disc in rows[low:high] if math.hypot(disc.x - x, disc.y - y) <= radius + reach]
 
     def first_hit(self, start: Point, moves: Iterable[Move], time: float | None) -> tuple[Hit | None, Point]:
-        """The first thing in the way, or None and the end point. Movers count only if the start's time is given."""
+        """Give the first thing in the way, or else None and the end point.
+
+        Movers count only if the start's time is given.
+        """
         (x, y), passed = start, 0.0
         for way, ticks in moves:
             x_speed, y_speed = self.velocities[way]
@@ -103,7 +106,7 @@ _FINEST = 0.25  # ticks between looks at a mover that is close
 def _mover_hit(
     mover: Mover, x: float, y: float, x_speed: float, y_speed: float, time: float, ticks: float
 ) -> Hit | None:
-    """Steps forward by as long as the two could not meet at their top speeds."""
+    """Find where a move meets a mover, stepping forward by as long as the two could not meet at their top speeds."""
     closing = mover.top_speed + math.hypot(x_speed, y_speed)
     reach = mover.radius + closing * _FINEST / 2
     left, low, right, high = mover.box

@@ -1,4 +1,4 @@
-"""Which pairs of spheres are worth testing. It may offer pairs that do not touch, but never leaves out one that does.
+"""The grid picks the pairs of spheres worth testing. It may offer some that do not touch, but misses none that do.
 
 Spheres that touch lie in the same or neighbouring cells of a grid whose cells are as wide as the largest sphere. One
 huge sphere would put all the others into one cell, so the spheres are split into classes by size. Each class meets
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Columns: TypeAlias = NDArray[np.float32]
-    """Shape (4, n): a row each for x, y, z and radius."""
+    """The array has the shape (4, n), with a row each for x, y, z and radius."""
     Indices: TypeAlias = NDArray[np.intp]
 
 _ROUNDING = 1e-5  # relative; each float32 step adds at most 6e-8
@@ -34,7 +34,10 @@ _BATCH = 1 << 14  # pairs at a time, which bounds the memory and keeps it in the
 
 
 def size_classes(columns: Columns) -> tuple[Indices, list[tuple[int, int, float | None]]]:
-    """The order from largest to smallest, and each class in it as (start, stop, cell width or None for no grid)."""
+    """Give the order from largest to smallest, and each class in it as (start, stop, cell width).
+
+    The width is None for a class that has no grid.
+    """
     import numpy as np
 
     with np.errstate(all="ignore"):
@@ -53,7 +56,7 @@ def size_classes(columns: Columns) -> tuple[Indices, list[tuple[int, int, float 
 
 
 def candidates(columns: Columns, start: int, stop: int, cell: float) -> Iterator[tuple[Indices, Indices]]:
-    """Batches of the pairs start ≤ a < stop, a < b, that lie in the same or neighbouring cells. Each comes once."""
+    """Yield in batches the pairs start ≤ a < stop, a < b, that lie in the same or neighbouring cells, once each."""
     keys, rows = _cell_keys(columns[:3, start:], cell)
     by_cell = keys.argsort()
     keys = keys[by_cell]
@@ -71,7 +74,7 @@ def candidates(columns: Columns, start: int, stop: int, cell: float) -> Iterator
 
 
 def _cell_keys(centres: Columns, cell: float) -> tuple[NDArray[np.int64], list[int]]:
-    """Each centre's cell as one number, and what to add to it for the middle of each row of neighbouring cells."""
+    """Give each centre's cell as one number, and what to add to it for the middle of each row of neighbouring cells."""
     import numpy as np
 
     # Numbering only the occupied cells of an axis keeps neighbours together, however far the coordinates spread.
@@ -88,7 +91,7 @@ def _cell_keys(centres: Columns, cell: float) -> tuple[NDArray[np.int64], list[i
 
 
 def _expand(owners: Indices, first: Indices, last: Indices) -> Iterator[tuple[Indices, Indices]]:
-    """Each owner beside every number in its range(first, last), in batches."""
+    """Yield each owner beside every number in its range(first, last), in batches."""
     import numpy as np
 
     counts = last - first

@@ -1,4 +1,4 @@
-"""`spheres_touch` for many spheres at once, with bit for bit the same answers.
+"""This module tests many spheres at once, and gives bit for bit the same answers as `spheres_touch`.
 
 NumPy is slow to import, so it is imported only when one of these is used.
 """
@@ -25,7 +25,7 @@ _FEW = 64  # testing this many spheres against all the others costs about as muc
 
 
 class SphereSet:
-    """A copy of some spheres, each (x, y, z, radius), laid out for testing one sphere against them all."""
+    """The set copies some spheres, each (x, y, z, radius), and lays them out for testing one against them all."""
 
     def __init__(self, spheres: Spheres) -> None:
         self._columns = _as_columns(spheres)
@@ -34,7 +34,7 @@ class SphereSet:
         return len(self._columns[0])
 
     def touching(self, sphere: Sphere) -> Indices:
-        """The indices of the spheres that touch this one, in rising order."""
+        """Give the indices of the spheres that touch this one, in rising order."""
         import numpy as np
 
         x, y, z, radius = as_float32(sphere)
@@ -43,7 +43,7 @@ class SphereSet:
 
 
 def touching_pairs(spheres: Spheres) -> Indices:
-    """Every pair of indices i < j whose spheres touch, as a sorted (m, 2) array. Memory grows only with n + m."""
+    """Give every pair of indices i < j whose spheres touch, as a sorted (m, 2) array. Memory grows only with n + m."""
     import numpy as np
 
     columns = _as_columns(spheres)
@@ -76,7 +76,7 @@ def touching_pairs(spheres: Spheres) -> Indices:
 
 
 def _hits(terms: Columns) -> Indices:
-    """Which columns of (dx, dy, dz, r1 + r2) touch. Overwrites `terms`.
+    """Give the indices of the columns of (dx, dy, dz, r1 + r2) that touch. The work overwrites `terms`.
 
     Callers get all four rows from one subtraction, since r1 - (-r2) is exactly r1 + r2.
     """

@@ -1,4 +1,4 @@
-"""Whether two spheres touch: the port of the SSE routine CollisionSp.
+"""This port of the SSE routine CollisionSp tells whether two spheres touch.
 
 Each step is done in Python's float64 and then rounded to float32. That gives exactly the float32 result, because
 float64 has more than twice the digits, so rounding twice cannot change a sum, a difference or a product.
@@ -10,11 +10,11 @@ from array import array
 from collections.abc import Sequence
 
 Sphere = Sequence[float]
-"""(x, y, z, radius)."""
+"""A sphere is given as (x, y, z, radius)."""
 
 
 def spheres_touch(a: Sphere, b: Sphere) -> bool:
-    """Whether (dx² + dy²) + dz² ≤ (r1 + r2)², in float32 at every step.
+    """Tell whether (dx² + dy²) + dz² ≤ (r1 + r2)², in float32 at every step.
 
     Exact contact counts. As on the processor, a step that overflows gives infinity, and NaN on either side is a hit.
     """
@@ -29,7 +29,7 @@ def spheres_touch(a: Sphere, b: Sphere) -> bool:
 
 
 def as_float32(sphere: Sphere) -> array[float]:
-    """The sphere's four numbers, each rounded to float32."""
+    """Give the sphere's four numbers, each rounded to float32."""
     try:
         x, y, z, radius = sphere
         return array("f", (x, y, z, radius))

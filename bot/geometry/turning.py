@@ -1,4 +1,4 @@
-"""Which way to turn toward a target: the port of the Z80 routine CheckLR.
+"""This port of the Z80 routine CheckLR decides which way to turn toward a target.
 
 It uses screen axes, so y grows downward. Heading 0 is right, and each +1 turns 45° clockwise. For these eight
 headings the cross product with the target is just dx, dy, their sum or their difference, and its sign is the answer.
@@ -29,7 +29,7 @@ _SIDES = (
 
 
 def check_lr(heading: int | Direction, dx: float, dy: float, wrap: bool = False) -> int:
-    """-1 if the target at (dx, dy) lies to the left, 0 if straight ahead, and 1 if to the right or directly behind.
+    """Give -1 if the target at (dx, dy) is to the left, 0 if straight ahead, and 1 if to the right or directly behind.
 
     With `wrap`, dx and dy must be whole, and they and their sum or difference wrap to signed bytes as on the Z80.
     That agrees with true geometry while |dx| + |dy| < 128. Either way, (0, 0) is ahead of headings 0, 1, 2 and 7 and

@@ -1,1 +1,1 @@
-"""The built-in hooks. They get the same view and give the same answers as anyone's plug-in."""
+"""The built-in hooks get the same view and give the same answers as anyone's plug-in."""

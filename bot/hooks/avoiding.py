@@ -1,4 +1,4 @@
-"""Avoiding: silent while the planner's own way is clear, and else steering along the quickest way round."""
+"""The avoider is silent while the planner's own way is clear, and otherwise steers along the quickest way round."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ class Avoider:
         self._finder: Pathfinder
         self._path: deque[Move] = deque()
         self._cleared: list[Direction] = []
-        """The directions of the planner's leg, once it has been found clear."""
+        """These are the directions of the planner's leg, once it has been found clear."""
         self._clear_until: tuple[Direction | None, float] = None, -math.inf
         self._goal: Point | None = None
         self._last: tuple[float, Point] | None = None
@@ -80,7 +80,7 @@ class Avoider:
         self._last = view.time_ms, view.position
 
     def _is_on_path(self, view: View) -> bool:
-        """Under a sensor, the character may not be where the path has led it."""
+        """Tell whether the character is where the path has led it, which under a sensor it may not be."""
         if not self._path or not _is_sensed(view):
             return True
         x_speed, y_speed = self._finder.obstacles.velocities[self._path[0][0]]
@@ -143,7 +143,7 @@ class Avoider:
         return f"{where} is walled in: no way leads round {name} and its neighbours. Open a gap, or move the waypoint."
 
     def _update_field(self, view: View) -> bool:
-        """Make the obstacles anew if they or the stage have changed. Gives whether they are the same."""
+        """Make the obstacles anew if they or the stage have changed. Tell whether they are still the same."""
         stage = view.stage
         if (
             stage is self._stage

@@ -1,4 +1,4 @@
-"""Collision: react when the character's sphere touches a body's, or keep it from touching."""
+"""The collision hook reacts when the character's sphere touches a body's, or keeps it from touching."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Notices each contact once, even with a body so small that a whole crossing fits between two ticks."""
+"""Each contact is noticed once, even with a body so small that a whole crossing fits between two ticks."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def chosen(bodies: Mapping[str, Body], names: list[str] | None) -> list[Body]:
 
 
 class Contacts:
-    """Looks at a body again only once it could have been reached, so far bodies cost nothing.
+    """The tracker looks at a body again only once it could have been reached, so far bodies cost nothing.
 
     For that it keeps an odometer: the character's travel plus the fastest patrol's. A body at a gap of g cannot be
     touched until the odometer has advanced by g.
@@ -35,7 +35,7 @@ class Contacts:
         self._touching: set[str] = set()
 
     def new(self, view: View) -> list[str]:
-        """The bodies that it has come into contact with since the last view, the earliest first."""
+        """Name the bodies that the character has come into contact with since the last view, the earliest first."""
         (last_ms, last), before = self._last, self._odometer
         trail = view.trail
         if trail[0][0] < last_ms - 1e-6:  # `arrive` has seen the first part
@@ -75,7 +75,7 @@ class Contacts:
         self._touching &= view.bodies.keys()
 
     def _meet(self, body: Body, trail: tuple[Moment, ...], radius: float) -> float | None:
-        """When a new contact with the body came about, if one did."""
+        """Give the time at which a new contact with the body came about, or None if none did."""
 
         def touches(time_ms: float, position: Point) -> bool:
             return spheres_touch((*position, 0, radius), (*body.position_at(time_ms), body.z, body.radius))
@@ -92,7 +92,7 @@ class Contacts:
 
 
 def _closest(body: Body, start: Moment, end: Moment) -> Moment:
-    """The moment between two at which the character is nearest to the body, taking both to move in straight lines."""
+    """Give the moment between two at which the character is nearest to the body, if both move in straight lines."""
     (t0, (x0, y0)), (t1, (x1, y1)) = start, end
     (body_x0, body_y0), (body_x1, body_y1) = body.position_at(t0), body.position_at(t1)
     dx, dy = x1 - x0 - (body_x1 - body_x0), y1 - y0 - (body_y1 - body_y0)

@@ -1,4 +1,4 @@
-"""Steering: turn toward the target by at most 45° each period, as the Z80 routine CheckLR decides."""
+"""The steering hook turns toward the target by at most 45° each period, as the Z80 routine CheckLR decides."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ class Steering:
         return Steer(_best_way_out(view, away)) if away else None
 
     def _toward(self, view: View) -> Point | None:
-        """The way to the target, or None inside the turning circle, where turning alone would orbit it for ever."""
+        """Give the way to the target, or None inside the turning circle, where turning alone would orbit for ever."""
         stage = view.stage
         if not view.target or not stage.unit_ms:
             return None
@@ -72,7 +72,7 @@ class Steering:
         return (dx, dy) if math.hypot(dx * stage.unit_ms[0], dy * stage.unit_ms[1]) > radius else None
 
     def _away(self, view: View) -> Point | None:
-        """The way from the nearest body that is too near."""
+        """Give the way that leads away from the nearest body to flee, or None if none is too near."""
         (x, y), nearest, away = view.position, self._within, None
         for body in (view.bodies[name] for name in self._flee if name in view.bodies):
             body_x, body_y = body.position
@@ -90,7 +90,10 @@ class Steering:
 
 @cache
 def _turning_radius(every: float, tick_ms: float, diagonal: float | None) -> float:
-    """In milliseconds of walking: to a corner of the figure that turning at every chance would trace, plus a tick."""
+    """Give the radius of the turning circle, in milliseconds of walking.
+
+    It reaches to a corner of the figure that turning at every chance would trace, plus a tick.
+    """
     side = math.ceil(every / tick_ms - 1e-6) * tick_ms
     return tick_ms + side * (math.hypot(0.5 + 1 / diagonal, 0.5) if diagonal else math.sqrt(2))
 

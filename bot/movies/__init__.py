@@ -1,1 +1,4 @@
-"""Emulator input movies. `p2m2` and `bk2` read and write a `Movie`; `transcribe` turns one into a sequence file."""
+"""This package handles the input movies of emulators.
+
+`p2m2` and `bk2` read and write a `Movie`, and `transcribe` turns one into a sequence file.
+"""

@@ -1,4 +1,4 @@
-"""BizHawk movies for the PS1: a zip of text files, of which `Input Log.txt` has a line for each frame.
+"""A BizHawk movie for the PS1 is a zip of text files, of which `Input Log.txt` has a line for each frame.
 
 Its LogKey names the columns, and their order differs between cores and versions. An axis is a number and a comma; a
 button is one character, which is `.` when it is up. Waypad writes the layout of Nymashock 2.9.1.
@@ -158,7 +158,7 @@ def _bad_line(number: int) -> NoReturn:
 
 
 class _Layout:
-    """Reads frames by the names in a LogKey."""
+    """A layout reads frames by the names in a LogKey."""
 
     def __init__(self, log_key: str) -> None:
         self._names = [name for name in log_key.replace("#", "|").split("|") if name]

@@ -1,4 +1,4 @@
-"""What the movie formats have in common."""
+"""This module holds what the movie formats have in common."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from bot.errors import UsageError
 from bot.gamepad import PadState
 
 MOST_FRAMES = 2_200_000
-"""A little over ten hours."""
+"""The longest movie lasts a little over ten hours."""
 MOST_BYTES = 192 * 2**20
-"""Of a file, and of all that a zip unpacks to."""
+"""This limit applies to a file, and to all that a zip unpacks to."""
 
 
 class MovieError(UsageError):
@@ -21,11 +21,11 @@ class MovieError(UsageError):
 class Movie:
     title: str = ""
     runs: list[tuple[PadState, int]] = field(default_factory=list)
-    """Player 1's states, each with its frames. Neighbours differ."""
+    """Each run is a state of player 1 and its number of frames. Neighbouring runs differ in state."""
     frames: int = 0
     from_savestate: bool = False
     dropped: dict[str, int] = field(default_factory=dict)
-    """What a sequence cannot hold, each with the first frame that has it."""
+    """Each thing that a sequence cannot hold maps to the first frame that has it."""
 
     def add(self, state: PadState, frames: int) -> None:
         self.frames += frames

@@ -1,7 +1,7 @@
-"""A movie as the sequence file that a person would have written.
+"""Transcribing turns a movie into the sequence file that a person would have written.
 
-Three passes. What stays down across several changes becomes `press` and `release`, or a lasting `stick`. The rest
-becomes taps, holds and waits. Then steps that recur back to back are folded into `times` and `repeat`.
+It takes three passes. What stays down across several changes becomes `press` and `release`, or a lasting `stick`. The
+rest becomes taps, holds and waits. Then steps that recur back to back are folded into `times` and `repeat`.
 """
 
 from __future__ import annotations
@@ -34,7 +34,7 @@ def transcribe(movie: Movie, rate: str, remarks: list[str]) -> str:
 
 
 def _lasting(runs: list[Run]) -> list[PadState]:
-    """For each run, the part of its state that is better written as staying down."""
+    """Give, for each run, the part of its state that is better written as staying down."""
     states = [NEUTRAL, NEUTRAL, *(state for state, _ in runs), NEUTRAL, NEUTRAL]
     threes = [a.buttons & b.buttons & c.buttons for a, b, c in zip(states, states[1:], states[2:], strict=False)]
     lasting = []
@@ -89,7 +89,10 @@ def _sticks(old: PadState, new: PadState) -> str:
 
 
 def _folded(steps: list[str]) -> list[str | _Loop]:
-    """Greedy: at each step, take the pass length that saves the most lines. Only lengths at which it recurs can."""
+    """Fold repeats into loops greedily: at each step, take the pass length that saves the most lines.
+
+    Only a length at which that step recurs can save any.
+    """
     seen: dict[str, int] = {}
     recurs_at = [len(steps)] * len(steps)
     for index in reversed(range(len(steps))):
@@ -109,7 +112,7 @@ def _folded(steps: list[str]) -> list[str | _Loop]:
 
 
 def _best_loop(steps: list[str], start: int, recurs_at: list[int]) -> tuple[int, int, int]:
-    """The lines saved, the length of a pass, and how many passes."""
+    """Find the best loop from `start`, and give the lines saved, the length of a pass and the number of passes."""
     best, end = (0, 1, 1), start
     for _ in range(_TRIES):
         end = recurs_at[end]

@@ -1,4 +1,4 @@
-"""`--pad retroarch[:HOST:PORT]`: RetroArch's Network RetroPad, over UDP.
+"""`--pad retroarch[:HOST:PORT]` plays through RetroArch's Network RetroPad, over UDP.
 
 RetroArch never answers on this port. So the length of its queue is reckoned from the clock, and the only sign that it
 is missing is its machine's report of a closed port. What is down stays down until a packet says otherwise.
@@ -47,12 +47,12 @@ class RetroArchPad:
 
     @staticmethod
     def diagnose() -> list[Finding]:
-        """Sends nothing: any packet would take a frame from a run in progress."""
+        """Say what the pad needs, but send nothing: any packet would take a frame from a run in progress."""
         detail = f"needs a running RetroArch, which `waypad release` checks for.\n{_SET_UP}"
         return [Finding("retroarch", True, detail)]
 
     def set_rate(self, rate: float | None) -> None:
-        """A game of 25 or 30 frames a second still runs on a core of 50 or 60."""
+        """Take the core's frame length from the rate. A game of 25 or 30 frames a second runs on a core of 50 or 60."""
         core_rates = [rate * times for times in (1, 2) if 48 <= rate * times <= 62] if rate else []
         self._frame_s = 1 / (core_rates[0] if core_rates else _NTSC)
 
@@ -111,7 +111,7 @@ class RetroArchPad:
             raise self._failure from error
 
     def notes(self, rate: float | None) -> list[str]:
-        """For the run's report."""
+        """Give notes for the run's report on presses that were moved, resized or held back."""
         packer, notes = self._packer, []
         if packer.moved:
             notes.append(

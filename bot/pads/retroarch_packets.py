@@ -1,4 +1,4 @@
-"""Turns states into the packets of RetroArch's network pad, in the order that harms them least. No I/O.
+"""The packer turns states into RetroArch's network pad packets, in the order that harms them least. It does no I/O.
 
 A packet sets one button or one stick axis. RetroArch 1.14 takes one a frame and queues the rest, so a packet's place
 in that queue, its *slot*, is the number of frames by which it lands late. Some lateness cannot be avoided, but a hold
@@ -18,12 +18,12 @@ _PACKET = struct.Struct("<iiiiHxx")  # player, device, index, id, value
 _JOYPAD, _ANALOG = 1, 5
 _NAMES = "cross square select start up down left right circle triangle l1 r1 l2 r2 l3 r3"
 BUTTONS = [Button(name) for name in _NAMES.split()]
-"""In the order of libretro's ids."""
+"""The buttons are in the order of libretro's ids."""
 
 CLEAR = bytes(18)
 """A packet that is too short lets go of every button and centres the sticks."""
 IDLE = _PACKET.pack(0, 0, 0, 0, 0)
-"""Names no device, so it only uses up a frame."""
+"""This packet names no device, so it only uses up a frame."""
 
 _LONGEST_WAIT = 4  # for an end. Without a limit, left-right-left would fall a frame further behind at every turn
 
@@ -43,7 +43,10 @@ _OPPOSED = [{_CONTROLS[button] for button in pair} for pair in OPPOSITES]
 
 
 def _values(state: PadState) -> dict[Control, int]:
-    """The controls that are not at rest. Directions come first, since a game reads them when a button goes down."""
+    """Give the value of each control that is not at rest.
+
+    Directions come first, since a game reads them when a button goes down.
+    """
     values = {}
     for stick, (x, y) in enumerate((state.left, state.right)):
         for axis, tilt in enumerate((x, -y)):
@@ -53,12 +56,15 @@ def _values(state: PadState) -> dict[Control, int]:
 
 
 def _may_overlap(a: Control, b: Control) -> bool:
-    """A corner may be cut by a frame. Any other chord that was not asked for could mean something to the game."""
+    """Tell whether two controls may be down together unasked.
+
+    A corner may be cut by a frame. Any other chord that was not asked for could mean something to the game.
+    """
     return a.device == b.device == _ANALOG or ({a, b} <= _DPAD and {a, b} not in _OPPOSED)
 
 
 class Packer:
-    """Starts from a pad at rest, and counts what it could not put right."""
+    """A packer starts from a pad at rest, and counts what it could not put right."""
 
     def __init__(self) -> None:
         self._values: dict[Control, int] = {}
@@ -69,7 +75,7 @@ class Packer:
         self.resized = 0
 
     def pack(self, state: PadState, backlog: int) -> list[bytes]:
-        """The packets that lead to `state`, when `backlog` earlier ones are still in RetroArch's queue."""
+        """Give the packets that lead to `state`, when `backlog` earlier ones are still in RetroArch's queue."""
         values = _values(state)
         slots: dict[int, bytes] = {}
         ends = self._place_ends(values, backlog, slots)

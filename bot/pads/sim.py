@@ -1,4 +1,4 @@
-"""The pad that needs no device. The live view shows what it holds."""
+"""The simulated pad needs no device. The live view shows what it holds."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from bot.gamepad import NEUTRAL, PadState
 
 
 class SimPad:
-    """Keeps the last state sent."""
+    """This pad only keeps the last state sent."""
 
     def __init__(self) -> None:
         self.state = NEUTRAL

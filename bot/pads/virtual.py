@@ -1,6 +1,6 @@
-"""A gamepad that the operating system takes for a real one, made by vgamepad 0.2.0.
+"""The virtual pad is a gamepad that the operating system takes for a real one. It is made by vgamepad 0.2.0.
 
-vgamepad drives uinput on Linux and ViGEmBus on Windows. What it really does, and this file allows for:
+vgamepad drives uinput on Linux and ViGEmBus on Windows. This file allows for what it really does:
 
 - Importing it loads libevdev or connects to the driver, and so can fail. Nothing imports it before `open()`.
 - Making a pad plugs it in, and only dropping the last reference unplugs it.
@@ -26,9 +26,9 @@ from bot.errors import PadError, PadOpenError, PadUnavailableError, UsageError, 
 from bot.gamepad import NEUTRAL, Button, Direction, PadState
 
 NOTICE_S = 1.0
-"""How long a game gets to find a new pad."""
+"""A game gets this many seconds to find a new pad."""
 LINGER_S = 0.1
-"""How long the neutral state stays before the pad is unplugged: three polls at 30 frames a second."""
+"""The neutral state stays this long before the pad is unplugged: three polls at 30 frames a second."""
 
 _NO_SYSTEM = (
     "a virtual pad needs Windows or Linux, and this is {}. Play on one of those, or watch the run here with --pad sim."

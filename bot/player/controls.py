@@ -1,4 +1,4 @@
-"""Requests to stop, pause and go on: from signals, the keyboard, a closing console or another thread.
+"""Requests to stop, pause and go on come from signals, the keyboard, a closing console or another thread.
 
 A request only sets a flag, which the player reads between sleeps. Nothing is raised into the middle of a press or of
 the final release, unless the pad is stuck there.
@@ -22,13 +22,13 @@ _RELEASE_MS = 2000
 class Controls:
     def __init__(self) -> None:
         self.stop: str | None = None
-        """Why the run should stop."""
+        """This is the reason why the run should stop, or None while nothing has asked it to."""
         self.signal: int | None = None
         self.paused = False
         self.enters = 0
-        """Presses of Enter that no wait has used yet."""
+        """This counts the presses of Enter that no wait has used yet."""
         self.typed_ahead = False
-        """Whether an Enter that came before its wait counts. It does from a pipe, and not from a person."""
+        """If this is set, an Enter that came before its wait counts. It is set for a pipe, and not for a person."""
         self.no_more_keys = False
         self._blocking = False
         self.releasing = False
@@ -40,12 +40,12 @@ class Controls:
         """This makes `poll` read standard input even if that is a pipe."""
 
     def begin_run(self) -> None:
-        """Requests carry over from an earlier run on the same controls. Its release does not."""
+        """Prepare for a run. Requests carry over from an earlier run on the same controls, but its release does not."""
         self.releasing, self._release_began = False, None
         self.released.clear()
 
     def begin_release(self, clock: Clock) -> None:
-        """From now on, a signal breaks in only once the pad has had 2 s."""
+        """Note that the final release has begun. From now on, a signal breaks in only once the pad has had 2 s."""
         self.releasing, self._release_began = True, (clock, clock.now_ms())
 
     def on_signal(self, number: int, frame: FrameType | None) -> None:
@@ -62,7 +62,7 @@ class Controls:
 
     @contextlib.contextmanager
     def interruptible(self) -> Iterator[None]:
-        """Round a call that may block for long. A signal raises KeyboardInterrupt in it."""
+        """Wrap a call that may block for long, so that a signal raises KeyboardInterrupt in it."""
         self._blocking = True
         try:
             yield
@@ -94,7 +94,10 @@ def catching_signals(controls: Controls, release: Callable[[], None]) -> Iterato
 
 
 def on_console_event(event: int, controls: Controls, release: Callable[[], None], patience: float = 2) -> bool:
-    """Windows calls this on a new thread, and ends the process as soon as it returns."""
+    """Release the pad as the console closes.
+
+    Windows calls this on a new thread, and ends the process as soon as it returns.
+    """
     if event < 2:  # Ctrl+C and Ctrl+Break arrive as signals
         return False
     controls.stop = "the console closing"

@@ -1,4 +1,4 @@
-"""Keys typed in the terminal during a run: Space or P pauses and resumes, Q stops, Enter ends `wait: enter`."""
+"""Keys typed in the terminal control a run: Space or P pauses and resumes, Q stops, and Enter ends `wait: enter`."""
 
 from __future__ import annotations
 
@@ -11,13 +11,14 @@ from functools import partial
 from bot.player.controls import Controls
 
 Read = Callable[[], bytes | None]
-"""Gives what has been typed, without blocking, or None at the end of input."""
+"""A reader gives what has been typed, without blocking, or None at the end of input."""
 
 
 @contextlib.contextmanager
 def listening(controls: Controls, *, for_keys: bool) -> Iterator[None]:
-    """With `for_keys`, a terminal is read from the start. Otherwise input is left alone until Enter is awaited.
+    """Let the controls read the keyboard during the block.
 
+    With `for_keys`, a terminal is read from the start. Otherwise input is left alone until Enter is awaited.
     Each line of a pipe counts as Enter.
     """
     with contextlib.ExitStack() as undo:
@@ -98,7 +99,7 @@ else:
         import tty
 
         def in_front() -> bool:
-            """A background job that touches its terminal is frozen by the system."""
+            """Tell whether this job is in front. The system freezes a background job that touches its terminal."""
             try:
                 return os.tcgetpgrp(descriptor) == os.getpgrp()
             except OSError:  # not this process's controlling terminal, so there is no such rule

@@ -1,4 +1,4 @@
-"""The run log: one JSON object a line, for each change of state."""
+"""The run log has a line for each change of state, and each line is one JSON object."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _Entry = tuple[PadState, float, float, int]
 
 
 class RunLog:
-    """An earlier log of the same name is kept, as NAME.1.jsonl or the next free number.
+    """A run log keeps an earlier log of the same name, as NAME.1.jsonl or the next free number.
 
     Making this finds what is wrong with the path. No file is moved until `begin`. From then on, only the log's
     own thread touches the file, so a slow disk or a pipe that nobody reads costs lines and never time.
@@ -110,7 +110,7 @@ class RunLog:
         return next(name for name in names if not os.path.lexists(name))
 
     def _open(self) -> None:
-        """A FIFO that has no reader yet stays unopened."""
+        """Open the file for appending. A FIFO that has no reader yet stays unopened."""
         try:
             self._file = FileIO(self._path, "a", opener=_open_without_waiting)
         except OSError as error:
@@ -136,7 +136,7 @@ class RunLog:
             self._close_file()
 
     def _put(self, file: FileIO, line: bytes) -> bool:
-        """This gives whether the line was written. It takes one write, so that a killed run leaves whole lines."""
+        """Write a line, and tell whether that worked. It takes one write, so that a killed run leaves whole lines."""
         done = 0
         try:
             while done < len(line) and not self._abandoned.is_set():

@@ -1,4 +1,4 @@
-"""Bodies: the spheres on a stage that hooks react to."""
+"""Bodies are the spheres on a stage that hooks react to."""
 
 from __future__ import annotations
 
@@ -43,11 +43,11 @@ class BodySpec:
 
     @property
     def sensed_names(self) -> tuple[str, ...]:
-        """The names of the sensor's values that say where it is."""
+        """Give the names of the sensor's values that say where the body is."""
         return tuple(part for part in self.at or () if isinstance(part, str))
 
     def placed(self, sensed: Mapping[str, float]) -> tuple[float, float, float] | None:
-        """Give where it stands, or None without readings that say so and are within the limit on numbers."""
+        """Give where the body stands, or None without readings that say so and are within the limit on numbers."""
         x, y, z = (sensed.get(part) if isinstance(part, str) else part for part in self.at or (0, 0, 0))
         if x is None or y is None or z is None or max(abs(x), abs(y), abs(z)) > limits.NUMBER:
             return None

@@ -1,4 +1,4 @@
-"""A stage file read by itself. The names and beats in its routines are checked only once a sequence uses it."""
+"""A stage file can be read by itself. The names and beats in its routines are checked only once a sequence uses it."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from bot.sequence.stage import Definitions, Stage, read_stage
 
 
 def is_stage_file(source: Source) -> bool:
-    """Whether it has a key that only a stage has, and neither `steps` nor `stage`."""
+    """Tell whether the file has a key that only a stage has, and neither `steps` nor `stage`."""
     try:
         node = parse(source)
     except Misread:
@@ -23,7 +23,7 @@ def is_stage_file(source: Source) -> bool:
 
 
 def read_stage_file(source: Source) -> Stage:
-    """Raises SequenceError with its faults."""
+    """Read a stage file by itself, or raise SequenceError with its faults."""
     reading = Reading(stage_files={Path(os.path.realpath(source.path)): None})
     try:
         node = parse(source)

@@ -1,4 +1,4 @@
-"""From text as people type it to the YAML that they meant.
+"""Mending turns text as people type it into the YAML that they meant.
 
 Only structure is touched: full-width and look-alike dashes, colons, commas, brackets, quotes and spaces; a space left
 out after a colon or a dash; a point in parentheses. Plain values are copied as typed, so names keep their text, and
@@ -31,11 +31,11 @@ _PARENTHESES = re.compile(r"\([-+ー\d\s.,;/xyz=:]+\)")
 _FLOW_STOP = re.compile(r"[,\[\]{}:(]| +#|$")
 _KEY_AHEAD = re.compile(r" *(?:[^ ,:\]}]+ *:|[\]}]|$)")
 _LONGEST_LINE = 2**21
-"""Of those that are scanned. A longer one was written by a program, and goes to YAML as it is."""
+"""No longer line than this is scanned. Such a line was written by a program, and goes to YAML as it is."""
 
 
 def mend(source: Source) -> str:
-    """The text for the YAML parser. Fills in `source.columns`."""
+    """Give the text for the YAML parser, and fill in `source.columns`."""
     text = with_lf(source.text.rstrip("\x1a\0"))
     source.columns.clear()
     if text.isascii() and not text.encode().translate(None, _HARMLESS) and not any(t.search(text) for t in _TIGHT):
@@ -103,14 +103,14 @@ class _Scanner:
         self._at += instead_of
 
     def _spaces(self, wide: int = 1) -> bool:
-        """Pass over spaces. Gives False if the line ends there, or a comment follows."""
+        """Pass over spaces. Give False if the line ends there, or a comment follows."""
         while self._shadow.startswith(" ", self._at):
             typed = self._typed[self._at]
             self._put("" if typed in INVISIBLE else " " * wide if typed == "\u3000" else " ")
         return self._at < len(self._shadow) and self._shadow[self._at] != "#"
 
     def _mark(self, mark: str) -> None:
-        """A dash or a colon, and the space that must follow it."""
+        """Write a dash or a colon, and the space that must follow it."""
         self._put(mark)
         if self._at < len(self._typed) and (self._shadow[self._at] != " " or self._typed[self._at] in INVISIBLE):
             self._put(" ", 0)
@@ -144,7 +144,7 @@ class _Scanner:
         return None
 
     def _end(self, *, typed_only: bool = False) -> int:
-        """Where the line's comment starts."""
+        """Give where the line's comment starts, or the line's end if it has none."""
         comments = _COMMENT.finditer(self._shadow, self._at)
         found = (c.start() for c in comments if not typed_only or self._typed[c.end() - 1] == "#")
         return next(found, len(self._shadow))
@@ -186,7 +186,7 @@ class _Scanner:
         return True
 
     def _quoted(self) -> None:
-        """A straight quote ends only at a straight one. A curly one ends at any."""
+        """Copy a quoted value. A straight quote ends only at a straight one, and a curly one ends at any."""
         straight = self._quote.translate(_SHADOW)
         text = self._typed if self._quote == straight else self._shadow
         inside = r'(?:[^"\\]|\\.?)*+' if straight == '"' else r"(?:[^']|'')*+"

@@ -1,4 +1,4 @@
-"""Numbers and durations, from text. Both are exact fractions, so that ties round the same way everywhere."""
+"""Numbers and durations are read from text as exact fractions, so that ties round the same way everywhere."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ _LONGEST_TEXT = 80
 
 
 def parse_number(text: str) -> Fraction:
-    """Read `2`, `-0.5`, `010`, `1e3`, `1/3`, `1 1/2`, `1½` or `1,5`. Raises ValueError with the message to show."""
+    """Read `2`, `-0.5`, `010`, `1e3`, `1/3`, `1 1/2`, `1½` or `1,5`, or raise ValueError with the message to show."""
     match = _NUMBER.fullmatch(fold(text).translate(_FROM_KATAKANA)) if len(text) <= _LONGEST_TEXT else None
     if not match:
         raise ValueError(f"{quoted(text)} is not a number. Write one such as 3, -2.5 or 1/3.")
@@ -47,7 +47,7 @@ def parse_number(text: str) -> Fraction:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Duration:
-    """A length of time as written. Frames and beats get their length from the sequence's rate and tempo."""
+    """A duration is a time as written. Frames and beats get their length from the sequence's rate and tempo."""
 
     text: str
     ms: Fraction = Fraction(0)
@@ -90,7 +90,7 @@ _UNITS = {
 
 @lru_cache(maxsize=4096)
 def parse_duration(text: str) -> Duration:
-    """Read `250ms`, `1.5 s`, `30f`, `2beats`, `1min 30s` or `1:30.5`. Raises ValueError with the message to show."""
+    """Read `250ms`, `1.5 s`, `30f`, `2beats`, `1min 30s` or `1:30.5`, or raise ValueError with the message to show."""
     plain = fold(text[: _LONGEST_TEXT + 1]).translate(_FROM_KATAKANA)
     if clock := _CLOCK.fullmatch(plain):
         hours, minutes, seconds = (part or "0" for part in clock.groups())

@@ -1,4 +1,4 @@
-"""From a path to text, whatever the file's encoding and the machine's locale."""
+"""This module reads a file as text, whatever the file's encoding and the machine's locale."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def read_source(path: Path) -> Source:
 
 
 def source_of(path: Path, data: bytes) -> Source:
-    """The source holds the text of `data`, with the encoding and the byte order mark that write it back."""
+    """Decode `data` into a source, which keeps the encoding and the byte order mark that write it back."""
     matches = from_bytes(
         data,
         cp_isolation=_ENCODINGS,

@@ -1,4 +1,4 @@
-"""Characters that look alike, and names that differ only by them or by letter case."""
+"""This module matches characters that look alike, and names that differ only by them or by letter case."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ _ALIKE = {
 }
 TO_ASCII = {ord(c): plain for plain, alike in _ALIKE.items() for c in alike}
 TO_ASCII |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # the full-width forms
-"""One for one. NFKC would do more harm than good here: it turns 1½ into 11/2 and 2² into 22."""
+"""The table maps characters one for one. NFKC would do more harm than good: it turns 1½ into 11/2 and 2² into 22."""
 
 INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\ufe0e\ufe0f\xad"
 _CYRILLIC, _GREEK = "АВЕКМНОРСТХУЅІаеорсхуѕі", "ΑΒΕΖΗΙΚΜΝΟΡΤΧΥον"
@@ -29,7 +29,7 @@ _SAME_MEANING = ("<font>", "<narrow>", "<square>", "<compat>")  # 𝟖, ﾌﾚ�
 
 
 def fold(text: str) -> str:
-    """The plain, lower-case form of a word or a number."""
+    """Give the plain, lower-case form of a word or a number."""
     if text.isascii():
         return text.strip().lower().replace("\t", " ")
     plain = (
@@ -39,7 +39,7 @@ def fold(text: str) -> str:
 
 
 class Names(dict[str, T]):
-    """Things by the names that people gave them. It is not changed once it has been searched."""
+    """This mapping holds things by the names that people gave them. It is not changed once it has been searched."""
 
     @cached_property
     def _by_fold(self) -> dict[str, str | None]:
@@ -49,7 +49,7 @@ class Names(dict[str, T]):
         return found
 
     def spelling(self, name: str) -> str | None:
-        """The name itself if it is here, or else the only one that folds to the same."""
+        """Give the name itself if it is here, or else the only one that folds to the same."""
         return name if name in self else self._by_fold.get(fold(name)) if self else None
 
     def find(self, name: str) -> T | None:

@@ -1,4 +1,4 @@
-"""The link's frames and messages, with no I/O."""
+"""This module encodes and decodes the link's frames and messages. It does no I/O."""
 
 from __future__ import annotations
 
@@ -76,7 +76,7 @@ def encode(kind: int, sequence: int, body: bytes = b"") -> bytes:
 
 
 class Decoder:
-    """Finds the good frames in a stream of bytes, however it is cut up or damaged."""
+    """The decoder finds the good frames in a stream of bytes, however it is cut up or damaged."""
 
     def __init__(self) -> None:
         self._unfinished = b""

@@ -1,4 +1,4 @@
-"""One request and its answer, repeated until it gets through."""
+"""The link sends one request at a time, and repeats it until its answer gets through."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class Link:
         raise PadOpenError(f"nothing on {self.name} answers as the adapter's firmware. {_FLASH}, or check the port.")
 
     def exchange(self, kind: Kind, body: bytes = b"", give_way: Callable[[], bool] = lambda: False) -> Status | None:
-        """Gives None only if `give_way` said to stop waiting."""
+        """Send a request, and give the status that answers it, or None if `give_way` said to stop waiting."""
         request = self._number(kind, body)
         for _ in range(_TRIES):
             answer = self._ask(request, _ANSWER_S, give_way)

@@ -1,4 +1,4 @@
-"""`--pad serial:PORT`, or `serial:PORT,analog` to press the Analog button first."""
+"""`--pad serial:PORT` plays through the adapter. `serial:PORT,analog` presses the Analog button first."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ class SerialPad:
             raise
 
     def close(self) -> None:
-        """Returns once every state has arrived, since `send` only posts them. Raises if the link failed first."""
+        """Close once every state has arrived, since `send` only posts them. Raise if the link failed first."""
         self._shut()
         if self._sender and self._sender.error and not self._reported:
             self._reported = True
@@ -133,7 +133,7 @@ class SerialPad:
             sender.post(Request(Kind.QUEUE, self._bytes(state), min(remaining, MOST_POLLS)))
 
     def end_queue(self, rest: PadState = NEUTRAL) -> None:
-        """Nothing more will be queued for now. After the last poll, the pad shows `rest`."""
+        """Say that nothing more will be queued for now. After the last poll, the pad shows `rest`."""
         self._ended = True
         self._live.post(Request(Kind.END, self._bytes(rest)))
 
@@ -147,7 +147,7 @@ class SerialPad:
         self._wait(lambda: sender.is_idle)
 
     def polls_left(self) -> int:
-        """Of those queued, how many the console has yet to take."""
+        """Count the queued polls that the console has yet to take."""
         self.check()
         return max(0, self._queued - self._live.status.served)
 
@@ -155,7 +155,7 @@ class SerialPad:
         self._live.pause(paused)
 
     def notes(self, rate: float | None) -> list[str]:
-        """For the run's report."""
+        """Give the adapter's counts, and any warnings, for the run's report."""
         if not self._sender:
             return []
         status = self._sender.status

@@ -1,4 +1,4 @@
-"""Serial ports, through pyserial: opening one, naming what went wrong, and listing likely ones."""
+"""This module opens a serial port through pyserial, names what went wrong, and lists the likely ports."""
 
 from __future__ import annotations
 
@@ -55,7 +55,7 @@ class Port:
             self._serial.write(data)
 
     def read(self) -> bytes:
-        """What has arrived, after waiting briefly for the first byte."""
+        """Give what has arrived, after waiting briefly for the first byte."""
         with self._plugged_in():
             return self._serial.read(self._serial.in_waiting or 1)
         return b""
@@ -66,7 +66,10 @@ class Port:
 
 
 def explain_open_failure(name: str, error: Exception) -> str:
-    """On Windows the cause is only in the text, and "access denied" means that the port is in use."""
+    """Say why a port did not open, and what to do about it.
+
+    On Windows the cause is only in the text, and "access denied" means that the port is in use.
+    """
     code, text = getattr(error, "errno", None), str(error)
     if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO) or "FileNotFoundError" in text:
         return f"there is no serial port {name}. Plug the adapter in; `waypad doctor` lists the likely ports."
@@ -81,7 +84,7 @@ def explain_open_failure(name: str, error: Exception) -> str:
 
 
 def likely_ports() -> list[Finding]:
-    """None is opened, since that resets whatever board is there."""
+    """List the ports that may be the adapter. No port is opened, since that resets whatever board is there."""
     found = [
         Finding(f"serial:{port.device}", True, f"{port.description}: may be the adapter (it was not opened)")
         for port in sorted(list_ports.comports())

@@ -1,5 +1,5 @@
-"""Keeps the link busy from a thread of its own, so that the player never waits for USB and the adapter never goes
-without news.
+"""The sender keeps the link busy from a thread of its own, so that the player never waits for USB and the adapter
+never goes without news.
 
 Requests leave in the order in which they were posted. Entries wait for room in the adapter's queue, which is the
 link's flow control. With nothing to send, the sender asks for the status.
@@ -72,20 +72,20 @@ class Sender:
 
     @property
     def backlog(self) -> int:
-        """Requests that have not been answered yet."""
+        """Count the requests that have not been answered yet."""
         with self._lock:
             return len(self._outbox) + bool(self._in_flight)
 
     @property
     def states_lost(self) -> int:
-        """Those that were posted, and that a failure kept from being answered."""
+        """Count the states that were posted, and that a failure kept from being answered."""
         with self._lock:
             unanswered = [self._in_flight, *self._outbox] if self.error else []
         return sum(request.kind is Kind.STATE for request in unanswered if request)
 
     @property
     def is_idle(self) -> bool:
-        """Whether all that was posted has been delivered, and the queue has been played out."""
+        """Tell whether all that was posted has been delivered, and the queue has been played out."""
         with self._lock:
             busy = self._outbox or self._in_flight or self._waiting_polls
             return not busy and self.status.phase == Phase.DIRECT
