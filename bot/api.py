@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 import inspect
 import os
+import random
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,12 +25,14 @@ from bot.sequence.faults import SequenceError, Source
 from bot.sequence.loader import read_sequence
 from bot.sequence.model import Sequence
 from bot.sequence.source import read_source
+from bot.sequence.start import started
 
 if TYPE_CHECKING:
     from bot.player.performance import Options
     from bot.player.report import Report
 
 _MOST_SENSORS = 16
+Given = Mapping[str, object] | None
 
 
 def load(path: str | os.PathLike[str]) -> Sequence:
@@ -58,9 +61,16 @@ def rehearse(sequence: Sequence) -> Plan:
     return rehearsal
 
 
-def plan(sequence: Sequence) -> Iterator[Hold]:
-    """The holds, one at a time; an endless sequence gives them for ever. Raises SequenceError on reaching a fault."""
-    return iter(Plan(sequence))
+def plan(sequence: Sequence, *, variables: Given = None, assume: Given = None, seed: int = 0) -> Iterator[Hold]:
+    """Give the holds one at a time, for ever if it is endless. On reaching a fault, this raises SequenceError."""
+    return iter(Plan(started(sequence, variables, assume, seed)))
+
+
+def for_a_run(sequence: Sequence, variables: Given, assumed: Given, seed: int | None) -> Sequence:
+    """Unless it is given a seed, each run draws other numbers."""
+    if seed is None:
+        seed = random.SystemRandom().randrange(10**9) if sequence.uses_random else 0
+    return started(sequence, variables, assumed, seed)
 
 
 def play(
@@ -74,6 +84,9 @@ def play(
     max_ms: float | None = None,
     max_late_ms: float | None = None,
     log: str | os.PathLike[str] | None = None,
+    variables: Given = None,
+    seed: int | None = None,
+    overwrite_states: bool = False,
 ) -> Report:
     """Play a sequence on a pad: a name such as "virtual", or any object with `send(state)`.
 
@@ -85,7 +98,8 @@ def play(
     from bot.player.report import RunError
 
     options = Options(max_late_ms=max_late_ms, log=Path(log) if log else None, latency_ms=latency_ms)
-    options.sensors = make_sensors(sensor)
+    options.sensors, options.overwrite_states = make_sensors(sensor), overwrite_states
+    sequence = for_a_run(sequence, variables, None, seed)
     device = make_pad(pad)
     try:
         schedule = Schedule(sequence, Excerpt(start, until, max_ms), sensed=bool(options.sensors))
@@ -125,14 +139,16 @@ def _make_sensor(sensor: Any) -> AnySensor:
 
 
 def perform(schedule: Schedule, pad: AnyPad, options: Options, *, show: bool) -> Report:
-    """Play a schedule, with the live view on stderr if `show` is set."""
+    """Play a schedule, with the live view on stderr if `show` is set. What it says is printed either way."""
     from bot.pads.sim import SimPad
     from bot.player.performance import play_schedule
+    from bot.player.run import Watcher
+    from bot.views.live import only_speech, view_for
 
     with contextlib.ExitStack() as stack:
         if show:
-            from bot.views.live import view_for
-
             view = view_for(schedule, options.clock, is_sim=isinstance(pad, SimPad), keys=options.keyboard)
             options.watcher = stack.enter_context(view.showing())
+        elif type(options.watcher) is Watcher:
+            options.watcher = stack.enter_context(only_speech(schedule, options.clock).showing())
         return play_schedule(schedule, pad, options)

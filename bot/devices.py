@@ -6,7 +6,7 @@ does what it does here. Its constructor takes the text after the colon in `NAME:
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, Protocol
 
 from bot.errors import PadError, PadOpenError, SensorError, WaypadError
@@ -109,7 +109,25 @@ class Sensor:
         raise NotImplementedError
 
     def watch(self, memory: Mapping[str, Address]) -> None:
-        """This is called before `open`, and whenever a warp changes the stage's `memory`."""
+        """This is called before `open`, and whenever a warp changes the stage's `memory` or a pointer in it moves."""
+
+    def use_slots(self, slots: Collection[int]) -> None:
+        """This is called before `watch` and `open`, and only if the sequence has `load` or `save` steps.
+
+        `slots` are those that are written as plain numbers, from 0 to 255, and may be none. Raise UsageError for one
+        that the emulator lacks. From now on an empty `memory` is no error, and `read` still notices a lost emulator.
+        """
+
+    def load_state(self, slot: int) -> None:
+        """Load a save state, and return once a reading would show it. Never write to the game's memory to tell that.
+
+        It is called on the sensor's thread, between two readings, and may block for up to 10 s.
+        """
+        raise SensorError("this sensor cannot load a state. Use --sensor pine or --sensor retroarch.")
+
+    def save_state(self, slot: int) -> None:
+        """Save a state to this slot and no other, and return once it is captured. It is called as `load_state` is."""
+        raise SensorError("this sensor cannot save a state. Use --sensor pine or --sensor retroarch.")
 
     def open(self) -> None:
         """This is called after the pad has opened."""

@@ -21,6 +21,7 @@ from bot.gamepad import NEUTRAL
 from bot.geometry import Point, show_point
 from bot.planner.records import PlannedHold
 from bot.player.clock import Clock
+from bot.player.pointers import Follower
 from bot.player.run import Watcher
 from bot.player.sensor_reader import patience_of, read_values
 from bot.plugins import call
@@ -52,19 +53,20 @@ class _Fit(NamedTuple):
 class _Recorder(Watcher):
     """The recorder stands between the player and the sensor, and notes each position and when each walk began."""
 
-    def __init__(self, sensors: list[AnySensor], clock: Clock, watcher: Watcher) -> None:
+    def __init__(
+        self, sensors: list[AnySensor], memory: Mapping[str, Variable], clock: Clock, watcher: Watcher
+    ) -> None:
         self.seen: list[_Seen] = []
         self.presses: list[float] = []
         self._sensors, self._clock, self._watcher = sensors, clock, watcher
+        self._followers, self._memory = list(map(Follower, sensors)), memory
         self.patience_ms = max(map(patience_of, sensors))
         self._state = NEUTRAL
 
-    def watch(self, memory: Mapping[str, Variable]) -> None:
-        for sensor in self._sensors:
-            call(sensor, Sensor.watch, memory)
-
     def open(self) -> None:
-        for sensor in self._sensors:
+        """It has no `watch`, since it follows pointers itself and must see whole readings."""
+        for sensor, follower in zip(self._sensors, self._followers, strict=True):
+            follower.watch(self._memory)
             call(sensor, Sensor.open)
 
     def close(self) -> None:
@@ -73,7 +75,7 @@ class _Recorder(Watcher):
 
     def read(self) -> Mapping[str, float | None]:
         began = self._clock.now_ms()
-        values = {name: value for sensor in self._sensors for name, value in read_values(sensor).items()}
+        values = {name: value for follower in self._followers for name, value in read_values(follower).items()}
         if "x" not in values or "y" not in values:
             raise SensorError("the sensor gives no x and y. Put them under `memory` in a file, and name it in --stage.")
         if (x := values["x"]) is not None and (y := values["y"]) is not None and max(abs(x), abs(y)) <= limits.NUMBER:
@@ -90,7 +92,7 @@ class _Recorder(Watcher):
 
 
 def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
-    recorder = _Recorder(sensors, walker.options.clock, walker.options.watcher)
+    recorder = _Recorder(sensors, walker.stage.memory, walker.options.clock, walker.options.watcher)
     walker.walk(WAYS, sensors=[recorder], read_every_ms=_EVERY_MS, watcher=recorder)
     seen, presses = list(recorder.seen), recorder.presses
     if not seen:

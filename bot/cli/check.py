@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,27 +12,38 @@ from bot.api import load, rehearse
 from bot.cli.messages import say, say_remarks
 from bot.cli.options import (
     PATH,
+    Pairs,
+    assume_option,
     load_plugins,
     plugin_option,
+    seed_option,
+    set_option,
 )
 from bot.errors import UsageError, WaypadError
 from bot.formatting import plural, show_ms
 from bot.planner.plan import Plan
 from bot.sequence.faults import SequenceError
 from bot.sequence.lone_stage import is_stage_file, read_stage_file
+from bot.sequence.model import Sequence
 from bot.sequence.source import read_source
+from bot.sequence.start import started
 
 
 @click.command("check")
 @click.argument("files", metavar="FILE...", type=PATH, nargs=-1, required=True)
+@set_option
+@assume_option
+@seed_option
 @plugin_option
-def check(files: tuple[Path, ...], plugins: tuple[Path, ...]) -> None:
+def check(
+    files: tuple[Path, ...], variables: Pairs, assumed: Pairs, seed: int | None, plugins: tuple[Path, ...]
+) -> None:
     """Report every fault in sequence or stage files, without pressing anything."""
     load_plugins(plugins)
     status = 0
     for file in files:
         try:
-            plan = _rehearse(file)
+            plan = _rehearse(file, lambda sequence: started(sequence, variables, assumed, seed or 0))
         except WaypadError as error:
             say(error)
             status = max(status, 2 if isinstance(error, UsageError) else 1)
@@ -46,10 +58,10 @@ def check(files: tuple[Path, ...], plugins: tuple[Path, ...]) -> None:
     raise SystemExit(status)
 
 
-def _rehearse(file: Path) -> Plan | None:
-    """None for a sound stage file, which has nothing to plan."""
+def _rehearse(file: Path, start: Callable[[Sequence], Sequence]) -> Plan | None:
+    """Give None for a sound stage file, which has nothing to plan."""
     try:
-        return rehearse(load(file))
+        return rehearse(start(load(file)))
     except SequenceError:
         if not is_stage_file(source := read_source(file)):
             raise

@@ -6,13 +6,15 @@ import contextlib
 import sys
 
 from bot.errors import WaypadError, printable_lines
-from bot.formatting import show_ms
+from bot.formatting import plural, show_ms
 from bot.geometry import show_point
 from bot.planner.endless import HOUR_MS
 from bot.planner.plan import Plan
 from bot.planner.records import PlanFailure
 from bot.player.report import RunError
 from bot.sequence.faults import SequenceError
+
+_MOST_GUESSES = 10
 
 
 def say(message: object) -> None:
@@ -32,6 +34,12 @@ def say_remarks(plan: Plan, *, cut: bool = True) -> None:
         say(warning)
     if plan.first and plan.first.stage.unit:
         say(f"Starting at line {plan.first.line}: the character must stand at {show_point(plan.first.start)}.")
+    if cut and (guessed := plan.guessed):
+        for step in guessed[:_MOST_GUESSES]:
+            say(f"The plan guesses how `{step}` goes, at {step.where.source.path.name}:{step.where.line}.")
+        if len(guessed) > _MOST_GUESSES:
+            say(f"It guesses at {plural(len(guessed) - _MOST_GUESSES, 'more step')}.")
+        say("Only a sensor can tell. --assume NAME=VALUE stands in for one.")
     if cut and plan.was_cut:
         at = "one hour" if abs(plan.duration_ms - HOUR_MS) < 1000 else show_ms(plan.duration_ms)
         say(f"{plan.sequence.source.path} is endless or very long, so it was cut at {at} of game time.")

@@ -8,6 +8,8 @@ from bot.api import load
 from bot.cli.messages import say, say_remarks
 from bot.cli.options import (
     PATH,
+    Pairs,
+    assume_option,
     excerpt,
     file_argument,
     force_option,
@@ -15,10 +17,13 @@ from bot.cli.options import (
     load_plugins,
     max_time_option,
     plugin_option,
+    seed_option,
+    set_option,
     until_option,
 )
 from bot.errors import UsageError
 from bot.formatting import plural
+from bot.sequence.start import started
 
 
 @click.command("export")
@@ -29,6 +34,9 @@ from bot.formatting import plural
 @from_option
 @until_option
 @max_time_option
+@set_option
+@assume_option
+@seed_option
 @plugin_option
 def export(
     file: Path,
@@ -38,6 +46,9 @@ def export(
     start: str | None,
     until: str | None,
     max_time: str | None,
+    variables: Pairs,
+    assumed: Pairs,
+    seed: int | None,
     plugins: tuple[Path, ...],
 ) -> None:
     """Write a sequence as an emulator's input movie.
@@ -47,7 +58,7 @@ def export(
     from bot.movies.convert import export_movie
 
     load_plugins(plugins)
-    sequence = load(file)
+    sequence = started(load(file), variables, assumed, seed or 0)
     part = excerpt(sequence, start, until, max_time)
     plan, movie, warnings = export_movie(sequence, part, out, savestate=savestate, force=force)
     say_remarks(plan)

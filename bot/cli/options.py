@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from bot.errors import UsageError
+from bot.errors import UsageError, quoted
 from bot.planner.excerpt import Excerpt
 from bot.plugins import load_file
 from bot.sequence.model import Sequence
@@ -43,6 +43,22 @@ from_option = click.option(
 )
 until_option = click.option("--until", metavar="STEP", help="Stop before this label or line.")
 max_time_option = click.option("--max-time", metavar="TIME", help="Stop after this much game time, such as 8h.")
+
+
+def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    for text in given:
+        if "=" not in text:
+            raise UsageError(f"{option.opts[0]} {quoted(text)} gives no value. Write NAME=VALUE, as in boxes=5.")
+    return {name.strip(): value for name, _, value in (text.partition("=") for text in given)}
+
+
+_pairs_option = partial(click.option, metavar="NAME=VALUE", multiple=True, callback=_pairs)
+set_option = _pairs_option("--set", "variables", help="Start with this value of a variable. May be repeated.")
+assume_option = _pairs_option("--assume", "assumed", help="Stand in for a sensor's value. May be repeated.")
+seed_option = click.option(
+    "--seed", metavar="N", type=int, help="random() follows this. `run` picks one, and others take 0."
+)
+Pairs = dict[str, str]
 
 
 def load_plugins(files: tuple[Path, ...]) -> None:

@@ -9,12 +9,16 @@ from bot.api import load
 from bot.cli.messages import say, say_remarks
 from bot.cli.options import (
     PATH,
+    Pairs,
+    assume_option,
     excerpt,
     file_argument,
     from_option,
     load_plugins,
     max_time_option,
     plugin_option,
+    seed_option,
+    set_option,
     until_option,
 )
 from bot.cli.watching import redraw_on_save
@@ -27,6 +31,8 @@ from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
 from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
+from bot.sequence.start import started
+from bot.sequence.variables import listed
 
 
 @click.command("plan")
@@ -37,6 +43,9 @@ from bot.sequence.model import Sequence
 @from_option
 @until_option
 @max_time_option
+@set_option
+@assume_option
+@seed_option
 @plugin_option
 def plan(
     file: Path,
@@ -46,6 +55,9 @@ def plan(
     start: str | None,
     until: str | None,
     max_time: str | None,
+    variables: Pairs,
+    assumed: Pairs,
+    seed: int | None,
     plugins: tuple[Path, ...],
 ) -> None:
     """Show the schedule, with the left/right and up/down times of each leg."""
@@ -54,6 +66,7 @@ def plan(
     load_plugins(plugins)
 
     def draw(sequence: Sequence) -> None:
+        sequence = started(sequence, variables, assumed, seed or 0)
         _show(sequence, excerpt(sequence, start, until, max_time), as_json=as_json, svg=svg)
 
     if watch:
@@ -80,6 +93,8 @@ def _show(sequence: Sequence, part: Excerpt, *, as_json: bool, svg: Path | None)
             sys.stdout.writelines(line + "\n" for line in table_lines(planned, holds))
             end = f", ending at {show_point(planned.end)}" if sequence.stage.unit else ""
             print(f"\n{plural(planned.steps, 'step')} in {show_ms(planned.duration_ms)}{end}.")
+            if planned.variables:
+                print(f"Variables: {listed(planned.variables)}")
     sys.stdout.flush()
     say_remarks(planned)
     if planned.stopped:

@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
-from bot.api import load, make_pad, make_sensors, perform
+from bot.api import for_a_run, load, make_pad, make_sensors, perform
 from bot.cli.messages import say, say_remarks
 from bot.cli.options import (
     PATH,
+    Pairs,
+    assume_option,
     countdown_option,
     excerpt,
     file_argument,
@@ -17,7 +19,9 @@ from bot.cli.options import (
     option_ms,
     pad_option,
     plugin_option,
+    seed_option,
     sensor_option,
+    set_option,
     until_option,
 )
 from bot.errors import UsageError
@@ -35,6 +39,10 @@ from bot.planner.schedule import Schedule
 @from_option
 @until_option
 @max_time_option
+@click.option("--overwrite-states", is_flag=True, help="Let `save` steps replace the emulator's save states.")
+@set_option
+@assume_option
+@seed_option
 @plugin_option
 def run(
     file: Path,
@@ -47,6 +55,10 @@ def run(
     start: str | None,
     until: str | None,
     max_time: str | None,
+    overwrite_states: bool,
+    variables: Pairs,
+    assumed: Pairs,
+    seed: int | None,
     plugins: tuple[Path, ...],
 ) -> None:
     """Play a sequence. Space pauses and resumes; Q or Ctrl+C stops."""
@@ -54,17 +66,22 @@ def run(
 
     if latency and not sensors:
         raise UsageError("--latency does nothing without --sensor. Add a sensor, or leave it out.")
+    if assumed and sensors:
+        raise UsageError("--assume stands in for a sensor, and this run has one. Leave one of the two out.")
     load_plugins(plugins)
-    sequence = load(file)
+    sequence = for_a_run(load(file), variables, assumed, seed)
     options = Options(
         countdown_ms=option_ms("--countdown", countdown, sequence) or 0,
         max_late_ms=option_ms("--max-late", max_late, sequence),
         log=log,
         keyboard=True,
+        overwrite_states=overwrite_states,
         sensors=make_sensors(sensors),
         latency_ms=option_ms("--latency", latency, sequence),
     )
     device = make_pad(pad)
     schedule = Schedule(sequence, excerpt(sequence, start, until, max_time), sensed=bool(sensors))
     say_remarks(schedule.plan, cut=False)
+    if sequence.uses_random:
+        say(f"random() follows --seed {sequence.seed}.")
     say(perform(schedule, device, options, show=True))

@@ -14,10 +14,12 @@ from bot.sequence.faults import Fault, SequenceError, Source, in_order
 from bot.sequence.loader import collector_paused, read_sequence
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
+from bot.sequence.variables import listed
 
 CUT_MS = 120_000
 """Of an endless sequence."""
 _MOST_HOLDS = 50_000
+_MOST_CHANGES = 5000
 HOLD_NUMBERS = 10
 
 
@@ -94,10 +96,20 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews) -> Json:
         "holds": numbers,
         "events": [
             {"at_ms": event.at_ms, "hook": event.hook, "answer": event.answer, "point": event.position}
-            for event in (all_events(plan, holds) if sequence.hooks else ())
+            for event in all_events(plan, holds)[:_MOST_HOLDS]
         ],
+        "variables": _variables(plan, holds),
         "bodies": [_body(sequence, body, holds) for body in plan.all_bodies],
     }
+
+
+def _variables(plan: Plan, holds: list[PlannedHold]) -> list[Json]:
+    """Give the variables in words, from each time at which they change."""
+    if not plan.variables:
+        return []
+    changes = [next(same) for _, same in itertools.groupby(holds, lambda hold: id(hold.variables))]
+    moments = [*((hold.at_ms, hold.variables) for hold in changes[:_MOST_CHANGES]), (plan.duration_ms, plan.variables)]
+    return [{"at_ms": at_ms, "text": listed(variables)[:300]} for at_ms, variables in moments]
 
 
 def _numbers(holds: list[PlannedHold], steps: StepViews) -> tuple[list[PadState], list[float]]:

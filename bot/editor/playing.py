@@ -9,18 +9,20 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
-from bot.api import checked, make_pad, make_sensors, perform
+from bot.api import checked, for_a_run, make_pad, make_sensors, perform
 from bot.editor.planview import CUT_MS
 from bot.errors import PadError, UsageError, WaypadError
 from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
-from bot.planner.records import PlannedHold, Purpose, StepRun
+from bot.planner.records import Event, PlannedHold, Purpose, StepRun
 from bot.planner.schedule import Schedule
 from bot.player.performance import Options
 from bot.player.report import RunError
 from bot.player.run import Watcher
 from bot.sequence.faults import Source
 from bot.sequence.model import Sequence
+
+_LINES_KEPT = 5
 
 
 class Rig(NamedTuple):
@@ -65,6 +67,7 @@ class PageRun(Watcher):
         self.page = page
         self.options = Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False)
         self.options.sensors = make_sensors(rig.sensors)
+        self._said: list[str] = []
         self._start_ms = schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None
         self._state, self._status, self._report = "playing", "", ""
@@ -84,6 +87,9 @@ class PageRun(Watcher):
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         self._playing = hold, wall_ms
 
+    def happened(self, events: tuple[Event, ...]) -> None:
+        self._said = [*self._said, *(event.answer for event in events if event.is_spoken)][-_LINES_KEPT:]
+
     def status(self, text: str) -> None:
         self._status = text
 
@@ -96,9 +102,9 @@ class PageRun(Watcher):
         return IDLE | {
             "state": self._state,
             "at_ms": at_ms,
-            "status": self._status,
+            "status": self._status or (self._said[-1] if self._said and self._state == "playing" else ""),
             "awaits_enter": awaits_enter,
-            "report": self._report,
+            "report": "\n".join([*self._said, self._report]).strip(),
         }
 
 
@@ -114,7 +120,7 @@ class RunManager:
         self._lock = threading.Lock()
 
     def start(self, path: Path, text: str, here: Here, page: str) -> None:
-        sequence = checked(Source(path, text))
+        sequence = for_a_run(checked(Source(path, text)), None, None, None)
         schedule = Schedule(sequence, Excerpt(start=here.bookmark(sequence)), sensed=bool(self.rig.sensors))
         with self._lock:
             if page not in self.pages:

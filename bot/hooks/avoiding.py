@@ -11,7 +11,7 @@ from bot.geometry import Point, show_point
 from bot.geometry.detours import NoWay, Pathfinder
 from bot.geometry.obstacles import STAND, Disc, Move, Mover, Obstacles, Way
 from bot.hooks.contacts import chosen
-from bot.planner.interface import Answer, Body, Steer, Stop, View
+from bot.planner.interface import Answer, Blocked, Body, Steer, View
 
 _LOOK_AHEAD = 12  # ticks, while another hook steers or the target moves
 _SENSED_MARGIN = 3  # ticks of travel
@@ -53,7 +53,7 @@ class Avoider:
             try:
                 self._path = self._search(view, view.target)
             except NoWay as no_way:
-                return Steer(None) if view.following else Stop(self._explain(view.target, no_way), fault=True)
+                return Steer(None) if view.following else Blocked(self._explain(view.target, no_way), fault=True)
         if not self._path:  # less than a tick to go
             return Steer(view.stage.leg(view.position, view.target)[0][0]) if view.steered else None
         x, y = self._path[0][0]
@@ -69,7 +69,7 @@ class Avoider:
         same_goal = drift == 0 or (view.following and drift < math.dist(target, view.position) / 4)
         if not same_goal:
             self._goal, self._detours = target, self._detours if view.following else 0
-        if not (same_field and unbroken and same_goal and (not view.values or self._is_on_path(view))):
+        if not (same_field and unbroken and same_goal and self._is_on_path(view)):
             self._path.clear()
             self._cleared, self._clear_until = [], (None, -math.inf)
         elif self._path:
@@ -81,7 +81,7 @@ class Avoider:
 
     def _is_on_path(self, view: View) -> bool:
         """Tell whether the character is where the path has led it, which under a sensor it may not be."""
-        if not self._path or not _is_sensed(view):
+        if not self._path or not view.sensed:
             return True
         x_speed, y_speed = self._finder.obstacles.velocities[self._path[0][0]]
         self._expected = self._expected[0] + x_speed, self._expected[1] + y_speed
@@ -96,7 +96,7 @@ class Avoider:
             return not self._detours and all(
                 self._is_clear(view, [(_way(view, direction), 3)]) for direction in view.stage.velocities
             )
-        if not view.steered and not view.following and not _is_sensed(view):
+        if not view.steered and not view.following and not view.sensed:
             return bool(self._cleared) or self._leg_is_clear(view)
         self._cleared = []
         if self._detours > _HAND_BACKS or (self._clear_until[1] < 0 and not self._leg_is_clear(view, keep=False)):
@@ -127,7 +127,7 @@ class Avoider:
         for disc in self._finder.obstacles.near(*target, 0):
             if math.hypot(target[0] - disc.x, target[1] - disc.y) + view.within < disc.radius:
                 raise _Inside(disc.name, moving=False)
-        self._detours += not _is_sensed(view)
+        self._detours += not view.sensed
         self._expected = view.position
         self._cleared = []
         tick = view.stage.tick_ms
@@ -149,11 +149,11 @@ class Avoider:
             stage is self._stage
             and view.bodies is self._field[0]
             and view.following == self._field[1]
-            and not view.values
+            and not view.sensed
         ):
             return True
         self._stage = stage
-        key = view.bodies, view.following, stage.unit_ms, stage[:2], stage.diagonal, _is_sensed(view) and view.target
+        key = view.bodies, view.following, stage.unit_ms, stage[:2], stage.diagonal, view.sensed and view.target
         if key[0] is self._field[0] and key[1:] == self._field[1:]:
             return True
         bodies = [body for body in chosen(view.bodies, self._names) if body.name != view.following]
@@ -166,10 +166,6 @@ class Avoider:
 
 class _Inside(NoWay):
     pass
-
-
-def _is_sensed(view: View) -> bool:
-    return "x" in view.values
 
 
 def _way(view: View, direction: Direction | None) -> Way:
@@ -186,7 +182,7 @@ def _obstacles(view: View, bodies: list[Body]) -> Obstacles:
         xs, ys = zip(*body.route, strict=True)
         # Exact contact is a touch, and touching is judged in float32.
         radius = math.sqrt(reach**2 - body.z**2) + 1e-6 * (reach + max(map(abs, xs + ys)) + 1)
-        if _is_sensed(view) and view.target and view.stage.unit_ms:  # keep clear by as much as a reading may be off
+        if view.sensed and view.target and view.stage.unit_ms:  # keep clear by as much as a reading may be off
             room = math.inf if body.top_speed else math.dist(view.target, body.position) - radius
             radius += max(0, min(_SENSED_MARGIN * tick / min(view.stage.unit_ms), room / 2))
         if body.top_speed:

@@ -23,6 +23,8 @@ class Collision:
         def _avoided_is_not_collected(self) -> Collision.Settings:
             if self.collect and self.then == "avoid":
                 raise ValueError("a body that is avoided is never collected. Remove `collect`, or change `then`")
+            if self.then is None and not self.collect:
+                self.then = "stop"
             return self
 
     def __init__(self, with_: list[str] | None, then: str | list[Any] | None, collect: bool) -> None:

@@ -13,24 +13,33 @@ from bot.sequence.hooks import Condition, Duration, Steps
 
 class Watch(Hook):
     class Settings(BaseModel):
-        when: Condition = Field(description="A condition on the sensor's values, such as {hp: {below: 50}}.")
+        when: Condition = Field(description="A condition, such as `hp < 50`.")
         then: Literal["stop", "skip"] | Steps = Field("stop", description="What it leads to.")
         every: Duration | None = Field(None, description="React again this often while it stays true.")
+        for_: Duration = Field(0, description="It must stay true for this long first.")
         unknown: Literal["fail", "ignore"] = Field("fail", description="If it cannot tell for the stage's `patience`.")
 
-    def __init__(self, when: Condition, then: str | list[Any], every: float | None, unknown: str = "fail") -> None:
+    def __init__(
+        self, when: Condition, then: str | list[Any], every: float | None, unknown: str = "fail", for_: float = 0
+    ) -> None:
         self._when, self._then, self._ignores_unknown = when, then, unknown == "ignore"
         self._every = math.inf if every is None else every
+        self._for = for_
+        self._true_since: float | None = None
         self._reacted_at: float | None = None
         self._unknown_since: float | None = None
 
     def decide(self, view: View) -> Answer:
         truth = self._when.truth(view.values)
         if truth is None and (names := [name for name in self._when.names if name in view.unknown]):
+            self._true_since = None
             return self._bear_with(names, view)  # an occasion goes on through it, so a flicker sets nothing off again
         self._unknown_since = None
         if not truth:
-            self._reacted_at = None
+            self._reacted_at = self._true_since = None
+            return None
+        self._true_since = view.time_ms if self._true_since is None else self._true_since
+        if view.time_ms - self._true_since < self._for - 1e-3:
             return None
         if self._reacted_at is not None and view.time_ms - self._reacted_at < max(self._every, 1e-3):
             return None

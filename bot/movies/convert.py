@@ -61,9 +61,15 @@ def _record(sequence: Sequence, excerpt: Excerpt) -> tuple[Plan, Movie]:
             movie.add(hold.state, hold.frames or 0)
     except MovieError as error:
         raise UsageError(f"cannot export {sequence.source.path}: {error} with --from, --until or --max-time.") from None
+    message = "a movie reads no sensor, so it cannot tell how this step goes. Give the value, as in --assume hp=50."
+    faults = [Fault(step.where, message) for step in plan.guessed if step not in plan.unassumed]
+    for word, uses in sequence.needs.items():
+        faults += (Fault(place, f"a movie cannot `{word}`. Leave this step out.") for place, _ in uses)
     if plan.unassumed:
         message = "a movie cannot wait for a person or a sensor. Say how long this step takes, as in `assume: 5s`."
-        raise SequenceError(Fault(step.where, message) for step in plan.unassumed)
+        faults += (Fault(step.where, message) for step in plan.unassumed)
+    if faults:
+        raise SequenceError(faults)
     if plan.stopped:
         raise plan.stopped
     return plan, movie
@@ -74,7 +80,7 @@ def _export_warnings(sequence: Sequence) -> list[str]:
     rate = sequence.stage.rate or 0
     if all(abs(rate / usual - 1) > 0.01 for usual in RATES.values()):
         warnings.append(f"the emulator plays 60 or 50 frames a second, and the stage's rate is {float(rate):g}.")
-    if sequence.sensed:
+    if sequence.sensed.keys() - sequence.assumed.keys():
         warnings.append("a movie reads no sensor: conditions take their `assume` time, and `watch` never reacts.")
     return warnings
 

@@ -115,6 +115,11 @@ class Actor:
                 self.aim(position)
         self._seen_ms = taken_ms if seen else None
 
+    @property
+    def unseen_for(self) -> float:
+        """The last reading shows nothing of this much time before now."""
+        return self._clock.now - self._shown_until
+
     def on_its_way(self, doubt: float = 0) -> Point:
         """Give the travel that the reading does not show yet. With `doubt`, give the most if the lag is that longer."""
         since, x, y = self._shown_until - doubt, 0.0, 0.0

@@ -1,51 +1,128 @@
-"""This is how a step waits for a condition: by the readings if there are any, and otherwise by what it assumes."""
+"""This is how a step waits for a condition: by the readings, by the variables, or else by what it assumes."""
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator
+import contextlib
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from bot.planner.records import Action, Purpose, StepFailure, StepRun
+from bot.planner.records import Action, Guard, Purpose, Request, StepFailure, StepRun
+from bot.planner.scope import Finding
 from bot.planner.timebase import INSTANT
-from bot.sequence.conditions import Condition
+from bot.sequence.conditions import Condition, Formula
 from bot.sequence.quantities import Duration
 
 if TYPE_CHECKING:
-    from bot.planner.task import Request, Task
+    from bot.planner.task import Task
 
 
 class Awaited:
-    """A step that began blind, before --from, goes by the readings as soon as there are some."""
+    """A step that began blind, before --from, goes by the readings as soon as there are some.
 
-    def __init__(self, task: Task, condition: Condition, run: StepRun, assume: Duration | None) -> None:
-        self._task, self._condition, self._run = task, condition, run
-        self._is_stated = assume is not None
-        self._assumed = 0 if task.readings.live else task.assumed_length(assume, run.step)
-        self._assumed_end = task.clock.now + self._assumed
+    A plan tells of a guess in an event, unless that would be `quiet` and the condition is a mapping.
+    """
 
-    def is_met(self, *, guess: bool) -> Generator[Request, None, bool]:
+    def __init__(
+        self, task: Task, condition: Condition, run: StepRun, assume: Duration | None, *, quiet: bool = False
+    ) -> None:
+        self._task, self._scope, self._condition, self._run = task, task.scope, condition, run
+        self._is_stated, self._is_quiet = assume is not None, quiet and not isinstance(condition, Formula)
+        self._has_told = self._was_met = False
+        sensed = self._scope.from_the_game(condition.names)
+        self._needs_sensor = bool(sensed)
+        lacking = [name for name in sensed if name not in task.sequence.assumed]
+        self._can_work_out = len(lacking) < len(condition.names) or not lacking or condition.uses_clock
+        self._began = task.clock.now
+        self._assumed = task.wait_length(assume) if assume and lacking and not task.readings.live else 0
+
+    def _truth(self) -> bool | None:
+        """Give None if a plan has to guess."""
+        if self._task.readings.live:
+            return bool(self._scope.truth(self._condition))
+        return self._scope.truth(self._condition) if self._can_work_out else None
+
+    def _guessing(self, text: str) -> None:
+        if self._is_stated or self._has_told:
+            return
+        self._has_told = True
+        self._task.progress.note_unassumed(self._run.written)
+        if not self._is_quiet:
+            self._task.story.tell(self._run, f"{text}, until {self._condition}", is_guess=True)
+
+    def is_met(self, *, guess: bool) -> Finding[bool]:
         """With no reading and no `assume` to go by, the answer is `guess`."""
-        task = self._task
-        if not task.readings.live:
-            return task.clock.now >= self._assumed_end - INSTANT if self._is_stated else guess
-        yield from task.look()
-        return self._condition(task.readings.values)
+        yield from self._scope.look_for(self._condition.names)
+        if (truth := self._was_met or self._truth()) is not None:
+            return truth
+        self._guessing("runs once" if not self._run.step.varies else "one pass")
+        return self._task.clock.now >= self._began + self._assumed - INSTANT if self._is_stated else guess
+
+    def is_met_at_once(self, *, is_whole: bool) -> Finding[bool]:
+        """Tell whether the step need not begin. If a plan cannot tell, one that `is_whole` runs for its own length."""
+        yield from self._scope.look_for(self._condition.names)
+        if (truth := self._was_met or self._truth()) is None and is_whole:
+            self._guessing("runs whole")
+        return bool(truth)
 
     def wait(self) -> Iterator[Request]:
         task = self._task
-        if not task.readings.live:
-            task.checks.time_passed()  # it may, whatever is assumed
-            yield Action(self._run, self._assumed, Purpose.WAIT)
-            return
-        while not (yield from self.is_met(guess=True)):
+        while True:
+            yield from self._scope.look_for(self._condition.names)
+            if truth := self._truth():
+                return
+            if truth is None:
+                self._guessing("no wait")
+                task.checks.time_passed()  # it may, whatever is assumed
+                yield Action(self._run, self._assumed - (task.clock.now - self._began), Purpose.WAIT)
+                return
             task.give_up_if_the_walk_has_ended()
-            yield task.tick(self._run)
+            yield task.tick(self._run, follows_game=self._needs_sensor)
 
-    def overdue(self, timeout: Duration) -> StepFailure | None:
-        """Give the step's failure, unless the condition is met."""
-        values = self._task.readings.values
-        if self._condition(values):
+    @property
+    def follows_game(self) -> bool:
+        return self._needs_sensor and self._task.readings.live
+
+    def length_left(self) -> float | None:
+        """Give how much longer a step with no length of its own lasts, or None if the condition will end it."""
+        if self._truth() is not None:
             return None
-        waited = f"it waited until {self._condition.as_clause()}, but {self._condition.found(values)}"
-        message = f"timed out after {timeout}: {waited}. Allow a longer `timeout`, or check the address."
-        return StepFailure(self._run.step.where, message)
+        self._guessing("no time")
+        self._task.checks.time_passed()
+        return self._assumed - (self._task.clock.now - self._began)
+
+    def limited(self, timeout: Duration | None) -> contextlib.AbstractContextManager[object]:
+        """Once the time is up, the block fails at any tick that finds the condition unmet, even in a hook's steps."""
+        if not timeout:
+            return contextlib.nullcontext()
+
+        def overdue() -> StepFailure | None:
+            if self._was_met or self._truth() is not False:
+                return None
+            waited = f"it waited until {self._condition.as_clause()}, but {self._condition.found(self._scope.values)}"
+            message = f"timed out after {timeout}: {waited}. Allow a longer `timeout`, or check the address."
+            return StepFailure(self._run.step.where, message)
+
+        due = self._task.timebase.at_least(self._began + self._task.timebase.exact(timeout))
+        return self._task.guarded(Guard(due, overdue, self._needs_sensor, self._can_work_out, is_urgent=True))
+
+    def ending_the_block(self) -> contextlib.AbstractContextManager[object]:
+        """The block ends at the first tick that meets the condition. It lets a hook's steps finish."""
+
+        def is_met() -> bool:
+            self._was_met = bool(self._truth())
+            return self._was_met
+
+        guard = Guard(self._began, is_met, self._needs_sensor, self._can_work_out, is_urgent=True, spares_hooks=True)
+        return self._task.guarded(guard)
+
+    def remembering(self) -> contextlib.AbstractContextManager[object]:
+        """If any tick of the block meets the condition, it counts as met from then on."""
+
+        def remember() -> None:
+            self._was_met = self._was_met or bool(self._truth())
+
+        return self._task.guarded(Guard(self._began, remember, self._needs_sensor, self._can_work_out))
+
+    @property
+    def was_met(self) -> bool:
+        return self._was_met

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 
 from bot.gamepad import NEUTRAL, OPPOSITES, Button, PadState
 from bot.sequence import limits
 from bot.sequence.faults import Fault, Place, SequenceError
 
-_MOST_IDLE_PASSES = 1000
 _NO_TIME = (
     "a pass of this loop takes no time, so repeating it does nothing. Add a wait or a press, or a second waypoint."
+)
+_ONLY_COUNTS = (
+    f"this loop has made the limit of {limits.COUNTING_PASSES:,} passes with no time passing. "
+    "Add a wait or a press, or check what should end it."
 )
 
 
@@ -21,6 +25,8 @@ class Faults:
         self._keep_going = keep_going
         self._found: dict[tuple[int, int, int, str], Fault] = {}
         self.has_errors = False
+        self.is_softened = False
+        self.softened_errors: list[Fault] = []
 
     def __iter__(self) -> Iterator[Fault]:
         return iter(self._found.values())
@@ -28,7 +34,21 @@ class Faults:
     def warn(self, place: Place, topic: str, message: str) -> None:
         self._note(Fault(place, message, warning=True), topic)
 
+    @contextlib.contextmanager
+    def softened(self, *, when: bool = True) -> Iterator[None]:
+        """The block follows a guess, so its errors are warnings."""
+        before, self.is_softened = self.is_softened, self.is_softened or when
+        try:
+            yield
+        finally:
+            self.is_softened = before
+
     def error(self, place: Place, topic: str, message: str) -> None:
+        if self.is_softened:
+            warning = Fault(place, f"if the run goes as the plan guesses, it fails: {message}", warning=True)
+            if self._note(warning, f"guessed {topic}") is warning:
+                self.softened_errors.append(Fault(place, message))
+            return
         fault = self._note(Fault(place, message), topic)
         self.has_errors = True
         if not self._keep_going:
@@ -50,15 +70,16 @@ class Checks:
 
     def __init__(self, faults: Faults) -> None:
         self._faults = faults
-        self._shown = NEUTRAL
-        # These three cover what has happened since time last passed.
+        self.shown = NEUTRAL
+        # These cover what has happened since time last passed.
         self._pressed: dict[Button, Place] = {}
         self._released: set[Button] = set()
         self._idle_passes = 0
+        self._has_reckoned = False
 
     def showed(self, state: PadState, where: Place) -> None:
         """The pad has shown this state for a time."""
-        self._shown = state
+        self.shown = state
         if len(state.buttons) > 1:
             for pair in OPPOSITES:
                 if pair <= state.buttons:
@@ -67,7 +88,7 @@ class Checks:
         self.time_passed()
 
     def time_passed(self) -> None:
-        self._idle_passes = 0
+        self._idle_passes, self._has_reckoned = 0, False
         if self._pressed or self._released:
             self._pressed, self._released = {}, set()
 
@@ -75,8 +96,13 @@ class Checks:
         """A wait of less than a frame has gone by. It adds up, so its loop is not idle."""
         self._idle_passes = 0
 
+    def reckoned(self) -> bool:
+        """A step has counted or decided, so its loop is not idle. This tells whether passes are being counted."""
+        self._has_reckoned = True
+        return self._idle_passes > 1
+
     def tapped(self, buttons: frozenset[Button], where: Place) -> None:
-        if merged := buttons & self._shown.buttons:
+        if merged := buttons & self.shown.buttons:
             message = f"{min(merged)} is still down, so the game will see no new press. Release it and wait first."
             self._faults.warn(where, "merged", message)
 
@@ -94,9 +120,9 @@ class Checks:
 
     def pass_began(self, where: Place) -> None:
         self._idle_passes += 1
-        if self._idle_passes > _MOST_IDLE_PASSES:
-            raise self._faults.fatal(where, _NO_TIME)
+        if self._idle_passes > (limits.COUNTING_PASSES if self._has_reckoned else limits.IDLE_PASSES):
+            raise self._faults.fatal(where, _ONLY_COUNTS if self._has_reckoned else _NO_TIME)
 
     def looped_in_no_time(self, passes: float, where: Place) -> None:
-        if 1 < passes <= self._idle_passes:
+        if 1 < passes <= self._idle_passes and not self._has_reckoned:
             self._faults.error(where, "idle", _NO_TIME)

@@ -11,8 +11,8 @@ LONG = 500_000
 
 
 def is_endless(sequence: Sequence) -> bool:
-    """Tell whether it is too long to plan through, with `repeat: forever` or with a huge count."""
-    return sequence.performed > 2 * sequence.written + LONG
+    """Tell whether it is too long to plan through, as with `repeat: forever`, a huge count or an assumed value."""
+    return sequence.performed > 2 * sequence.written + LONG or bool(sequence.assumed)
 
 
 def stranded(sequence: Sequence) -> list[list[Step]]:

@@ -94,6 +94,8 @@ class Progress:
         self.reached_until = False
         self.unassumed: dict[Step, None] = {}
         """The length of these steps was not known, and they had no `assume`."""
+        self._left: set[Step] = set()
+        self._leads_there: dict[int, bool] = {}
         self.on_step: Callable[[StepRun], None] | None = None
         # A stranded start would otherwise be searched for through half a million steps.
         if self._from and (lost := {step for steps in stranded(sequence) for step in steps}):
@@ -117,7 +119,7 @@ class Progress:
         names: tuple[str | int, ...] = (line,) if lead and own else ()
         if lead and step.label:
             names = step.label, *names
-        uncounted = parent is not None and (parent.uncounted or parent.step.varies)
+        uncounted = parent is not None and (parent.uncounted or parent.step.varies or parent.written in self._left)
         counted = () if uncounted else names
         for name in counted:
             self._visits[name] = self._visits.get(name, 0) + 1
@@ -133,12 +135,42 @@ class Progress:
             resume = Resume(names[0], self._visits[names[0]], position)
         else:
             resume = parent.resume if parent else Resume(line, 1, position)
-        run = StepRun(step, line, self.steps, stage, position, resume, uncounted)
+        run = StepRun(step, step, line, self.steps, stage, position, resume, uncounted)
         if opens:
             self.first = run
         if self.on_step:
             self.on_step(run)
         return run
+
+    @property
+    def is_seeking(self) -> bool:
+        """Whether it is still on its way to the step that --from names."""
+        return self.start is None and self._from is not None
+
+    def leads_to_start(self, steps: list[Step] | None) -> bool:
+        """Tell whether the step that --from names is still to come, and lies among these or below them."""
+        if not (steps and self._from and self.start is None):
+            return False
+        if id(steps) not in self._leads_there:
+            name, source = self._from.name, self._sequence.source
+            self._leads_there[id(steps)] = any(
+                name in (step.label, step.where.source is source and step.where.line)
+                or any(map(self.leads_to_start, (*step.children(), *step.routines(self._sequence))))
+                for step in steps
+            )
+        return self._leads_there[id(steps)]
+
+    def note_left(self, step: Step) -> None:
+        """A `leave` has cut into this step, so visits inside it are no longer what --from would count."""
+        self._left.add(step)
+
+    def bound(self, steps: int, ms: float) -> None:
+        """End after this many steps or this much time."""
+        self._allowance, self.end = steps, self._timebase.nearest(self._timebase.from_ms(ms))
+
+    def moved_on(self) -> None:
+        """A loop that takes no time is counting, which has a limit of its own."""
+        self._work_by_then = self._work
 
     def note_unassumed(self, step: Step) -> None:
         if self.start is not None:

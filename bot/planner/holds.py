@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from operator import attrgetter
 
-from bot.gamepad import Direction
+from bot.gamepad import Button, Direction
 from bot.geometry import Point
 from bot.planner.context import Context
 from bot.planner.held import laid_over, with_actions
-from bot.planner.records import Action, Cut, Event, PlannedHold, Purpose
+from bot.planner.records import Action, Cut, PlannedHold, Purpose
 from bot.planner.timebase import INSTANT
 
 _NEARLY_OVER_MS = 250
@@ -18,24 +18,11 @@ _fields_of = attrgetter(*(field.name for field in fields(PlannedHold)))
 
 
 class HoldMaker:
-    """Holds and events are in the plan's own time, which begins at --from. Before that, none are made."""
+    """Holds are in the plan's own time, which begins at --from. Before that, none are made."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
         self._timebase, self._clock, self._progress = context.timebase, context.clock, context.progress
-        self._said: list[tuple[float, str, str, Point]] = []
-
-    def record(self, said: Iterable[tuple[str, str]]) -> None:
-        """Keep what hooks have answered at this instant, for the next hold."""
-        for hook, answer in said:
-            self._said.append((self._clock.now, hook, answer, self._context.actor.position))
-
-    def take_events(self) -> tuple[Event, ...]:
-        said, self._said, start = self._said, [], self._progress.start
-        if start is None:
-            return ()
-        to_ms = self._timebase.to_ms
-        return tuple(Event(to_ms(time - start), hook, answer, at) for time, hook, answer, at in said if time >= start)
 
     def make(
         self,
@@ -60,7 +47,6 @@ class HoldMaker:
             rest = with_actions(rest, (other for other in beside if other.remaining > length + INSTANT))
             follows_game = follows_game or any(other.follows_game for other in beside)
         context.checks.showed(state, action.run.step.where)
-        events = self.take_events() if self._said else ()
         if (start := self._progress.start) is None:
             return None
         at_ms = timebase.to_ms(self._clock.now - start)
@@ -75,14 +61,20 @@ class HoldMaker:
             direction,
             context.actor.position,
             end,
-            events,
+            context.story.take() if context.story.waiting else (),
+            context.store.variables,
             context.world.bodies,
             action.joins or bool(steered_by),
             steered_by,
             follows_game,
             rest,
             self._uncut(at_ms, (action, *beside)) if beside or action.cut is not Cut.FREELY else (),
+            self._side_taps(at_ms, beside) if beside else (),
         )
+
+    def _side_taps(self, now_ms: float, beside: Iterable[Action]) -> tuple[tuple[float, frozenset[Button]], ...]:
+        taps = [action for action in beside if action.purpose is Purpose.TAP]
+        return tuple([(now_ms + self._timebase.to_ms(tap.remaining), tap.buttons) for tap in taps])
 
     def shortened(self, hold: PlannedHold, length: float) -> PlannedHold:
         short = PlannedHold(*_fields_of(hold))  # the player may be reading the first, so it is not changed

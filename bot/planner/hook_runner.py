@@ -6,6 +6,7 @@ Asking changes nothing in the plan. The decision lists the effects, and the sche
 from __future__ import annotations
 
 import copy
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -13,10 +14,11 @@ from typing import Any
 from bot.errors import describe, printable, quoted, suggest
 from bot.gamepad import Direction
 from bot.planner.context import Context
-from bot.planner.interface import Answer, Do, Hook, Skip, StageView, Steer, Stop, View, stage_view
+from bot.planner.interface import Answer, Blocked, Do, Hook, Skip, StageView, Steer, Stop, View, stage_view
 from bot.planner.records import Action, PlanFailure
 from bot.planner.timebase import INSTANT
 from bot.plugins import own_method
+from bot.sequence.faults import Misread
 from bot.sequence.hooks import HookUse
 from bot.sequence.loader import steps_from_python
 from bot.sequence.steps import Step
@@ -29,13 +31,27 @@ _Methods = list[tuple[HookUse, Callable[[View], Answer]]]
 class Decision:
     steered_by: str | None = None
     direction: Direction | None = None
-    dos: tuple[list[Step], ...] = ()
+    dos: tuple[tuple[float, list[Step]], ...] = ()
+    """Each is a priority and steps, the highest first."""
     body_changes: tuple[tuple[list[str], list[str]], ...] = ()
     """Each is the bodies to remove, and those to restore."""
     skip: bool = False
     stop: Stop | None = None
+    stop_priority: float = -math.inf
     said: tuple[tuple[str, str], ...] = ()
     """Each is a hook's name and its answer in words, for the plan's events."""
+
+    @property
+    def has_steps(self) -> bool:
+        return bool(self.dos) and any(steps for _, steps in self.dos)
+
+    @property
+    def priority(self) -> float:
+        return self.dos[0][0]
+
+    def before(self, later: Decision) -> Decision:
+        """Join it with one of a lower priority that is still waiting."""
+        return Decision(dos=self.dos + later.dos, skip=self.skip or later.skip, stop=self.stop or later.stop)
 
 
 class _Nonsense(Exception):
@@ -53,8 +69,9 @@ class HookRunner:
     def __init__(self, context: Context) -> None:
         self._context = context
         hooks = [(use, self._build(use)) for use in context.sequence.hooks]
-        self._deciders: _Methods = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.decide))]
-        self._arrivers: _Methods = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.arrive))]
+        self._all_deciders = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.decide))]
+        self._all_arrivers = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.arrive))]
+        self._deciders, self._arrivers, self._above = self._all_deciders, self._all_arrivers, -math.inf
         self._did_at: dict[int, float] = {}
         self._steering: tuple[str, Direction | None] | None = None  # only a change of steering is an event
         self._unused: list[Decision | None] = []
@@ -68,6 +85,14 @@ class HookRunner:
             return use.hook(**{name: _fresh(value) for name, value in use.settings.items()})
         except (Exception, SystemExit) as error:
             raise PlanFailure(use.where, f"the hook {quoted(use.name)} did not start: {describe(error)}") from error
+
+    def above(self, priority: float) -> HookRunner | None:
+        """From now on, ask only the hooks with a higher priority than this. If there are none, give None."""
+        if priority != self._above:
+            self._above = priority
+            self._deciders = [pair for pair in self._all_deciders if pair[0].priority > priority]
+            self._arrivers = [pair for pair in self._all_arrivers if pair[0].priority > priority]
+        return self if self._deciders else None
 
     def decide(self, action: Action) -> Decision | None:
         if self._unused:
@@ -107,9 +132,10 @@ class HookRunner:
             goal.body if goal else None,
             actor.trail(afresh=afresh),
             world.bodies,
-            readings.values,
+            context.store.values,
             self._stage_view,
             readings.unknown,
+            bool(readings.position_names),
         ]
         view: View | None = None
         decision, walkable = None, self._stage_view.velocities
@@ -131,9 +157,15 @@ class HookRunner:
                     view = None
             except _Nonsense as nonsense:
                 raise PlanFailure(action.run.step.where, f"the hook {quoted(use.name)} {nonsense}") from None
+            except Misread as misread:  # in an expression of its settings
+                with context.faults.softened(when=context.is_unsure):
+                    context.faults.error(misread.fault.place, "value", misread.fault.message)
             except (Exception, SystemExit) as error:
                 message = f"the hook {quoted(use.name)} raised {printable(describe(error))}{_blame(error)}"
                 raise PlanFailure(action.run.step.where, message) from error
+        if decision and decision.dos:  # a Stop does not wait for the steps of a lower priority
+            dos = (do for do in decision.dos if do[0] >= decision.stop_priority)
+            decision.dos = tuple(sorted(dos, key=lambda do: -do[0]))
         if decision and decision.steered_by and (decision.steered_by, decision.direction) != self._steering:
             decision.said += ((decision.steered_by, f"steer {decision.direction or 'nowhere'}"),)
         return decision
@@ -156,9 +188,10 @@ class HookRunner:
         if isinstance(answer, Skip):
             decision.skip, words = True, "skip"
         elif isinstance(answer, Stop):
-            reason = printable(str(answer.reason))
+            reason, kind = printable(str(answer.reason)), Blocked if isinstance(answer, Blocked) else Stop
             text = reason if answer.fault else f"the hook {quoted(use.name)} stopped the run: {reason or 'no reason'}"
-            decision.stop, words = decision.stop or Stop(text, answer.fault), f"stop: {reason}" if reason else "stop"
+            decision.stop, words = decision.stop or kind(text, answer.fault), f"stop: {reason}" if reason else "stop"
+            decision.stop_priority = max(decision.stop_priority, use.priority)
         elif not isinstance(answer, Do):
             raise _Nonsense(f"answered {quoted(repr(answer))}. Answer None, or a Steer(), Do(), Skip() or Stop().")
         elif now - self._did_at.get(id(use), -1) <= INSTANT:
@@ -167,9 +200,10 @@ class HookRunner:
             self._did_at[id(use)] = now
             remove, restore = self._bodies(answer.remove), self._bodies(answer.restore)
             try:
-                decision.dos += (steps_from_python(answer.steps, self._context.sequence, action.run.step.where),)
-            except ValueError as error:
+                steps = steps_from_python(answer.steps, self._context.sequence, action.run.step.where)
+            except Misread as error:
                 raise _Nonsense(f"answered Do with faulty steps: {error}") from None
+            decision.dos += ((use.priority, steps),)
             decision.body_changes += ((remove, restore),)
             words = ", ".join(["do", *(f"remove {name}" for name in remove), *(f"restore {name}" for name in restore)])
         decision.said += ((use.name, words),)

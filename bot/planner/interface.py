@@ -147,10 +147,12 @@ class View(NamedTuple):
     bodies: Mapping[str, Body]
     """Those that are there. It stays the same object until one goes or comes back."""
     values: Mapping[str, float]
-    """What a sensor has read. A value that is unknown is left out."""
+    """These are the variables, and what a sensor has read. A value that is unknown is left out."""
     stage: StageView
     unknown: frozenset[str] = frozenset()
     """The names of the values that the sensor has, but cannot tell now."""
+    sensed: bool = False
+    """Whether the position comes from a sensor."""
 
 
 def unknown_for(names: list[str], time: str) -> str:
@@ -188,6 +190,10 @@ class Stop:
 
     reason: str = ""
     fault: bool = False
+
+
+class Blocked(Stop):
+    """A walk cannot get to its goal. That is a fault, unless a `try` is there to catch it."""
 
 
 Answer = Steer | Do | Skip | Stop | None

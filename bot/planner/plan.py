@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
 
 from bot.errors import WaypadError
 from bot.geometry import Point
@@ -12,20 +10,34 @@ from bot.planner.context import Context
 from bot.planner.endless import stranded
 from bot.planner.excerpt import Excerpt, Finished
 from bot.planner.interface import Body
-from bot.planner.records import CutShort, Event, PlanFailure, PlannedHold, StepRun, Stopped
+from bot.planner.records import (
+    CutShort,
+    Event,
+    Failed,
+    Finishing,
+    PlanFailure,
+    PlannedHold,
+    StepFailure,
+    StepRun,
+    Stopped,
+)
 from bot.planner.scheduler import Planning, Scheduler
 from bot.planner.task import Role, Script, Task
+from bot.planner.unreached import faults_in_other_steps
 from bot.sequence.faults import Fault, SequenceError, in_order
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
 from bot.sequence.steps import Step
+from bot.sequence.variables import Value
+
+_LONGEST_JOINED_MS = 60_000  # or a wait that never ends would never be given out
 
 
 class Plan:
     """Iterate over a plan once for its holds. Its other attributes describe how far the planning has come.
 
     With `cut_ms`, an endless sequence ends after that much game time. With `keep_going`, errors are raised together at
-    the end instead of one at once, and a hook's Stop is left in `stopped` instead of being raised. A plan that is
+    the end instead of one at once, and a Stop or a `fail` is left in `stopped` instead of being raised. A plan that is
     `sensed` needs readings, so only its `messages` can be used.
     """
 
@@ -42,12 +54,15 @@ class Plan:
         self._context = Context(sequence, excerpt or Excerpt(), cut_ms=cut_ms, keep_going=keep_going, sensed=sensed)
         self._progress, self._to_ms = self._context.progress, self._context.timebase.to_ms
         self._keep_going = keep_going
-        self._hook_warnings: list[Fault] = []
+        self._other_warnings: list[Fault] = []
         self.all_bodies = list(self._context.world.bodies.values())
         self.truncated = False
-        self.stopped: Stopped | None = None
+        self.stopped: PlanFailure | None = None
+        """A hook's Stop or a `fail` has ended it."""
+        self.finished = False
+        """Whether a `finish` has ended it, or a failure that may be due to a guess."""
         self.last_events: tuple[Event, ...] = ()
-        """Hooks decided these after the last hold."""
+        """These were decided after the last hold."""
 
     def tell(self, on_step: Callable[[StepRun], None]) -> None:
         """Have this called as each step begins, even one that gives no hold."""
@@ -84,6 +99,7 @@ class Plan:
             and hold.direction is tick.direction
             and (hold.state, hold.purpose, hold.steered_by) == (tick.state, tick.purpose, tick.steered_by)
             and hold.bodies is tick.bodies
+            and (hold.direction or hold.ms < _LONGEST_JOINED_MS)
         ):
             return False
         hold.frames = hold.frames and hold.frames + (tick.frames or 0)
@@ -99,27 +115,38 @@ class Plan:
         for first, *_ in stranded(self.sequence):
             message = "this step is never reached, since `repeat: forever` comes before it. Move it into the loop."
             faults.warn(first.where, "stranded", message)
-        scheduler = Scheduler(self._context, Role.MAIN, self._script)
         try:
-            yield from scheduler.run()
+            yield from Scheduler(self._context, Role.MAIN, self._script).run()
         except Finished:
             self.truncated = not self._progress.reached_until
-        except Stopped as stopped:
-            if self._progress.start is None:
-                raise
-            self.stopped = stopped
+        except Finishing:
+            self.finished = True
         except PlanFailure as failure:
-            if not faults.has_errors:
-                raise
-            raise faults.fatal(failure.fault.place, failure.fault.message) from failure
-        self.last_events = scheduler.holds.take_events()
+            self._settle(failure)
+        finally:
+            self.last_events = self._context.story.take()
         if faults.has_errors:
             raise SequenceError(faults)
-        self._progress.check_reached(truncated=self.truncated or bool(self.stopped))
-        if self._keep_going:
-            self._hook_warnings = list(_faults_in_hook_steps(self.sequence))
-        elif self.stopped:
+        self._progress.check_reached(truncated=self.truncated or self.finished or bool(self.stopped))
+        if (reached := self._context.reached) is not None:
+            self._other_warnings = list(faults_in_other_steps(self.sequence, reached))
+        if self.stopped and not self._keep_going:
             raise self.stopped
+
+    def _settle(self, failure: PlanFailure) -> None:
+        """Keep a failure that ends the plan in good order, and raise any other."""
+        faults, fault = self._context.faults, failure.fault
+        if self._progress.start is None and not faults.has_errors:
+            raise failure
+        if isinstance(failure, StepFailure) and self._context.is_unsure and self._keep_going:
+            faults.warn(fault.place, "failure", f"if the run goes as the plan guesses, it ends here: {fault.message}")
+            self.finished = True
+        elif isinstance(failure, Stopped | Failed):
+            self.stopped = failure
+        elif faults.has_errors:
+            raise faults.fatal(fault.place, fault.message) from failure
+        else:
+            raise failure
 
     def _script(self, task: Task) -> Script:
         start, where = self.sequence.start
@@ -139,6 +166,15 @@ class Plan:
         return list(self._progress.unassumed)
 
     @property
+    def guessed(self) -> list[Step]:
+        """At these steps, only a sensor could have told what happens."""
+        return list(self._context.story.guessed)
+
+    @property
+    def variables(self) -> Mapping[str, Value]:
+        return self._context.store.variables
+
+    @property
     def start_ms(self) -> float:
         """Its own times begin at this game time."""
         return self._to_ms(self._progress.start or 0)
@@ -151,7 +187,7 @@ class Plan:
     @property
     def warnings(self) -> list[Fault]:
         planned = (fault for fault in self._context.faults if fault.warning)
-        return in_order([*self.sequence.warnings, *planned, *self._hook_warnings])
+        return in_order([*self.sequence.warnings, *planned, *self._other_warnings])
 
     @property
     def duration_ms(self) -> float:
@@ -187,29 +223,3 @@ class Plan:
 
 def all_events(plan: Plan, holds: list[PlannedHold]) -> list[Event]:
     return [*(event for hold in holds for event in hold.events), *plan.last_events]
-
-
-def _faults_in_hook_steps(sequence: Sequence) -> Iterator[Fault]:
-    """A blind plan may never set a hook off, so this tries its steps on every stage. Each error becomes a warning."""
-    if not sequence.hook_steps:
-        return
-    context = Context(sequence, Excerpt(), cut_ms=None, keep_going=True, sensed=False)  # unopened, so it gives no holds
-    seen: set[Fault] = set()
-    for stage in sequence.stages:
-        found: list[Fault] = []
-        for steps in sequence.hook_steps:
-            context.world.enter(stage)
-            context.actor.stand((0, 0))
-            context.clock.sync_at(context.clock.now)
-            context.checks.time_passed()
-            try:
-                # Whether a walk arrives in time depends on where it starts, which is not known.
-                with contextlib.suppress(Finished, PlanFailure):
-                    list(Scheduler(context, Role.HOOK, partial(Task.perform, steps=steps, parent=None)).run())
-            except SequenceError as error:
-                found += error.faults
-        on_stage = f" on the stage at {stage.where}" if stage.where and len(sequence.stages) > 1 else ""
-        for fault in (*context.faults, *found):
-            if not fault.warning and fault not in seen:
-                seen.add(fault)
-                yield Fault(fault.place, f"if the hook fires{on_stage}, the run fails: {fault.message}", warning=True)

@@ -21,6 +21,8 @@ class Reading(NamedTuple):
     """The position shows the presses up to this time of the plan. Later ones are still on their way."""
     taken_ms: float
     """This is on the sensor's own clock, so only the time between two readings has a meaning."""
+    orders_done: int = 0
+    """So many orders to load or save a state had been carried out before it was taken."""
 
 
 class Readings:
@@ -35,13 +37,19 @@ class Readings:
         """The last reading came from these addresses."""
         self.position_names: tuple[str, ...] = ()
         """These are x and y if the sensor gives a position, known or not."""
+        self.orders_done = self._orders_given = 0
 
     def begin(self) -> None:
         """The part that is played begins. What came before --from was worked out blind."""
         self.live = self._sensed
 
+    def number_an_order(self) -> int:
+        self._orders_given += 1
+        return self._orders_given
+
     def take(self, reading: Reading, memory: Mapping[str, Variable]) -> None:
         self.values, self.unknown, self.memory = reading.values, reading.unknown, memory
+        self.orders_done = reading.orders_done
         self.position_names = POSITION if all(n in self.values or n in self.unknown for n in POSITION) else ()
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bot.errors import WaypadError
 from bot.gamepad import Button, Direction, Hold, PadState, Stick
@@ -15,6 +15,10 @@ from bot.sequence.faults import Fault, Place
 from bot.sequence.memory import Variable
 from bot.sequence.stage import Stage
 from bot.sequence.steps import Step
+from bot.sequence.variables import Value
+
+if TYPE_CHECKING:
+    from bot.planner.task import Task
 
 
 class Purpose(Enum):
@@ -47,6 +51,8 @@ class StepRun:
     """A step run is one performance of one step."""
 
     step: Step
+    """Once its `$` values are worked out, this is the step that they make."""
+    written: Step
     line: int
     """It is in the sequence file. A step from another file has the line of the step that led there."""
     number: int
@@ -101,25 +107,32 @@ class Action:
     """Whether it was chosen from the latest reading, so that it cannot be queued ahead of the game."""
     way_on: Callable[[], Direction | None] | None = None
     """While a hook steers a walk, this gives the direction that it would take now, or None if it is about to turn."""
+    awaits_side: bool = False
+    """Whether it only waits for the action of a task beside it, and so ends early if that does."""
     spent: float = 0
     disturbed: bool = False
     """The scheduler sets this when a hook has taken a walk off its plan."""
 
 
 class Event(NamedTuple):
-    """An event is something that a hook decided."""
+    """An event is something that a hook or a step decided."""
 
     at_ms: float
     hook: str
+    """This is the hook's name, or the step's word."""
     answer: str
     position: Point
+    line: int | None = None
+    """Only a step's event has one."""
+    is_guess: bool = False
+    is_spoken: bool = False
 
     def __str__(self) -> str:
         return f"{self.hook}: {self.answer}"
 
     @property
     def steers(self) -> bool:
-        return self.answer.startswith("steer ")
+        return self.line is None and self.answer.startswith("steer ")
 
 
 class PlanFailure(WaypadError):
@@ -134,12 +147,80 @@ class StepFailure(PlanFailure):
     """The game did not do what a step needed. This is raised inside that step, so the steps round it can catch it."""
 
 
+class Failed(StepFailure):
+    """A `fail` step has been reached. Unless it is caught, all that comes before it is played."""
+
+
 class Stopped(PlanFailure):
     """A hook has answered Stop. All that comes before it is played."""
 
 
 class Skipped(Exception):
     """The scheduler throws this into a step that a hook has ended."""
+
+
+class Ending(Exception):
+    """A step ends more than itself, with no failure."""
+
+
+class Finishing(Ending):
+    """A `finish` step ends the run."""
+
+
+class Leaving(Ending):
+    """A `leave` step ends a step that it is in, or only the present pass or call of it."""
+
+    def __init__(self, run: StepRun | None, *, only_once: bool) -> None:
+        self.run, self.only_once = run, only_once
+
+
+@dataclass(frozen=True, eq=False)
+class Guard:
+    """From `time` on, a guard is asked at every tick and as each action starts. Any answer ends its block."""
+
+    time: float
+    ask: Callable[[], StepFailure | bool | None]
+    needs_reading: bool
+    works_blind: bool
+    is_urgent: bool = False
+    """`ReadingWanted` says what this means."""
+    spares_hooks: bool = False
+    """Whether it waits while a hook's steps have broken in. Otherwise it cancels them."""
+    between_steps: bool = False
+    """Whether it is asked after each step too."""
+
+
+class Tripped(Exception):
+    """A guard has answered. This passes the steps inside its block, so that only those round it see a failure."""
+
+    def __init__(self, guard: Guard, answer: StepFailure | bool) -> None:
+        self.guard, self.answer = guard, answer
+
+
+class Order(NamedTuple):
+    """An order asks the sensor's emulator to `load` or `save` a state."""
+
+    word: str
+    slot: int
+
+
+@dataclass(frozen=True)
+class Look:
+    """This asks for a reading for the present instant. `ReadingWanted` says what `urgent` means."""
+
+    urgent: bool
+    order: Order | None = None
+
+
+@dataclass(frozen=True)
+class Start:
+    """This asks for a task to be run beside the one that asks."""
+
+    task: Task
+
+
+Request = Action | Look | Start
+"""A task yields these to the scheduler."""
 
 
 @dataclass(slots=True)
@@ -152,7 +233,8 @@ class PlannedHold(Hold):
     start: Point
     end: Point
     events: tuple[Event, ...]
-    """Hooks decided these as it began."""
+    """These were decided as it began."""
+    variables: Mapping[str, Value]
     bodies: Mapping[str, Body]
     joins: bool
     steered_by: str | None
@@ -162,6 +244,8 @@ class PlannedHold(Hold):
     """The pad shows this afterwards if the next hold is not ready: no direction, and no press that has ended."""
     uncut: tuple[tuple[float, float], ...]
     """Between each of these pairs of times, letting go of the pad would cut a press that must stay whole."""
+    side_taps: tuple[tuple[float, frozenset[Button]], ...] = ()
+    """These taps of a `during` are down, each until its time."""
 
     def __repr__(self) -> str:
         return f"<Hold {self.state} at {self.at_ms:.3f} ms for {self.ms:.3f} ms>"
@@ -197,6 +281,7 @@ class ReadingWanted:
     """Whether a step decides by it. Otherwise it is only for hooks, and one that was taken a little earlier will do."""
     rest: PadState
     """This stays down while no hold is ready."""
+    order: Order | None = None
 
 
 Message = PlannedHold | CutShort | ReadingWanted

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 from dataclasses import replace
 
-from bot.errors import quoted
+from bot.errors import nearest, quoted
 from bot.planner.endless import HOUR_MS, is_endless
 from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
@@ -29,10 +29,8 @@ class Schedule:
         self.sequence, self.sensed = sequence, sensed
         if sensed:
             sequence = replace(sequence, hooks=[])
-        elif sequence.sensed:
-            name, place = next(iter(sequence.sensed.items()))
-            message = f"only a sensor can tell {quoted(name)}. Run with --sensor, such as --sensor pine for PCSX2."
-            raise SequenceError([Fault(place, message)])
+        else:
+            _refuse_what_needs_a_sensor(sequence)
         self._excerpt = excerpt or Excerpt()
         keep_all = not is_endless(sequence)
         max_ms = self._excerpt.max_ms
@@ -54,7 +52,7 @@ class Schedule:
                 if hold.purpose is Purpose.ENTER and not self.first_enter:
                     self.first_enter = hold.run.step.where
         self.endless = dropped or self.plan.was_cut
-        self.duration_ms = max_ms if self.plan.was_cut or sequence.sensed else self.plan.duration_ms
+        self.duration_ms = max_ms if self.plan.was_cut or (sensed and sequence.sensed) else self.plan.duration_ms
         """None if that is not known."""
 
     @property
@@ -69,3 +67,14 @@ class Schedule:
         yield from self.plan.messages() if self.sensed else self.holds if self.is_ready else self.plan
         if self.plan.stopped:
             raise self.plan.stopped
+
+
+def _refuse_what_needs_a_sensor(sequence: Sequence) -> None:
+    remedy = "Run with --sensor, such as --sensor pine for PCSX2."
+    for name, place in sequence.sensed.items():
+        if name not in sequence.assumed:
+            near = nearest(name, sequence.vars)
+            slip = f" Or did you mean {quoted(near)}?" if near else ""
+            raise SequenceError([Fault(place, f"only a sensor can tell {quoted(name)}. {remedy}{slip}")])
+    for word, ((place, _), *_) in sequence.needs.items():
+        raise SequenceError([Fault(place, f"`{word}` asks the sensor's emulator. {remedy}")])

@@ -9,12 +9,14 @@ Tasks stand in a stack, with the sequence's own at the bottom. When a hook answe
 and the one below keeps its half-spent action until they are over. The steps under a `during` are a task *beside* the
 stack, which goes on whichever task is on top. The pad shows what earlier steps left down, then the top task's action,
 then those beside it. A task that ends takes its action with it, so nothing is left down by mistake.
+While a hook's steps are on top, only hooks with a higher priority are asked.
 
-Whatever ends a step early is thrown into its task: a hook's `Skip`, or the failure of a time-out, for which the tasks
-above it are first cancelled. So a step sees its own failure, and one further out can catch it.
+Whatever ends a step early is thrown into its task: a hook's `Skip`, or the answer of a *guard*, for which the tasks
+above it are first cancelled. A step sets a guard for its `until`, `unless` or `timeout`. The answer becomes a failure
+only at that step, so a `try` further in cannot catch it, and one further out can.
 
 A hold is given out as it *begins*, at the length that it has if nothing breaks in. The scheduler then goes through its
-ticks, if a hook or a time-out has to be asked at them. If one answers, `CutShort` follows with the hold's true length.
+ticks, if a hook or a guard has to be asked at them. If one answers, `CutShort` follows with the hold's true length.
 When a step or a hook needs a reading, the scheduler yields `ReadingWanted`, and is sent one.
 
 Why
@@ -27,10 +29,11 @@ thread and no wall clock, and a blind plan is this same code with nothing asking
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from bot.errors import WaypadError
 from bot.gamepad import Direction
 from bot.geometry import Point
 from bot.planner.context import Context
@@ -38,42 +41,52 @@ from bot.planner.excerpt import Finished
 from bot.planner.held import with_actions
 from bot.planner.holds import HoldMaker
 from bot.planner.hook_runner import Decision, HookRunner
+from bot.planner.interface import Blocked
 from bot.planner.readings import Reading
 from bot.planner.records import (
     Action,
     Cut,
     CutShort,
+    Guard,
+    Look,
     Message,
     PlanFailure,
     PlannedHold,
     Purpose,
     ReadingWanted,
     Skipped,
+    Start,
     StepFailure,
     Stopped,
+    Tripped,
 )
-from bot.planner.task import Look, Role, Script, Start, Task
+from bot.planner.task import SHORTEST_GAP, Role, Script, Task
 from bot.planner.timebase import INSTANT
 
 T = TypeVar("T")
 Planning = Generator[Message, Reading | None, T]
+_Guards = list[tuple[Task, Guard]]
 _MOST_INTERRUPTIONS = 1000
 _LONGEST_STEER = 60  # ticks, after which a walk checks that it is getting somewhere
 
 
 @dataclass(slots=True)
-class _TimedOut:
+class _Throw:
+    """This is to be thrown into a task."""
+
     task: Task
-    failure: StepFailure
+    error: StepFailure | Tripped
 
 
 @dataclass(slots=True)
-class _Interruption:
-    """A hook's steps are running. The rest of its decision follows them."""
+class _Turn:
+    """This is what the scheduler keeps about a task on the stack."""
 
-    decision: Decision
-    began: float
-    position: Point
+    deferred: Decision | None = None
+    """Its steps wait for the end of a tap and its gap."""
+    dos_in_a_row: int = 0
+    broken_into: tuple[Decision, float, Point] | None = None
+    """A hook's steps are running, since this time and from this position. The rest of its decision follows them."""
 
 
 class Scheduler:
@@ -81,34 +94,34 @@ class Scheduler:
         self._context = context
         self._clock, self._actor, self._world = context.clock, context.actor, context.world
         self._readings, self._progress, self._tick = context.readings, context.progress, context.timebase.tick
-        self.holds = HoldMaker(context)
+        self._shortest_gap = context.timebase.press(SHORTEST_GAP)
+        self._holds = HoldMaker(context)
         self._stack = [Task(context, role, script)]
+        self._turns = [_Turn()]
         self._beside: list[Task] = []
         self._hooks: HookRunner | None = None
-        self._interruptions: dict[Task, _Interruption] = {}
-        self._deferred: Decision | None = None  # its steps wait for the end of a tap and its gap
-        self._dos_in_a_row = 0
         self._last_read: tuple[float, bool] = -1, False  # when, and whether urgently
 
     def run(self) -> Planning[None]:
         """Give out holds until the last task ends. Send a reading for each `ReadingWanted`."""
-        stack = self._stack
-        if stack[0].role is Role.MAIN and self._context.sequence.hooks:
+        stack, turns = self._stack, self._turns
+        if self._context.sequence.hooks:
             self._hooks = HookRunner(self._context)
         try:
             while stack:
-                task = stack[-1]
-                outcome: Decision | _TimedOut | None
-                if (action := task.action) and action.remaining > INSTANT:
-                    outcome = yield from self._spend(task, action)
-                elif self._deferred and action and action.purpose is Purpose.GAP:
-                    outcome, self._deferred = self._deferred, None
+                task, turn = stack[-1], turns[-1]
+                action = task.action
+                outcome: Decision | _Throw | None
+                if turn.deferred and action and self._until_break(action, turn.deferred) <= INSTANT:
+                    outcome, turn.deferred = turn.deferred, None
                     yield from self._carry_out(outcome, task)
                     continue
+                if action and action.remaining > INSTANT:
+                    outcome = yield from self._spend(task, action)
                 else:
                     outcome = yield from self._resume_top(task)
-                if isinstance(outcome, _TimedOut):
-                    yield from self._fail(outcome.task, outcome.failure)
+                if isinstance(outcome, _Throw):
+                    yield from self._throw(outcome.task, outcome.error)
                 elif outcome and self._accept(outcome, task):
                     yield from self._carry_out(outcome, task)
         finally:
@@ -117,14 +130,14 @@ class Scheduler:
 
     # Running tasks
 
-    def _resume_top(self, task: Task) -> Planning[Decision | _TimedOut | None]:
+    def _resume_top(self, task: Task) -> Planning[Decision | _Throw | None]:
         """Get its next action, and deal with those that take no time."""
         try:
             request = task.resume()
         except StepFailure as failure:
             if not task.owner:
                 raise
-            return _TimedOut(task.owner, failure)
+            return _Throw(task.owner, failure)
         if type(request) is Action:
             if request.purpose is Purpose.ARRIVE and (hooks := self._hooks_for(task, request)):
                 return hooks.arrive(request)
@@ -133,9 +146,9 @@ class Scheduler:
         elif request:
             yield from self._serve(request)
         else:
-            self._stack.pop()
+            del self._stack[-1], self._turns[-1]
             if task.owner:
-                yield from self._conclude(self._interruptions.pop(task), task.owner)
+                yield from self._conclude(task.owner)
         return None
 
     def _serve(self, request: Look | Start | Action) -> Planning[None]:
@@ -153,36 +166,49 @@ class Scheduler:
         except StepFailure as failure:
             assert task.owner
             task.cancel()
-            yield from self._fail(task.owner, failure)
+            yield from self._throw(task.owner, failure)
 
-    def _fail(self, task: Task, failure: StepFailure) -> Planning[None]:
-        """Throw a failure into a task, and cancel those that have broken into it."""
-        task.throw(failure)
+    def _throw(self, task: Task, error: StepFailure | Tripped) -> Planning[None]:
+        """Throw something into a task, and cancel those that have broken into it."""
+        task.throw(error)
         if task.role is Role.DURING:
+            if task.owner and (waiting := task.owner.action) and waiting.awaits_side:
+                waiting.remaining = 0
             yield from self._resume_beside(task)
             return
-        self._deferred = None
         while self._stack[-1] is not task:
-            self._interruptions.pop(above := self._stack.pop())
-            above.cancel()
+            self._turns.pop()
+            self._stack.pop().cancel()
 
     # Spending time
 
     def _hooks_for(self, task: Task, action: Action) -> HookRunner | None:
-        return self._hooks if task.role is Role.MAIN and action.asks_hooks and not self._deferred else None
+        if not (self._hooks and action.asks_hooks):
+            return None
+        deferred = self._turns[-1].deferred
+        return self._hooks.above(deferred.priority if deferred else task.priority)
 
-    def _spend(self, task: Task, action: Action) -> Planning[Decision | _TimedOut | None]:
+    def _spend(self, task: Task, action: Action) -> Planning[Decision | _Throw | None]:
         """Give out one hold of an action, unless something breaks in before it begins."""
         self._check_end()
-        hooks, now = self._hooks_for(task, action), self._clock.now
-        asked_from = now if hooks else self._first_time_out()
-        if asked_from <= now + INSTANT and (self._is_on_tick() or (hooks and action.opens_walk and not action.spent)):
-            if self._readings.live and (timed_out := (yield from self._look(mid_hold=False))):
-                return timed_out
-            if hooks and (decision := hooks.decide(action)):
-                return decision
+        hooks, length, now = self._hooks_for(task, action), action.remaining, self._clock.now
+        guards: _Guards = []
+        if len(self._stack) > 1 or task.guards or self._beside:
+            for owner, guard in self._guards():
+                if guard.time <= now + INSTANT:
+                    guards.append((owner, guard))
+                else:
+                    length = min(length, guard.time - now)
+        asks_hooks = hooks is not None and (self._is_on_tick() or (action.opens_walk and not action.spent))
+        looks = guards or (asks_hooks and self._readings.live)
+        if looks and (tripped := (yield from self._ask_guards(guards, for_hooks=asks_hooks, mid_hold=False))):
+            return tripped
+        if hooks and asks_hooks and (decision := hooks.decide(action)):
+            return decision
+        if deferred := self._turns[-1].deferred:
+            length = min(length, self._until_break(action, deferred))
         decide = hooks.decide if hooks else None
-        return (yield from self._hold(action, action.remaining, action.direction, None, decide, asked_from))
+        return (yield from self._hold(action, length, action.direction, None, decide, guards))
 
     def _hold(
         self,
@@ -191,9 +217,9 @@ class Scheduler:
         direction: Direction | None,
         steered_by: str | None,
         decide: Callable[[Action], T | None] | None,
-        asked_from: float,
-    ) -> Planning[T | _TimedOut | None]:
-        """Let at most `length` pass with the pad unchanged. Ask at each tick from `asked_from` on, except the first."""
+        guards: _Guards,
+    ) -> Planning[T | _Throw | None]:
+        """Let at most `length` pass with the pad unchanged. Ask at each tick but the first."""
         clock, actor, tick, is_live = self._clock, self._actor, self._tick, self._readings.live
         began, (x, y) = clock.now, actor.position
         length = min(length, self._progress.end - began)
@@ -202,21 +228,21 @@ class Scheduler:
             length = min(length, other.remaining)
         x_speed, y_speed = velocity = self._velocity(direction, action.speed)
         end = x + x_speed * length, y + y_speed * length
-        if hold := self.holds.make(action, beside, length, direction, end, steered_by):
+        if hold := self._holds.make(action, beside, length, direction, end, steered_by):
             yield hold
-        outcome: T | _TimedOut | None = None
-        if asked_from < began + length:
-            index = max(math.floor(began / tick + INSTANT) + 1, math.ceil(asked_from / tick - INSTANT))
+        outcome: T | _Throw | None = None
+        if decide or guards:
+            index = math.floor(began / tick + INSTANT) + 1
             while (passed := index * tick - began) < length - INSTANT:
                 clock.move_to(began + passed)
                 if direction:
                     actor.move_to((x + x_speed * passed, y + y_speed * passed), direction)
                 try:
-                    if is_live:
-                        outcome = yield from self._look(mid_hold=True)
+                    if guards or is_live:
+                        outcome = yield from self._ask_guards(guards, for_hooks=bool(decide), mid_hold=True)
                     if decide and not outcome:
                         outcome = decide(action)
-                except PlanFailure:
+                except WaypadError:
                     yield from self._cut_short(hold, passed)
                     raise
                 if outcome:
@@ -232,8 +258,7 @@ class Scheduler:
         actor.mark_corner()
         action.remaining -= length
         action.spent += length
-        if len(self._stack) == 1:
-            self._dos_in_a_row = 0
+        self._turns[-1].dos_in_a_row = 0
         if self._beside:
             yield from self._pass_beside(length)
         return outcome
@@ -244,7 +269,7 @@ class Scheduler:
 
     def _cut_short(self, hold: PlannedHold | None, length: float) -> Planning[None]:
         if hold:
-            yield CutShort(self.holds.shortened(hold, length))
+            yield CutShort(self._holds.shortened(hold, length))
 
     def _velocity(self, direction: Direction | None, speed: float) -> Point:
         x, y = self._world.motion.velocities[direction] if direction and self._world.motion else (0, 0)
@@ -263,16 +288,19 @@ class Scheduler:
         if self._clock.now >= self._progress.end - INSTANT:
             raise Finished
 
-    # Readings, time-outs and hooks
+    # Readings and guards
 
     def _read(self, look: Look, *, mid_hold: bool = False) -> Planning[None]:
         read_at, was_urgent = self._last_read
-        if read_at == self._clock.now and was_urgent >= look.urgent and self._readings.memory is self._world.memory:
+        is_fresh = read_at == self._clock.now and was_urgent >= look.urgent
+        if is_fresh and self._readings.memory is self._world.memory and not look.order:
             return
         context, memory, start = self._context, self._world.memory, self._progress.start or 0
         actions = (task.action for task in (self._stack[-1], *self._beside))
         rest = with_actions(context.held.state, (action for action in actions if action and (mid_hold or action.spent)))
-        reading = yield ReadingWanted(context.timebase.to_ms(self._clock.now - start), memory, look.urgent, rest)
+        reading = yield ReadingWanted(
+            context.timebase.to_ms(self._clock.now - start), memory, look.urgent, rest, look.order
+        )
         assert reading
         self._last_read = self._clock.now, look.urgent
         self._readings.take(reading, memory)
@@ -280,89 +308,105 @@ class Scheduler:
         shown_until = start + context.timebase.from_ms(reading.shows_ms)
         self._actor.see(self._readings.position, shown_until, reading.taken_ms, self._world.motion)
 
-    def _first_time_out(self) -> float:
-        """Time-outs wait for the game, so a blind plan has none."""
-        if not self._readings.live:
-            return math.inf
-        return min((guard.time for task in (*self._stack, *self._beside) for guard in task.guards), default=math.inf)
+    def _guards(self) -> Iterator[tuple[Task, Guard]]:
+        top, is_live = self._stack[-1], self._readings.live
+        for task in (*self._stack, *self._beside):
+            is_broken_into = task is not top and task.role is not Role.DURING
+            for guard in task.guards:
+                if (is_live or guard.works_blind) and not (guard.spares_hooks and is_broken_into):
+                    yield task, guard
 
-    def _look(self, *, mid_hold: bool) -> Planning[_TimedOut | None]:
-        """Take this tick's reading, and ask the time-outs that are due."""
-        now = self._clock.now + INSTANT
-        due = [(task, guard) for task in (*self._stack, *self._beside) for guard in task.guards if guard.time <= now]
-        yield from self._read(Look(urgent=bool(due)), mid_hold=mid_hold)
-        for task, guard in due:
-            if failure := guard.failure():
-                return _TimedOut(task, failure)
+    def _ask_guards(self, guards: _Guards, *, for_hooks: bool, mid_hold: bool) -> Planning[_Throw | None]:
+        """Take this tick's reading if it is needed, and ask the guards, the outermost first."""
+        urgencies = [guard.is_urgent for _, guard in guards if guard.needs_reading]
+        if self._readings.live and (for_hooks or urgencies):
+            yield from self._read(Look(urgent=any(urgencies)), mid_hold=mid_hold)
+        for task, guard in guards:
+            if answer := guard.ask():
+                return _Throw(task, Tripped(guard, answer))
         return None
 
     # What hooks decide
 
     def _accept(self, decision: Decision, task: Task) -> bool:
         """Record a decision, and tell whether to carry it out now. Steps wait for a press that must stay whole."""
-        self.holds.record(decision.said)
+        self._context.story.answered(decision.said)
         for remove, restore in decision.body_changes:
             self._world.change_bodies(remove=remove, restore=restore)
-        action = task.action
-        if action and any(decision.dos) and action.cut is Cut.NEVER and (action.spent or action.purpose is Purpose.GAP):
-            self._deferred = decision
+        turn, action = self._turns[-1], task.action
+        if action and decision.has_steps and (turn.deferred or self._until_break(action, decision) > INSTANT):
+            turn.deferred = decision.before(turn.deferred) if turn.deferred else decision
             return False
         return action is not None  # or else a task beside it has failed at this very instant
 
+    def _until_break(self, action: Action, decision: Decision) -> float:
+        """Give how much more of an action must pass before a hook's steps can break in."""
+        if action.cut is not Cut.NEVER:
+            return 0
+        if action.purpose is not Purpose.GAP:
+            return math.inf if action.spent else 0
+        return min(action.remaining, self._shortest_gap - action.spent) if decision.priority > 0 else action.remaining
+
     def _carry_out(self, decision: Decision, task: Task) -> Planning[None]:
-        action = task.action
+        action, turn = task.action, self._turns[-1]
         assert action
-        self._dos_in_a_row += len(decision.dos)
-        if self._dos_in_a_row > _MOST_INTERRUPTIONS and action.purpose not in (Purpose.WAIT, Purpose.SLACK):
+        turn.dos_in_a_row += len(decision.dos)
+        if turn.dos_in_a_row > _MOST_INTERRUPTIONS and action.purpose not in (Purpose.WAIT, Purpose.SLACK):
             message = f"hooks answered Do {_MOST_INTERRUPTIONS:,} times in a row, so this step never gets its turn."
             raise PlanFailure(action.run.step.where, f"{message} Make the hook answer once for each occasion.")
-        interruption = _Interruption(decision, self._clock.now, self._actor.position)
-        if not any(decision.dos):
-            yield from self._conclude(interruption, task)
+        turn.broken_into = decision, self._clock.now, self._actor.position
+        if not decision.has_steps:
+            yield from self._conclude(task)
             return
 
         def script(own: Task) -> Script:
-            for steps in filter(None, decision.dos):
-                with own.on_an_errand():
-                    yield from own.perform(steps, action.run)
+            for own.priority, steps in decision.dos:
+                if steps:
+                    with own.on_an_errand():
+                        yield from own.perform(steps, action.run)
 
         self._stack.append(Task(self._context, Role.HOOK, script, task))
-        self._interruptions[self._stack[-1]] = interruption
+        self._turns.append(_Turn())
 
-    def _conclude(self, interruption: _Interruption, task: Task) -> Planning[None]:
+    def _conclude(self, task: Task) -> Planning[None]:
         """Carry out what is left of a decision once its steps, if it has any, are over."""
-        decision, action, actor = interruption.decision, task.action, self._actor
+        action, actor, broken_into = task.action, self._actor, self._turns[-1].broken_into
         assert action
-        where, away = action.run.step.where, self._clock.now - interruption.began
-        if decision.stop and not decision.stop.fault:
-            raise Stopped(where, decision.stop.reason)
-        if decision.stop:
-            self._context.faults.error(where, "hook", decision.stop.reason)
-            actor.jump(action.goal.point if action.goal else interruption.position)  # `check` goes on from there
-        if decision.stop or decision.skip:
+        assert broken_into
+        decision, began, position = broken_into
+        where, away, stop = action.run.step.where, self._clock.now - began, decision.stop
+        if isinstance(stop, Blocked) and any(below.tries for below in self._stack):
+            return task.throw(StepFailure(where, stop.reason))
+        if stop and not stop.fault:
+            raise Stopped(where, stop.reason)
+        if stop:
+            self._context.faults.error(where, "hook", stop.reason)
+            actor.jump(action.goal.point if action.goal else position)  # `check` goes on from there
+        if stop or decision.skip:
             task.throw(Skipped())
-        elif away > 0 or actor.position != interruption.position:
+        elif away > 0 or actor.position != position:
             if action.purpose is Purpose.WALK:
                 action.disturbed, action.remaining = True, 0
-            elif action.purpose in (Purpose.WAIT, Purpose.SLACK):
+            elif action.purpose in (Purpose.WAIT, Purpose.SLACK, Purpose.GAP):
                 action.remaining -= away  # a wait keeps its deadline, and a press its length
         elif decision.steered_by and not decision.dos and action.remaining > INSTANT:
             yield from self._steer(decision, task, action)
+        return None
 
     def _steer(self, decision: Decision, task: Task, action: Action) -> Planning[None]:
         """Walk the hook's way for a tick, or for as long as the hooks answer the same. A walk is then replanned."""
         clock, length = self._clock, self._context.timebase.until_tick(self._clock.now)
-        walking, has_changed, asked_from = action.purpose is Purpose.WALK, None, math.inf
+        walking, has_changed = action.purpose is Purpose.WALK, None
         is_last = action.ends_walk and decision.direction is action.direction and action.remaining <= length
         if is_last or not walking:
             length = min(length, action.remaining)
-        elif action.way_on and self._hooks:
-            has_changed, asked_from = self._hooks.has_changed, clock.now
+        elif action.way_on and (hooks := self._hooks_for(task, action)) and not any(self._guards()):
+            has_changed = hooks.has_changed
             length += (_LONGEST_STEER - 1) * self._tick
         end = clock.now + length
         while task.action and end - clock.now > INSTANT:
             self._check_end()
-            yield from self._hold(action, length, decision.direction, decision.steered_by, has_changed, asked_from)
+            yield from self._hold(action, length, decision.direction, decision.steered_by, has_changed, [])
             length = end - clock.now
             if self._is_on_tick():
                 break

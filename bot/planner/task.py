@@ -7,20 +7,34 @@ methods of `Task` are what a kind of step can ask for.
 from __future__ import annotations
 
 import contextlib
+import math
 from collections.abc import Callable, Generator, Iterable, Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from bot.gamepad import Button
-from bot.planner.awaiting import Awaited
-from bot.planner.context import Context
+from bot.planner.context import Context, Reached
+from bot.planner.held import Mark
 from bot.planner.interface import unknown_for
-from bot.planner.records import Action, Purpose, Skipped, StepFailure, StepRun
+from bot.planner.records import (
+    Action,
+    Cut,
+    Guard,
+    Leaving,
+    Look,
+    Purpose,
+    Request,
+    Skipped,
+    Start,
+    StepFailure,
+    StepRun,
+    Tripped,
+)
+from bot.planner.scope import Scope
 from bot.planner.timebase import INSTANT
 from bot.sequence import limits
-from bot.sequence.conditions import Condition
-from bot.sequence.quantities import Duration
+from bot.sequence.quantities import Duration, parse_duration
 from bot.sequence.steps import Step
+from bot.sequence.variables import Value
 
 
 class Role(Enum):
@@ -29,30 +43,8 @@ class Role(Enum):
     HOOK = auto()
 
 
-@dataclass(frozen=True)
-class Look:
-    """This asks for a reading for the present instant. `ReadingWanted` says what `urgent` means."""
-
-    urgent: bool
-
-
-@dataclass(frozen=True)
-class Start:
-    """This asks for a task to be run beside the one that asks."""
-
-    task: Task
-
-
-Request = Action | Look | Start
 Script = Generator[Request, None, None]
-
-
-@dataclass(frozen=True, eq=False)
-class Guard:
-    """From `time` on, the scheduler asks a guard at every tick, and throws the failure that it gives into its task."""
-
-    time: float
-    failure: Callable[[], StepFailure | None]
+SHORTEST_GAP = parse_duration("50ms")
 
 
 class _WalkEnded(Exception):
@@ -67,19 +59,29 @@ class Task:
         self.sequence, self.timebase, self.clock = context.sequence, context.timebase, context.clock
         self.world, self.actor, self.held, self.readings = context.world, context.actor, context.held, context.readings
         self.faults, self.checks, self.progress = context.faults, context.checks, context.progress
+        self.store, self.story = context.store, context.story
         self.role = role
         self.owner = owner
         """It runs beside this task, or has broken into it. A failure that it does not catch goes there."""
         self.action: Action | None = None
         """This is its layer of the pad."""
+        self.family: tuple[object, ...] = object(), *(owner.family if owner and role is Role.DURING else ())
+        """These stand for itself and the tasks that it runs beside, any of which may let go of what it presses."""
+        self.scope: Scope = Scope(self, owner.scope.parameters if owner and role is Role.DURING else {})
+        self.priority = -math.inf
+        """Only hooks with a higher one are asked while it is on top."""
+        self.open_runs: list[StepRun] = []
+        """It is inside these steps, the outermost first."""
+        self.tries = 0
+        """It is inside this many steps that would catch a failure."""
         self.guards: list[Guard] = []
         self.walk_has_ended = False
         """Whether the walk that it runs beside has."""
         self._script = script(self)
         self._thrown: Exception | None = None
-        self._held_before = context.held.state
+        self.held_before = context.held.mark()
         self._carry: float = 0  # the waits so far have fallen short by this many frames
-        self._depth = self._endless_loops = 0
+        self._endless_loops = 0
 
     # For the scheduler
 
@@ -102,33 +104,69 @@ class Task:
         """End it where it is. Its releases will never come, so what it has put down is let go."""
         self.action = None
         self._script.close()
-        self.held.let_go_since(self._held_before)
+        self.held.let_go(self.family[0], self.held_before)
 
     # Steps
 
     def perform(self, steps: list[Step], parent: StepRun | None) -> Script:
-        if self._depth > limits.STEP_DEPTH and parent:
+        world, readings, lead, open_runs = self.world, self.readings, self.role is Role.MAIN, self.open_runs
+        if (depth := len(open_runs)) > limits.STEP_DEPTH and parent:
             raise self.faults.fatal(parent.step.where, limits.TOO_DEEP)
-        world, readings, lead = self.world, self.readings, self.role is Role.MAIN
-        self._depth += 1
+        count = 0
         try:
             for step in steps:
                 run = self.progress.begin(step, parent, world.stage, self.actor.position, lead=lead)
+                count += 1
+                open_runs[depth:] = (run,)
                 if readings.live and readings.memory is not world.memory:  # the first reading from these addresses
                     yield Look(urgent=False)
+                    run.resume.position = run.resume.position if parent else self.actor.position
                 try:
                     if step.at is not None:
-                        yield from self._wait_until(step.at, run)
+                        yield from self.wait_until(step.at, run)
                     yield from step.perform(self, run)
                 except Skipped:
-                    continue
+                    pass
+                except Leaving as leaving:
+                    if leaving.run is not run:
+                        raise
+                if self.guards:
+                    yield from self.ask_guards()
         finally:
-            self._depth -= 1
+            del open_runs[depth:]
+            self.pass_over(steps, count)
 
     def perform_inside(self, steps: list[Step], parent: StepRun) -> Script:
-        """Perform a step's children, or a routine that it calls, once."""
+        """Perform one pass of a loop, or one call of a routine."""
         self.checks.pass_began(parent.step.where)
-        return self.perform(steps, parent)
+        try:
+            yield from self.perform(steps, parent)
+        except Leaving as leaving:
+            if not (leaving.run is parent and leaving.only_once):
+                raise
+
+    def pass_over(self, steps: list[Step] | None, count: int = 0) -> None:
+        """Note that only so many of these steps have been begun, so that `check` tries the rest."""
+        reached = self._context.reached
+        if steps and reached is not None and (id(steps) not in reached or reached[id(steps)].begun < count):
+            reached[id(steps)] = Reached(steps, count, self.world.stage, self.scope.parameters)
+
+    @contextlib.contextmanager
+    def scoped(self, parameters: dict[str, Value]) -> Iterator[None]:
+        outer, self.scope = self.scope, Scope(self, parameters)
+        try:
+            yield
+        finally:
+            self.scope = outer
+
+    @property
+    def is_unsure(self) -> bool:
+        return self._context.is_unsure
+
+    def reckoned(self) -> None:
+        """A step has counted, said or decided something, in no time."""
+        if self.checks.reckoned():
+            self.progress.moved_on()
 
     def may_lead(self, step: Step) -> bool:
         """Only the task in front may move the character or wait for a person. Elsewhere that is a fault."""
@@ -171,7 +209,7 @@ class Task:
             self.progress.note_unassumed(step)
         return self.wait_length(assume) if assume else 0
 
-    def _wait_until(self, at: Duration, run: StepRun) -> Script:
+    def wait_until(self, at: Duration, run: StepRun) -> Script:
         clock, timebase = self.clock, self.timebase
         exact = clock.sync + timebase.exact(at)
         due = timebase.nearest(exact)
@@ -191,22 +229,10 @@ class Task:
         """Bring `readings` up to date, for a step to decide by."""
         yield Look(urgent=True)
 
-    def tick(self, run: StepRun, buttons: frozenset[Button] = frozenset()) -> Action:
+    def tick(self, run: StepRun, buttons: frozenset[Button] = frozenset(), *, follows_game: bool = True) -> Action:
         """Give the action that waits for the game's next tick."""
-        return Action(run, self.timebase.until_tick(self.clock.now), Purpose.WAIT, buttons, follows_game=True)
-
-    @contextlib.contextmanager
-    def awaiting(
-        self, condition: Condition, run: StepRun, timeout: Duration | None, assume: Duration | None
-    ) -> Iterator[Awaited]:
-        """Once the time is up, the block fails at any tick that finds the condition unmet, even in a hook's steps."""
-        awaited, before = Awaited(self, condition, run, assume), len(self.guards)
-        if timeout:
-            self.guards.append(Guard(self.clock.now + self.timebase.exact(timeout), lambda: awaited.overdue(timeout)))
-        try:
-            yield awaited
-        finally:
-            del self.guards[before:]
+        length, follows_game = self.timebase.until_tick(self.clock.now), follows_game and self.readings.live
+        return Action(run, length, Purpose.WAIT, buttons, joins=True, follows_game=follows_game)
 
     def await_values(
         self, names: tuple[str, ...], run: StepRun, buttons: frozenset[Button]
@@ -221,17 +247,56 @@ class Task:
             yield from self.look()
         return self.clock.now > began
 
+    # Ending early
+
+    @contextlib.contextmanager
+    def guarded(self, guard: Guard) -> Iterator[None]:
+        """The block ends when the guard answers. If the answer is a failure, that is raised from here."""
+        self.guards.append(guard)
+        try:
+            yield
+        except Tripped as tripped:
+            if tripped.guard is not guard:
+                raise
+            if isinstance(tripped.answer, StepFailure):
+                raise tripped.answer from None
+        finally:
+            self.guards.remove(guard)
+
+    def ask_guards(self) -> Script:
+        is_live = self.readings.live
+        for guard in [guard for guard in self.guards if guard.between_steps and (guard.works_blind or is_live)]:
+            if is_live and guard.needs_reading:
+                yield Look(urgent=False)
+            if answer := guard.ask():
+                raise Tripped(guard, answer)
+
+    def give_up(self, since: Mark) -> None:
+        """Let go of what has been pressed since a mark."""
+        self.held.let_go(self.family[0], since)
+        self.held.note_cut(self.checks.shown.buttons, self.clock.now)
+
+    def gap_before(self, buttons: frozenset[Button], run: StepRun) -> Iterable[Action]:
+        """If one of these was cut off at this instant, give the gap that lets the game see a new press."""
+        if not self.held.would_join(buttons, self.clock.now):
+            return ()
+        return [Action(run, self.timebase.press(SHORTEST_GAP), Purpose.GAP, cut=Cut.NEVER)]
+
     # Beside a walk
 
     def alongside(self, walk: Iterable[Request], during: list[Step], run: StepRun) -> Script:
-        """Perform steps beside a walk, until both are over."""
+        """Perform steps beside a walk or a tilted stick, until both are over."""
         side = Task(self._context, Role.DURING, lambda task: task.perform(during, run), self)
         try:
             yield Start(side)
             yield from walk
             side.walk_has_ended = True
             while side.action:
-                yield Action(run, side.action.remaining, Purpose.WAIT)
+                yield Action(run, side.action.remaining, Purpose.WAIT, awaits_side=True)
+        except Skipped:
+            if side.action:
+                self.held.go_back_to(side.held_before)
+            raise
         finally:
             if side.action:
                 side.cancel()
@@ -243,7 +308,7 @@ class Task:
         try:
             yield
         except _WalkEnded:
-            self.held.let_go_since(self._held_before)
+            self.held.go_back_to(self.held_before)
         finally:
             self._endless_loops -= 1
 

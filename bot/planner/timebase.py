@@ -49,6 +49,10 @@ class Timebase:
         """The nearest time that can be played."""
         return units
 
+    def at_least(self, units: float) -> float:
+        """Give the first time from this one on that can be played."""
+        return units
+
     def until_tick(self, now: float) -> float:
         return (math.floor(now / self.tick + INSTANT) + 1) * self.tick - now
 
@@ -76,6 +80,9 @@ class Frames(Timebase):
 
     def frames(self, units: float) -> int | None:
         return int(units)
+
+    def at_least(self, units: float) -> float:
+        return math.ceil(units - INSTANT)
 
     def until_tick(self, now: float) -> float:
         return 1

@@ -13,7 +13,7 @@ import math
 from collections.abc import Callable
 
 from bot.errors import WaypadError
-from bot.gamepad import NEUTRAL, PadState
+from bot.gamepad import NEUTRAL, Button, PadState
 from bot.planner.records import PlannedHold, Purpose, ReadingWanted
 from bot.player.clock import Recent, Waiter
 from bot.player.playback import Ready
@@ -23,7 +23,8 @@ from bot.player.run import Run
 _JITTER_MS = 2.0
 _SEEN_MS = 25.0  # a state that lasts this long is seen by a game that polls at 50 or 60 Hz
 _PLANNING_MS = 3.0  # the planner has this long, and the waiter's margin, to answer a reading
-_GRACE_MS = 8.0  # it may be this late before the pad lets go
+_GRACE_MS = 8.0  # it may be this late before a walk is let go
+_LONG_GRACE_MS = 250.0  # and this late before a press is, which the next hold may well continue
 _GLANCE_MS = 5.0
 _HAIR_MS = 0.01
 
@@ -48,7 +49,10 @@ class Pacer:
         """The hold has been on the pad since this time of the plan, which came this late."""
         self._is_idle_tick = False
         self._request: ReadingWanted | None = None  # the last one in this hold
-        self._has_let_go = False
+        self._let_go_at: float | None = None
+        """The next hold was not ready, so the pad was let go at this time of the plan."""
+        self._finished_taps: dict[Button, float] = {}
+        """These came up meanwhile, and must not go down again for the rest of their time in the plan."""
 
     def add(self, hold: PlannedHold) -> None:
         run, last, is_same = self._run, self._hold, hold.state == self._run.state
@@ -67,38 +71,56 @@ class Pacer:
         if self._hold:
             self._hold = self._run.hold = hold
 
-    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> None:
+    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> float:
         if not (hold := self._hold):
-            return
-        last, self._request = self._request, request
-        if self._has_let_go and hold.direction and last and last.at_ms < request.at_ms:
-            self._show(hold, last.at_ms, -math.inf)  # the walk goes on from where it was let go
+            return self._clock.now_ms()
+        self._request = request
+        if self._let_go_at is not None and hold.direction and self._let_go_at < request.at_ms - _HAIR_MS:
+            self._show(hold, self._let_go_at, -math.inf)  # the walk goes on from where it was let go
         expect(self._due(request.at_ms) - _PLANNING_MS - self._waiter.margin_ms)
-        self._wait_until(request.at_ms, precisely=False, early_ms=_PLANNING_MS)
+        return self._wait_until(request.at_ms, precisely=False, early_ms=_PLANNING_MS)
 
     def wait_for(self, ready: Ready) -> None:
-        run, patience_ms = self._run, 0.0
+        patience_ms, began = 0.0, math.inf
         while not ready(patience_ms):
             hold, request, is_first = self._hold, self._request, not patience_ms
             patience_ms = _GLANCE_MS
-            if is_first and hold and request and request.at_ms >= hold.end_ms - _HAIR_MS:
+            if not is_first:
+                self._run.idle(0)
+            elif hold and request and request.at_ms >= hold.end_ms - _HAIR_MS:
                 # Nothing can be done before the hold ends, and each wake costs as much as planning a tick.
                 self._waiter.until(self._due(hold.end_ms), lambda _: False, precisely=False)
-            elif not is_first:
-                run.idle(0)
-            if not hold:
-                continue
-            is_walking = request and hold.direction and request.at_ms < hold.end_ms - _HAIR_MS
-            known_ms, rest = (request.at_ms, request.rest) if request and is_walking else (hold.end_ms, hold.rest)
-            if self._wants_pause(known_ms):
-                self._pause(NEUTRAL if self._has_let_go else hold.state)
-            remaining = self._due(known_ms) - self._clock.now_ms() + (0 if hold.purpose is Purpose.TAP else _GRACE_MS)
-            if remaining > 0:
-                patience_ms = min(patience_ms, remaining)
-            elif not self._has_let_go and rest != run.state:
-                self._has_let_go = True
-                run.times_behind += bool(hold.direction)
-                self._change(rest, known_ms, hold.line, -math.inf)
+            began = min(began, self._clock.now_ms())
+            if hold:
+                patience_ms = min(patience_ms, self._let_go_if_due(hold, began))
+
+    def _let_go_if_due(self, hold: PlannedHold, waiting_since: float) -> float:
+        """Nothing is known beyond some time of the hold. Let go of what must not outlast it, or say when that is."""
+        run, request = self._run, self._request
+        is_walking = request and hold.direction and request.at_ms < hold.end_ms - _HAIR_MS
+        known_ms, rest = (request.at_ms, request.rest) if request and is_walking else (hold.end_ms, hold.rest)
+        if self._wants_pause(known_ms):
+            self._pause(run.state or hold.state)
+        now, due = self._clock.now_ms(), self._due(known_ms)
+        if hold.purpose is not Purpose.TAP:  # after a stall of the host, the planner still gets its time
+            due = max(due, waiting_since) + (_GRACE_MS if hold.direction else _LONG_GRACE_MS)
+        if now < due:
+            return due - now
+        for end_ms, buttons in hold.side_taps:
+            if self._position_ms() >= end_ms:
+                self._finished_taps |= dict.fromkeys(buttons, end_ms)
+        if (rest := self._without_finished_taps(rest, known_ms)) != run.state:
+            if self._let_go_at is None:
+                self._let_go_at = max(known_ms, min(hold.end_ms, self._position_ms() - _GRACE_MS))
+                run.times_behind += hold.purpose is not Purpose.TAP
+            self._change(rest, known_ms, hold.line, -math.inf)
+        return math.inf
+
+    def _without_finished_taps(self, state: PadState, plan_ms: float) -> PadState:
+        if not self._finished_taps:
+            return state
+        self._finished_taps = {button: ms for button, ms in self._finished_taps.items() if ms > plan_ms + _HAIR_MS}
+        return PadState(state.buttons.difference(self._finished_taps), state.left, state.right)
 
     def finish(self, following: PadState) -> None:
         if hold := self._hold:
@@ -144,7 +166,7 @@ class Pacer:
             return False
         assert self._hold
         now_ms = max(self._from_ms + _HAIR_MS, min(self._position_ms(), limit_ms - _HAIR_MS))
-        return self._hold.may_cut_at(now_ms) or self._has_let_go
+        return self._hold.may_cut_at(now_ms) or self._let_go_at is not None
 
     def _pause(self, afterwards: PadState, at_ms: float | None = None) -> float:
         run, hold = self._run, self._hold
@@ -157,8 +179,9 @@ class Pacer:
     # Changing the pad
 
     def _show(self, hold: PlannedHold, from_ms: float, due: float) -> None:
-        late = self._change(hold.state, from_ms, hold.line, due, is_reaction=hold.follows_game)
-        self._from_ms, self._late_ms, self._has_let_go = from_ms, late, False
+        state = self._without_finished_taps(hold.state, from_ms)
+        late = self._change(state, from_ms, hold.line, due, is_reaction=hold.follows_game)
+        self._from_ms, self._late_ms, self._let_go_at = from_ms, late, None
         self._run.went_on(hold, self._run.origin + from_ms + late, from_ms)
 
     def _change(self, state: PadState, planned_ms: float, line: int, due: float, *, is_reaction: bool = False) -> float:

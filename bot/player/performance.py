@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import re
+import shlex
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -30,6 +32,7 @@ from bot.player.sensing import Sensing
 from bot.plugins import call
 from bot.sequence.faults import Fault, SequenceError
 from bot.sequence.model import Sequence
+from bot.sequence.variables import written
 
 _GLANCE_S = 0.002
 _MAY_REPEAT = "The game may have had presses that the pad never confirmed, and carrying on may repeat them."
@@ -48,6 +51,7 @@ class Options:
     """Whether the report of a run that ends early tells how to carry on."""
     sensors: list[AnySensor] = field(default_factory=list)
     latency_ms: float | None = None
+    overwrite_states: bool = False
     read_every_ms: float = 100
     """Sensors are read this often while no step and no hook needs them."""
     sensor_thread: bool = True
@@ -80,6 +84,10 @@ def play_schedule(schedule: Schedule, pad: AnyPad, options: Options) -> Report:
             if isinstance(error, PadOpenError | PadUnavailableError | SensorError | UsageError) and not run.hold:
                 raise
             cause = error
+        if run.has_played_out:
+            options.watcher.happened(schedule.plan.last_events)
+        variables = run.hold.variables if run.hold and not run.has_played_out else schedule.plan.variables
+        run.report.variables, run.report.seed = dict(variables), schedule.sequence.seed
         run.report.notes += notes_of(pad, schedule.sequence.stage.rate)
         run.report.notes += [str(warning) for warning in schedule.plan.warnings if str(warning) not in already_said]
         if log:
@@ -104,7 +112,10 @@ def notes_of(pad: AnyPad, rate: Fraction | None) -> list[str]:
 def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None) -> None:
     sequence, rate = schedule.sequence, schedule.sequence.stage.rate
     latency_ms = _latency_ms(sequence) if options.latency_ms is None else options.latency_ms
-    sensing = Sensing(sequence, options.sensors, options.clock, latency_ms, options.read_every_ms)
+    sensing = Sensing(
+        sequence, options.sensors, options.clock, latency_ms, options.read_every_ms, may_save=options.overwrite_states
+    )
+    sensing.check_needs()
     pacer, queuer = Pacer(run, Waiter(run.clock, options.read_every_ms), options.max_late_ms), None
     if rate and can_keep_time(run.pad, sensed=schedule.sensed):
         queuer = Queuer(run, float(1000 / rate))
@@ -134,14 +145,14 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
 
 def _warnings(run: Run, schedule: Schedule, options: Options, sensing: Sensing) -> Iterator[str]:
     yield from sensing.notes.values()
-    if schedule.sensed and not sensing.gives_position and any(hold.direction for hold in schedule.holds):
+    if schedule.sensed and sensing.has_lacked_position and any(hold.direction for hold in schedule.holds):
         yield "Warning: the sensor gives no x and y, so the walks were blind."
     if run.report.timing == "pad" and options.max_late_ms is not None:
         yield f"Warning: --max-late did nothing{' where' if schedule.sensed else ', since'} the pad kept time."
     if run.times_behind:
         yield (
             f"Warning: planning fell behind the game {plural(run.times_behind, 'time')}, "
-            "and the character stood still meanwhile. Close other programs, or give the hooks less to do."
+            "and the pad was let go meanwhile. Close other programs, or give the hooks less to do."
         )
 
 
@@ -164,7 +175,17 @@ def _explain(run: Run, cause: BaseException, *, resumable: bool) -> None:
         return
     if isinstance(cause, PadError):
         report.notes.append(_MAY_REPEAT)
-    name = printable(report.resume_from)
-    word = name if re.fullmatch(r"[\w@.-]+", name) else f'"{name}"'
+    settings = (f"{name}={written(value, exactly=True)}" for name, value in report.variables.items())
+    word = " --set ".join(map(_one_word, [report.resume_from, *settings]))
     stand = f"put the character at {show_point(playing.resume.position)} and " if playing.stage.unit else ""
     report.notes.append(f"To carry on, {stand}run again with --from {word}")
+
+
+def _one_word(text: str) -> str:
+    """Quote text for the person's shell, if it needs that."""
+    text = printable(text)
+    if re.fullmatch(r"[\w@.=+-]+", text):
+        return text
+    if sys.platform == "win32" or not re.search(r'["$`\\!]', text):
+        return '"{}"'.format(text.replace('"', '\\"'))
+    return shlex.quote(text)

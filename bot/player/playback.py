@@ -25,8 +25,8 @@ class Timekeeper(Protocol):
     def cut_short(self, hold: PlannedHold) -> None:
         """Put this shorter hold in the place of the last."""
 
-    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> None:
-        """Return when it is time to answer. Beforehand, tell `expect` the wall time at which that will be."""
+    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> float:
+        """Return when it is time to answer, and give the wall time at which that was due. Tell `expect` beforehand."""
 
     def wait_for(self, ready: Ready) -> None:
         """Wait for the planner or a sensor. If the holds run out meanwhile, let go of what must not stay down."""
@@ -44,16 +44,21 @@ def play_back(run: Run, feed: Feed, sensing: Sensing, host: Timekeeper, pad: Tim
             message = feed.take()
         except WaypadError:
             keeper.finish(NEUTRAL)  # what was planned before the failure is played whole
+            run.has_played_out = True
             raise
         if message is None:
-            return keeper.finish(NEUTRAL)
+            keeper.finish(NEUTRAL)
+            run.has_played_out = True
+            return
         if isinstance(message, CutShort):
             keeper.cut_short(message.hold)
         elif isinstance(message, ReadingWanted):
-            keeper.reach(message, sensing.expect)
-            sensing.watch(message.memory)
-            keeper.wait_for(sensing.wait)
-            feed.answer(sensing.reading(run.played, message.at_ms))
+            due = keeper.reach(message, sensing.expect)
+            sensing.prepare(message)
+            if message.urgent or not (reading := sensing.before_a_freeze(due)):
+                keeper.wait_for(sensing.wait)
+                reading = sensing.reading(run.played, message.at_ms)
+            feed.answer(reading)
         else:
             wanted = pad if pad and not message.follows_game and message.purpose is not Purpose.ENTER else host
             if wanted is not keeper:

@@ -17,7 +17,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bot.devices import QueueingPad
-from bot.gamepad import NEUTRAL, PadState, shared
+from bot.gamepad import PadState, shared
 from bot.planner.records import PlannedHold, Purpose, ReadingWanted
 from bot.player.playback import Ready
 from bot.player.run import Run, Status
@@ -89,9 +89,12 @@ class Queuer:
         else:
             self._run.hold = hold
 
-    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> None:
-        if not (last := self._last):
-            return None
+    def reach(self, request: ReadingWanted, expect: Callable[[float], None]) -> float:
+        if self._last:
+            self._reach(self._last, request, expect)
+        return self._run.clock.now_ms()
+
+    def _reach(self, last: PlannedHold, request: ReadingWanted, expect: Callable[[float], None]) -> None:
         beyond = round((last.end_ms - request.at_ms) / self._frame_ms)
         rest = shared(last.state, last.rest if beyond else request.rest)
         if request.urgent and not beyond and self._surplus:
@@ -129,8 +132,7 @@ class Queuer:
         if last := self._last:
             self._play_out(following)
             run.send(following)
-            if following == NEUTRAL:
-                self._note(following, last.end_ms, last.line, 0)
+            self._note(following, last.end_ms, last.line, 0)
         self._in_step = False
 
     # Ending a queue

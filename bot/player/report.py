@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from bot.errors import WaypadError
 from bot.formatting import plural, show_ms
+from bot.sequence.variables import Value, listed
 
 STALL_MS = 8.0
 """A change this late, half a frame, is named in the report."""
@@ -40,6 +41,9 @@ class Report:
     resume_from: str | None = None
     """The --from that carries on an unfinished run."""
     notes: list[str] = field(default_factory=list)
+    variables: dict[str, Value] = field(default_factory=dict)
+    """These are the variables as the run ended."""
+    seed: int = 0
 
     def __str__(self) -> str:
         lines = [self.error] if self.error else []
@@ -53,6 +57,8 @@ class Report:
                 f"worst {self.worst_late_ms:.3f} ms."
             )
         lines += [f"Stall: the step on line {stall.line} was {stall.late_ms:.1f} ms late." for stall in self.stalls]
+        if self.variables:
+            lines.append(f"Variables: {listed(self.variables)}")
         return "\n".join([*lines, *self.notes])
 
 

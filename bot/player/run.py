@@ -10,7 +10,7 @@ from enum import StrEnum
 from bot.devices import AnyPad, Pad, QueueingPad
 from bot.errors import PadError, WaypadError
 from bot.gamepad import NEUTRAL, PadState
-from bot.planner.records import PlannedHold
+from bot.planner.records import Event, PlannedHold
 from bot.player.clock import Clock
 from bot.player.controls import Controls
 from bot.player.log import RunLog
@@ -42,6 +42,9 @@ class Watcher:
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         pass
 
+    def happened(self, events: tuple[Event, ...]) -> None:
+        """The run has come to these decisions and words."""
+
     def status(self, text: str) -> None:
         """The text says what the run is waiting for. It is a `Status`, or the countdown."""
 
@@ -61,8 +64,11 @@ class Run:
         self.state: PadState | None = None
         """The pad shows this. It is None before the first send, after one that failed, and during a queue."""
         self.played = Played()
+        self.has_played_out = False
+        """Whether it has played all that the planner gave."""
+        self._told: PlannedHold | None = None
         self.times_behind = 0
-        """So often the next hold was not ready in time, and the character had to stand still."""
+        """So often the next hold was not ready in time, and the pad had to be let go."""
         self.check_sensors: Callable[[], None] = lambda: None
         self._log = log
         self._recorded: PadState | None = None
@@ -141,6 +147,9 @@ class Run:
     def went_on(self, hold: PlannedHold, wall_ms: float, from_ms: float) -> None:
         """Note that a hold has been on the pad since a wall time, from that time of the plan on."""
         self.played.mark(wall_ms, from_ms)
+        if hold.events and not (self._told and self._told.events is hold.events):  # it may begin again after a pause
+            self._told = hold
+            self.watcher.happened(hold.events)
         self.watcher.hold_began(hold, wall_ms - (from_ms - hold.at_ms))
 
     def put(self, state: PadState, game_ms: float, line: int) -> None:
@@ -158,7 +167,8 @@ class Run:
         self.controls.poll()
         self.check_stop()
         call(self.pad, Pad.check)
-        self.check_sensors()
+        if remaining_ms < math.inf:  # a person who has paused the run may well pause the game too
+            self.check_sensors()
         self.watcher.idle(remaining_ms)
 
     @contextlib.contextmanager

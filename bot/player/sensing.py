@@ -8,26 +8,38 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from types import MappingProxyType
 
-from bot.devices import AnySensor
+from bot.devices import AnySensor, Sensor
 from bot.errors import SensorError, quoted, suggest
 from bot.formatting import show_ms
 from bot.planner.readings import POSITION, Reading
+from bot.planner.records import ReadingWanted
 from bot.player.clock import Bell, Clock
 from bot.player.played import Played
-from bot.player.sensor_reader import SensorReader
+from bot.player.sensor_reader import ORDERS, SensorReader
+from bot.plugins import call, own_method
 from bot.sequence import limits
 from bot.sequence.faults import Fault, SequenceError
 from bot.sequence.memory import Variable
 from bot.sequence.model import Sequence
+from bot.sequence.names import dashed_fault
 
 _FIRST_READING_MS = 10_000
 _GLANCE_MS = 20
+_NO_EMULATOR = "no sensor of this run can {} a state. Use --sensor pine or --sensor retroarch."
+_NO_SAVING = "`save` would replace the state in its slot. If that is what you want, run with --overwrite-states."
 _FROZEN_MS = 100  # the player looks in far more often than this, unless the whole host has stood still
 
 
 class Sensing:
     def __init__(
-        self, sequence: Sequence, sensors: list[AnySensor], clock: Clock, latency_ms: float, every_ms: float
+        self,
+        sequence: Sequence,
+        sensors: list[AnySensor],
+        clock: Clock,
+        latency_ms: float,
+        every_ms: float,
+        *,
+        may_save: bool,
     ) -> None:
         self._sequence, self._clock, self._latency_ms, self._every_ms = sequence, clock, latency_ms, every_ms
         self._news = Bell()
@@ -35,9 +47,10 @@ class Sensing:
         self._silences: dict[SensorReader, tuple[float | None, float]] = {}
         self._coordinates = {*POSITION, *(name for body in sequence.bodies.values() for name in body.sensed_names)}
         self._memory: Mapping[str, Variable] = {}
-        self._threaded = True
+        self._threaded, self._may_save = True, may_save
+        self._last_given: Reading | None = None
         self._checked_at = self._fresh_from = -math.inf
-        self.gives_position = False
+        self.has_lacked_position = False
         self.notes: dict[str, str] = {}
 
     @contextlib.contextmanager
@@ -64,12 +77,41 @@ class Sensing:
             self._checked_at = self._clock.now_ms()
             yield
 
-    def watch(self, memory: Mapping[str, Variable]) -> None:
-        if memory is not self._memory:
-            self._memory = memory
+    def prepare(self, request: ReadingWanted) -> None:
+        """Pass on a change of addresses, and an order for the emulator."""
+        if request.memory is not self._memory:
+            self._memory, self._last_given = request.memory, None
             for reader in self._readers:
-                reader.memory = memory
+                reader.memory = request.memory
             self.expect(self._clock.now_ms())
+        if order := request.order:
+            if not (emulator := self._emulator_for(order.word)):
+                raise SensorError(_NO_EMULATOR.format(order.word))
+            if order.word == "save" and not self._may_save:
+                raise SensorError(_NO_SAVING)
+            emulator.give(order)
+
+    def before_a_freeze(self, due_ms: float) -> Reading | None:
+        """If the host was frozen at this time, give the reading before. A later one would date a reaction back."""
+        if self._threaded:
+            self.check()
+        return self._last_given if due_ms < self._fresh_from else None
+
+    def _emulator_for(self, word: str) -> SensorReader | None:
+        return next((reader for reader in self._readers if own_method(reader.sensor, ORDERS[word])), None)
+
+    def check_needs(self) -> None:
+        """Refuse a `load` or a `save` that could not be carried out, and tell the emulator's sensor of the others."""
+        needs = self._sequence.needs
+        for word in needs.keys() & ORDERS.keys():
+            if not self._emulator_for(word):
+                raise SequenceError([Fault(needs[word][0][0], _NO_EMULATOR.format(word))])
+            if word == "save" and not self._may_save:
+                raise SequenceError([Fault(needs[word][0][0], _NO_SAVING)])
+        slots = {slot for word in ORDERS for _, slot in needs.get(word, ()) if slot is not None}
+        for reader in dict.fromkeys(self._emulator_for(word) for word in ORDERS if word in needs):
+            assert reader
+            call(reader.sensor, Sensor.use_slots, slots)
 
     def expect(self, wall_ms: float) -> None:
         """A reading will be wanted at this time."""
@@ -90,11 +132,14 @@ class Sensing:
                 message = f"Warning: the sensor read {quoted(name)} as {value:.3g}, which is no place on any stage."
                 self.notes.setdefault(name, f"{message} It was taken as unknown. Check its address and type.")
         known = {name: value for name, value in values.items() if value is not None}
-        self.gives_position = self.gives_position or ("x" in values and "y" in values)
+        self.has_lacked_position |= "x" not in values or "y" not in values
         samples = [reader.last for reader in self._readers if reader.last]
-        taken_ms = min(samples, key=lambda sample: "x" not in sample.values).taken_ms
+        placed = [sample for sample in samples if "x" in sample.values or "y" in sample.values]
+        taken_ms, orders_done = min(s.taken_ms for s in placed or samples), sum(s.orders_done for s in samples)
         shows_ms = played.by(taken_ms - self._latency_ms, at_ms)
-        return Reading(MappingProxyType(known), frozenset(values.keys() - known.keys()), shows_ms, taken_ms)
+        unknown = frozenset(values.keys() - known.keys())
+        self._last_given = Reading(MappingProxyType(known), unknown, shows_ms, taken_ms, orders_done)
+        return self._last_given
 
     def check(self) -> None:
         """Raise a sensor's failure. Time in which the host was frozen does not count as silence."""
@@ -111,8 +156,8 @@ class Sensing:
             since, (before, silent_ms) = reader.reading_since, self._silences.get(reader, (None, 0))
             silent_ms = silent_ms + min(passed, _FROZEN_MS) if since is not None and since == before else 0
             self._silences[reader] = since, silent_ms
-            if silent_ms > reader.patience_ms:
-                message = f"the sensor's last reading is stale: it has been silent for {show_ms(reader.patience_ms)}."
+            if silent_ms > (patience_ms := reader.patience_now_ms):
+                message = f"the sensor's last reading is stale: it has been silent for {show_ms(patience_ms)}."
                 raise SensorError(f"{message} Check that the game is running.")
 
     def _await_readings(self, ms: float) -> bool:
@@ -147,5 +192,8 @@ class Sensing:
             for name, place in sequence.sensed.items()
             if name not in values and name not in elsewhere
         ]
+        faults = [dashed_fault(name, place) for name, place in sequence.dashed.items() if name in values] or faults
+        for name in sequence.vars.keys() & values.keys():
+            raise SensorError(f"{quoted(name)} is both a variable and a value of the sensor. Rename the variable.")
         if faults:
             raise SequenceError(faults)

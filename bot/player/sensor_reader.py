@@ -5,15 +5,20 @@ from __future__ import annotations
 import contextlib
 import math
 import threading
+from collections import deque
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from bot.devices import AnySensor, Sensor
-from bot.errors import SensorError, WaypadError, quoted
+from bot.errors import SensorError, WaypadError, describe, quoted
+from bot.planner.records import Order
 from bot.player.clock import Bell, Clock, Recent
+from bot.player.pointers import Follower
 from bot.plugins import call
 from bot.sequence.memory import Variable
 
+ORDERS = {"load": Sensor.load_state, "save": Sensor.save_state}
+_ORDER_MS = 10_000
 _MARGIN_MS = 1.0
 _LONGEST_PATIENCE_MS = 3_600_000
 
@@ -47,7 +52,7 @@ def _number(name: str, value: object) -> float | None:
 
 
 def patience_of(sensor: AnySensor) -> float:
-    patience_ms = getattr(sensor, "patience_ms", Sensor.patience_ms)
+    patience_ms = getattr(sensor, "patience_ms", None) or Sensor.patience_ms
     if not (isinstance(patience_ms, int | float) and 0 < patience_ms <= _LONGEST_PATIENCE_MS):
         raise SensorError(
             f"the sensor's patience_ms is {quoted(repr(patience_ms))}. Give 1 to {_LONGEST_PATIENCE_MS:,}."
@@ -57,10 +62,11 @@ def patience_of(sensor: AnySensor) -> float:
 
 class Sample(NamedTuple):
     values: Mapping[str, float | None]
-    """Each name that these addresses have ever given is here."""
+    """A name that has dropped out is here too, as None."""
     memory: Mapping[str, Variable]
     taken_ms: float
     """This is as early as it can be, so that no walk overshoots."""
+    orders_done: int
 
 
 class SensorReader:
@@ -68,6 +74,7 @@ class SensorReader:
 
     def __init__(self, sensor: AnySensor, clock: Clock, every_ms: float, news: Bell) -> None:
         self.sensor, self.patience_ms = sensor, patience_of(sensor)
+        self._follower = Follower(sensor)
         self._clock, self._every_ms, self._news = clock, every_ms, news
         self.memory: Mapping[str, Variable] = {}
         """The next reading comes from these addresses."""
@@ -77,6 +84,8 @@ class SensorReader:
         """The reading that is under way began at this time."""
         self._watched: Mapping[str, Variable] | None = None
         self._cost = Recent()
+        self._orders: deque[Order] = deque()
+        self._orders_done = 0
         self._expected_at = self._served_for = math.inf
         self._guess = math.inf  # it will wake in time for this without being rung, which saves a wake at every tick
         self._wake, self._is_over = Bell(), False
@@ -101,19 +110,33 @@ class SensorReader:
         if wall_ms < self._guess - _MARGIN_MS / 2:
             self._wake.ring()
 
+    def give(self, order: Order) -> None:
+        """Have this carried out before the next reading."""
+        self._orders.append(order)
+        self._wake.ring()
+
+    @property
+    def patience_now_ms(self) -> float:
+        return self.patience_ms + _ORDER_MS if self._orders else self.patience_ms
+
     def read(self) -> None:
+        while self._orders:
+            self.reading_since = self._clock.now_ms()
+            call(self.sensor, ORDERS[self._orders[0].word], self._orders[0].slot)
+            self.reading_since, self._orders_done = None, self._orders_done + 1
+            self._orders.popleft()
         memory, last = self.memory, self.last  # once, since the player's thread may change it at any moment
         self.reading_since = began = self._clock.now_ms()
         self._watch(memory)
-        values = read_values(self.sensor)
-        if last and last.memory is memory and last.values.keys() != values.keys():
-            values = dict.fromkeys(last.values) | values
+        values = read_values(self._follower)
+        if last and last.values.keys() != values.keys():  # only the names of the last stage's addresses may go
+            values = {name: None for name in last.values if name in memory or name not in last.memory} | values
         self._cost.add(self._clock.now_ms() - began)
-        self.last, self.reading_since = Sample(values, memory, began), None
+        self.last, self.reading_since = Sample(values, memory, began, self._orders_done), None
 
     def _watch(self, memory: Mapping[str, Variable]) -> None:
         if memory is not self._watched:
-            call(self.sensor, Sensor.watch, memory)
+            self._follower.watch(memory)
             self._watched = memory
 
     def _work(self) -> None:
@@ -122,13 +145,15 @@ class SensorReader:
                 self.read()
                 self._news.ring()
                 self._rest()
-        except WaypadError as error:
-            self.error = error
+        except BaseException as error:
+            self.error = (
+                error if isinstance(error, WaypadError) else SensorError(f"the sensor failed: {describe(error)}")
+            )
             self._news.ring()
 
     def _rest(self) -> None:
         ahead_ms, spare_ms = _MARGIN_MS + 1.5 * self._cost.usual_most(), self._every_ms
-        while not self._is_over and spare_ms > 0:
+        while not self._is_over and spare_ms > 0 and not self._orders:
             expected, now = self._expected_at, self._clock.now_ms()
             if expected != self._served_for and expected - ahead_ms - now < _MARGIN_MS / 2:
                 self._guess, self._served_for = 2 * expected - self._served_for, expected

@@ -3,6 +3,8 @@
 The protocol is that of PCSX2's PINE.cpp, little-endian over a stream. A request is its own length and then commands. A
 reply is its own length, one status for the whole batch, and then the results. PCSX2 serves one client at a time and
 leaves the next one waiting without a word. It drops a request that is sent before the last was answered.
+
+A load or a save is only queued, and nothing says when it is done or that it failed. So each is given a fixed time.
 """
 
 from __future__ import annotations
@@ -12,7 +14,8 @@ import re
 import socket
 import struct
 import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Collection, Mapping
 
 from bot.errors import SensorError, UsageError, printable, quoted
 from bot.sensors.patience import Patience
@@ -27,6 +30,11 @@ _OK, _FAILED = 0x00, 0xFF
 _HEADER = struct.Struct("<IB")
 _FIRST_REPLY_S = 3.0
 _REPLY_S = 0.9  # just before the player would call the last reading stale, and know less of why
+_SAVE, _LOAD = 0x09, 0x0A
+_STATE_SLOTS = range(1, 11)
+_SETTLE_S = 0.5  # PCSX2 2.8.2 took up to 0.23 s to load
+_WRITE_S = 2.0  # it took up to 0.8 s to write a state's file, and until then a load of that slot fails
+_GLANCE_S = 0.05
 
 
 def locate(argument: str, platform: str = sys.platform) -> str | int:
@@ -49,10 +57,16 @@ class PineSensor:
         self._name = f"{LOOPBACK}:{place}" if isinstance(place, int) else printable(place)
         self._memory: Mapping[str, Variable] = {}
         self._link: socket.socket | None = None
-        self._answered = False
+        self._answered = self._uses_slots = False
+        self._written_at: dict[int, float] = {}
+
+    def use_slots(self, slots: Collection[int]) -> None:
+        for slot in sorted(slots):
+            _check_slot(slot, UsageError)
+        self._uses_slots = True
 
     def watch(self, memory: Mapping[str, Variable]) -> None:
-        if not memory:
+        if not memory and not self._uses_slots:
             raise UsageError("--sensor pine has nothing to read. List the addresses under the stage's `memory`.")
         self._memory = memory
 
@@ -81,18 +95,46 @@ class PineSensor:
             link.close()
 
     def read(self) -> dict[str, float]:
-        variables = self._memory.values()
+        if not (variables := self._memory.values()):
+            self._check_game()
+            return {}
         batch = b"".join(struct.pack("<BI", _READ[each.size], each.address) for each in variables)
         raw = self._exchange(batch, sum(each.size for each in variables))
         if raw is None:
-            if self._exchange(_ASK_STATE, len(_SHUT_DOWN)) == _SHUT_DOWN:
-                raise SensorError("PCSX2 has no game loaded. Start the game, then run again.")
+            self._check_game()
             raise SensorError("PCSX2 refused the reading. Let the game finish starting, and check the `memory` list.")
         values, start = {}, 0
         for name, each in self._memory.items():
             values[name] = each.decode(raw[start : start + each.size])
             start += each.size
         return values
+
+    def load_state(self, slot: int) -> None:
+        self._queue(_LOAD, "load", slot)
+        self._wait(_SETTLE_S)
+
+    def save_state(self, slot: int) -> None:
+        self._queue(_SAVE, "save", slot)
+        self._wait(_SETTLE_S)
+        self._written_at[slot] = time.monotonic() + _WRITE_S - _SETTLE_S
+
+    def _queue(self, opcode: int, verb: str, slot: int) -> None:
+        _check_slot(slot, SensorError)
+        if slot in self._written_at:
+            self._wait(self._written_at.pop(slot) - time.monotonic())
+        if self._exchange(bytes([opcode, slot]), 0) is None:
+            self._check_game()
+            raise SensorError(f"PCSX2 refused to {verb} slot {slot}. Let the game finish starting, then run again.")
+
+    def _wait(self, seconds: float) -> None:
+        """Wait in short naps, so that a frozen host uses up only one of them and a lost PCSX2 is noticed."""
+        for _ in range(round(seconds / _GLANCE_S)):
+            time.sleep(_GLANCE_S)
+            self._check_game()
+
+    def _check_game(self) -> None:
+        if self._exchange(_ASK_STATE, len(_SHUT_DOWN)) == _SHUT_DOWN:
+            raise SensorError("PCSX2 has no game loaded. Start the game, then run again.")
 
     def _exchange(self, commands: bytes, size: int) -> bytes | None:
         """The results, which must be `size` bytes, or None if PCSX2 says that the batch failed."""
@@ -121,6 +163,11 @@ class PineSensor:
         return SensorError(
             f"PCSX2 at {self._name} does not answer. It serves one PINE client at a time, so close any other."
         )
+
+
+def _check_slot(slot: int, failure: type[UsageError | SensorError]) -> None:
+    if slot not in _STATE_SLOTS:
+        raise failure(f"PCSX2 has no slot {slot} for save states. Use one from 1 to {_STATE_SLOTS[-1]}.")
 
 
 def _receive(link: socket.socket, size: int, patience: Patience) -> bytes:

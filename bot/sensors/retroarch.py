@@ -12,16 +12,21 @@ from __future__ import annotations
 import contextlib
 import re
 import socket
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from bot.errors import SensorError, UsageError, quoted
 from bot.sensors.patience import Patience
+from bot.sensors.retroarch_states import UncheckedStates, states_of
 from bot.sequence.memory import Variable
 from bot.udp import Peer
 
 _PORT = 55355
 _MAP, _RAM = "READ_CORE_MEMORY", "READ_CORE_RAM"
 _REPLY = re.compile(r"(\w+) ([0-9a-f]+) (.*)\n?", re.IGNORECASE)
+_ANSWERS = {
+    "VERSION": re.compile(r"([0-9]+\.[0-9].*)\n?"),
+    "GET_CONFIG_PARAM log_dir": re.compile(r"GET_CONFIG_PARAM log_dir (.*)\n?"),
+}
 _NO_MAP = "-1 no memory map"
 _LINES_A_DATAGRAM = 32  # RetroArch reads 1,023 bytes of each
 _LINES_A_FRAME = 128  # more replies than this could overflow the socket's buffer
@@ -38,10 +43,15 @@ class RetroArchSensor:
         self._sizes: dict[int, int] = {}
         self._link: socket.socket | None = None
         self._command = _RAM
-        self._answered = False
+        self._answered = self._has_read = self._uses_slots = False
+        self._states: UncheckedStates | None = None
+
+    def use_slots(self, slots: Collection[int]) -> None:
+        """RetroArch has every slot that a step can name."""
+        self._uses_slots = True
 
     def watch(self, memory: Mapping[str, Variable]) -> None:
-        if not memory:
+        if not memory and not self._uses_slots:
             raise UsageError("--sensor retroarch has nothing to read. List the addresses under the stage's `memory`.")
         self._memory = memory
         # A reply names only its address, so values that share one are asked for once, by the widest.
@@ -49,7 +59,8 @@ class RetroArchSensor:
 
     def open(self) -> None:
         self.close()
-        self._command, self._answered = _RAM if self._only_ram else _MAP, False
+        self._command, self._states = _RAM if self._only_ram else _MAP, None
+        self._answered = self._has_read = False
         try:
             self._link = self._peer.connect()
         except OSError as error:
@@ -59,19 +70,38 @@ class RetroArchSensor:
         link, self._link = self._link, None
         if link:
             link.close()
+        if self._states:
+            self._states.close()
 
-    def read(self) -> dict[str, float]:
-        first = not self._answered
+    def read(self) -> dict[str, float | None]:
+        if self._uses_slots:
+            self._ready_states()  # the first reading finds a faulty set-up, before anything is pressed
+        if not self._memory:
+            self._query("VERSION", "")
+            return {}
         replies = self._ask()
+        first, self._has_read = not self._has_read, True
         if first and self._command == _MAP and any(reply.startswith(_NO_MAP) for reply in replies.values()):
             self._command = _RAM
             replies = self._ask()
         return {name: self._decode(name, each, replies[each.address]) for name, each in self._memory.items()}
 
-    def _decode(self, name: str, variable: Variable, reply: str) -> float:
+    def load_state(self, slot: int) -> None:
+        self._ready_states().load(slot)
+
+    def save_state(self, slot: int) -> None:
+        self._ready_states().save(slot)
+
+    def _ready_states(self) -> UncheckedStates:
+        self._states = self._states or states_of(self._query)
+        return self._states
+
+    def _decode(self, name: str, variable: Variable, reply: str) -> float | None:
         with contextlib.suppress(ValueError):
             if len(raw := bytes.fromhex(reply)) >= variable.size:
                 return variable.decode(raw[: variable.size])
+        if variable.is_pointed_at:
+            return None
         kind = (
             "This core has a memory map, so give the console's own address, or use --sensor retroarch:ram."
             if self._command == _MAP and not reply.startswith(_NO_MAP)
@@ -82,18 +112,37 @@ class RetroArchSensor:
             f"Check that a game is loaded. {kind}"
         )
 
-    def _ask(self) -> dict[int, str]:
-        """What RetroArch says of each address."""
+    @contextlib.contextmanager
+    def _talking(self) -> Iterator[socket.socket]:
         if not (link := self._link):
             raise SensorError("the RetroArch sensor is not open. Call open() first.")
-        addresses = list(self._sizes)
-        replies: dict[int, str] = {}
         try:
-            for start in range(0, len(addresses), _LINES_A_FRAME):
-                replies |= self._exchange(link, addresses[start : start + _LINES_A_FRAME])
+            yield link
         except OSError as error:
             raise self._explain(error) from error
         self._answered = True
+
+    def _query(self, query: str, after: str) -> str:
+        """Give the answer to a query. The command `after` goes ahead of it, and is never sent a second time."""
+        with self._talking() as link:
+            for attempt in range(_TRIES if self._answered else _FIRST_TRIES):
+                _discard_waiting(link)
+                link.settimeout(_RESEND_S)
+                link.send((f"{after}\n{query}\n" if after and not attempt else f"{query}\n").encode())
+                with contextlib.suppress(TimeoutError):
+                    for _ in range(_FIRST_TRIES * _LINES_A_FRAME):  # earlier requests may yet be answered too
+                        reply = Patience(_RESEND_S).receive(link, 65536).decode("utf-8", "surrogateescape")
+                        if match := _ANSWERS[query].fullmatch(reply):
+                            return match[1]
+            raise TimeoutError
+
+    def _ask(self) -> dict[int, str]:
+        """What RetroArch says of each address."""
+        addresses = list(self._sizes)
+        replies: dict[int, str] = {}
+        with self._talking() as link:
+            for start in range(0, len(addresses), _LINES_A_FRAME):
+                replies |= self._exchange(link, addresses[start : start + _LINES_A_FRAME])
         return replies
 
     def _exchange(self, link: socket.socket, addresses: list[int]) -> dict[int, str]:

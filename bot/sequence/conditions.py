@@ -1,29 +1,27 @@
-"""Conditions on a sensor's values, such as `{hp: {below: 50}}`."""
+"""A condition is a mapping such as `{hp: {below: 50}}`, or an expression such as `hp < 50`."""
 
 from __future__ import annotations
 
-import math
 import operator
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
+from bot.errors import quoted
 from bot.sequence import values
+from bot.sequence.expressions import NUMBER, PLAIN, Expression, equal
 from bot.sequence.faults import Misread, Place
 from bot.sequence.memory import Variable, value_name
-from bot.sequence.nodes import Node, Text, place_of
-from bot.sequence.reading import Reading, unknown_key
+from bot.sequence.nodes import Node, Text, is_empty, place_of
+from bot.sequence.reading import Reading, accepts, reads_dollars, unknown_key
 from bot.sequence.spelling import fold
-
-
-def _equal(a: float, b: float) -> bool:
-    return math.isclose(a, b, rel_tol=2e-7 if a % 1 or b % 1 else 0)  # a float32 never holds 0.1 exactly
-
+from bot.sequence.variables import Value, kind_of, shown, written
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
-    "is": _equal,
-    "not": lambda a, b: not _equal(a, b),
+    "is": equal,
+    "not": lambda a, b: not equal(a, b),
     "below": operator.lt,
     "above": operator.gt,
     "at-least": operator.ge,
@@ -36,7 +34,9 @@ class Comparison(NamedTuple):
     word: str
     limit: float
     written: str
-    """The limit as it stands in the file."""
+    """This is the limit as it stands in the file."""
+    dollar: Expression | None = None
+    """This gives the limit, if that is written with a `$`."""
 
     def holds_for(self, value: float) -> bool:
         return COMPARISONS[self.word](value, self.limit)
@@ -61,15 +61,42 @@ class Condition:
         """Give None if the answer turns on a value that is missing."""
         truth: bool | None = True
         for part in self.parts:
-            if part.name not in sensed:
+            value, limit = sensed.get(part.name), part.dollar.evaluate(sensed) if part.dollar else part.limit
+            if value is None or limit is None:
                 truth = None
-            elif not part.holds_for(sensed[part.name]):
+            elif not COMPARISONS[part.word](value, limit):
                 return False
         return truth
 
     @property
     def names(self) -> list[str]:
-        return list(dict.fromkeys(part.name for part in self.parts))
+        inside = (name for dollar in self.dollars for name in dollar.names)
+        return list(dict.fromkeys([*(part.name for part in self.parts), *inside]))
+
+    @property
+    def dollars(self) -> list[Expression]:
+        return [part.dollar for part in self.parts if part.dollar]
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return self.dollars
+
+    def filled(self, results: Mapping[Expression, Any]) -> Condition:
+        """Give the condition with its `$` limits fixed, as a step does when it starts."""
+        parts = (
+            Comparison(p.name, p.word, results[p.dollar], written(results[p.dollar])) if p.dollar else p
+            for p in self.parts
+        )
+        return replace(self, parts=tuple(parts))
+
+    def is_only_sensed(self, sensed: Collection[str]) -> bool:
+        """Tell whether nothing but these values of a sensor decides it."""
+        names = self.names
+        return bool(names) and all(name in sensed for name in names) and not self.uses_clock
+
+    @property
+    def uses_clock(self) -> bool:
+        return any(expression.uses_clock for expression in self.expressions)
 
     def __str__(self) -> str:
         return " and ".join(f"{p.name} {'is ' * (p.word in ('is', 'not'))}{p.predicate}" for p in self.parts)
@@ -84,14 +111,15 @@ class Condition:
         def show(name: str) -> str:
             if (value := sensed.get(name)) is None:
                 return "unknown"
-            return f"{int(value):#x}" if name in in_hex and not value % 1 else f"{value:.{10 if value % 1 else 16}g}"
+            return f"{int(value):#x}" if name in in_hex and not value % 1 else shown(value)
 
         return ", ".join(f"{name} is {show(name)}" for name in self.names)
 
     def impossibilities(self, memories: list[Mapping[str, Variable]]) -> Iterator[str]:
         """Give a message for each of its values that can never be as it asks."""
         for name in self.names:
-            parts = [part for part in self.parts if part.name == name]
+            if not (parts := [part for part in self.parts if part.name == name and not part.dollar]):
+                continue
             asked = f"this condition can never be met, since {name} cannot be " + " and ".join(
                 p.predicate for p in parts
             )
@@ -100,6 +128,33 @@ class Condition:
                 yield f"{asked}. All parts of a condition must hold at once, so change one."
             elif variables and not any(_can_be_met(parts, variable) for variable in variables):
                 yield f"{asked}: it is {variables[0].describe()}. Check the number, and the `type` and `scale`."
+
+
+@dataclass(frozen=True)
+class Formula(Condition):
+    """This condition is met while its expression is a number other than 0."""
+
+    expression: Expression
+
+    def truth(self, sensed: Mapping[str, float]) -> bool | None:
+        return None if (value := self.expression.evaluate(sensed)) is None else bool(value)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.expression.names)
+
+    @property
+    def expressions(self) -> list[Expression]:
+        return [self.expression]
+
+    def __str__(self) -> str:
+        return self.expression.text
+
+    def as_clause(self) -> str:
+        return f"`{self}`"
+
+    def found(self, sensed: Mapping[str, float]) -> str:
+        return super().found(sensed) or "that is not so"
 
 
 def _can_be_met(parts: list[Comparison], variable: Variable) -> bool:
@@ -112,6 +167,8 @@ def _can_be_met(parts: list[Comparison], variable: Variable) -> bool:
 def _comparison(name: str, word: str, node: Node, reading: Reading) -> Comparison:
     text = fold(values.text_of(node, "a number"))
     limit: float
+    if isinstance(node, Text) and node.text.translate(PLAIN).startswith("$"):
+        return Comparison(name, word, 0, node.text, _numeric(node, reading))
     if text in ("true", "false"):
         limit = values.flag(node, reading)
     elif re.fullmatch(r"0x[0-9a-f]{1,13}|[0-9]{1,15}", text):  # memory holds numbers past the usual limit
@@ -121,10 +178,29 @@ def _comparison(name: str, word: str, node: Node, reading: Reading) -> Compariso
     return Comparison(name, word, limit, text)
 
 
-def condition(node: Node, reading: Reading) -> Condition:
+def _numeric(node: Text, reading: Reading) -> Expression:
+    def check() -> None:
+        if expression.kind != NUMBER:
+            message = f"{quoted(node.text)} is {expression.kind}, but a number is needed here."
+            raise Misread(node, f'{message} Compare it, as in side == "left".')
+
+    expression = Expression(node, reading)
+    reading.later(check)
+    return expression
+
+
+def _check_is_number(node: Text, reading: Reading, parameters: dict[str, Value]) -> None:
+    if (kind := kind_of(reading.default_of(node.text, parameters))) != NUMBER:
+        message = f"{quoted(node.text)} is {kind}, and this form compares only numbers."
+        raise Misread(node, f'{message} Use an expression, as in side == "left".')
+
+
+@reads_dollars()
+def comparisons(node: Node, reading: Reading) -> Condition:
     parts = []
     for name_node, wanted in reading.entries(node, "a condition such as {hp: {below: 50}}", exact=True).values():
         name = value_name(name_node, reading)
+        reading.later(partial(_check_is_number, name_node, reading, reading.parameters))
         if isinstance(wanted, Text):
             parts.append(_comparison(name, "is", wanted, reading))
             continue
@@ -135,4 +211,26 @@ def condition(node: Node, reading: Reading) -> Condition:
     if not parts:
         raise Misread(node, "this condition is empty. Write one such as {battle: 1} or {hp: {below: 50}}.")
     reading.conditions.append(read := Condition(tuple(parts), place_of(node)))
+    return read
+
+
+@reads_dollars()
+@accepts(comparisons, values.name, values.flag, values.number)
+def condition(node: Node, reading: Reading) -> Condition:
+    if isinstance(node, Text) and not is_empty(node):
+        return Formula((), place_of(node), _numeric(node, reading))
+    return comparisons(node, reading)
+
+
+def refuse_random(asked: Condition) -> None:
+    if any(expression.uses_random for expression in asked.expressions):
+        message = "this condition is asked at every tick, so random() would soon meet it."
+        raise Misread(asked.where, f"{message} Draw the number beforehand, with `set: {{luck: $(random())}}`.")
+
+
+@reads_dollars()
+@accepts(condition)
+def watched_condition(node: Node, reading: Reading) -> Condition:
+    """Read a condition that is asked at every tick."""
+    refuse_random(read := condition(node, reading))
     return read

@@ -9,6 +9,7 @@ from __future__ import annotations
 import inspect
 import types
 import typing
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -17,8 +18,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from bot.errors import UsageError, describe, quoted
 from bot.plugins import find
 from bot.sequence import values
-from bot.sequence.conditions import condition
-from bot.sequence.faults import Misread, Place
+from bot.sequence.conditions import watched_condition
+from bot.sequence.faults import Fault, Misread, Place
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
 from bot.sequence.quantities import parse_number
 from bot.sequence.reading import Entries, Incomplete, Reader, Reading, unknown_key
@@ -35,6 +36,9 @@ class HookUse:
     where: Place
     hook: type[Any]
     settings: dict[str, Any]
+    priority: float = 0
+    """It is asked during the steps of hooks with a lower one."""
+    has_steps: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,15 +65,25 @@ Steps = Annotated[list[Any], ReadBy(hook_steps)]
 """In a hook's Settings: a list of steps, checked and ready for `Do`."""
 BodyNames = Annotated[list[str], ReadBy(values.body_names)]
 """In a hook's Settings: one body's name or a list of them, given to the hook as a list."""
-Condition = Annotated[Any, ReadBy(condition)]
-"""In a hook's Settings: a condition on a sensor's values. The hook calls it with `view.values`."""
+Condition = Annotated[Any, ReadBy(watched_condition)]
+"""In a hook's Settings: a condition, as a mapping or an expression. The hook calls it with `view.values`."""
 
 
 def read_hooks(node: Node, reading: Reading) -> list[HookUse]:
     if not isinstance(node, Items) and not is_empty(node):
         raise Misread(node, f"expected a list of hooks, but found {show(node)}. Start each with a dash: `- steering:`.")
     uses = [reading.attempt(_hook, item) for item in getattr(node, "items", [])]
-    return [use for use in uses if use]
+    hooks = [use for use in uses if use]
+    reading.warnings += _masked_stops(hooks)
+    return hooks
+
+
+def _masked_stops(hooks: list[HookUse]) -> Iterator[Fault]:
+    highest = max((use for use in hooks if use.has_steps), key=lambda use: use.priority, default=None)
+    for use in hooks:
+        if highest and use.priority <= highest.priority and str(use.settings.get("then")) == "stop":
+            message = f"this hook cannot stop the run while the steps of the hook on line {highest.where.line} go on."
+            yield Fault(use.where, f"{message} Give it `priority: {highest.priority + 1:g}`.", warning=True)
 
 
 def _hook(node: Node, reading: Reading) -> HookUse:
@@ -85,13 +99,46 @@ def _hook(node: Node, reading: Reading) -> HookUse:
         raise Misread(name, str(error)) from None
     if not callable(getattr(hook, "decide", None)):
         raise Misread(name, f"the hook {quoted(word)} has no decide(self, view) method. Add one.")
+    priority, settings = _priority(hook, settings, reading)
+    steps_before = len(reading.sequence.hook_steps)
     if model := getattr(hook, "Settings", None):
         if not hasattr(model, "model_fields"):
             raise Misread(name, f"the Settings of the hook {quoted(word)} must derive from pydantic.BaseModel.")
         arguments = dict(_validated(model, settings, reading))
     else:
         arguments = _unchecked(hook, settings, reading)
-    return HookUse(name.text, place_of(name), hook, arguments)
+    return HookUse(
+        name.text, place_of(name), hook, arguments, priority, len(reading.sequence.hook_steps) > steps_before
+    )
+
+
+read_priority = values.Between(-1000, 1000)
+
+
+def _priority(hook: type[Any], node: Node, reading: Reading) -> tuple[float, Node]:
+    """Give a hook's priority and its own settings, which keep `priority` only if the hook takes it."""
+    if not isinstance(node, Pairs) or not (entry := (entries := Reading().entries(node, "")).pop("priority", None)):
+        return 0, node
+    model = getattr(hook, "Settings", None)
+    if "priority" in getattr(model, "model_fields", ()) or (not model and _takes_priority(hook)):
+        try:
+            return read_priority(entry[1], reading), node
+        except Misread:  # it means something else to this hook
+            return 0, node
+    reading.entries(node, "")  # for keys that are given twice
+    others = Pairs(node.source, node.line, node.column, [part for pair in entries.values() for part in pair])
+    return reading.attempt(read_priority, entry[1]) or 0, others
+
+
+def _parameters(hook: type[Any]) -> Collection[inspect.Parameter]:
+    try:
+        return inspect.signature(hook).parameters.values()
+    except ValueError:  # a class that derives from a built-in one may have none
+        return inspect.signature(lambda **settings: None).parameters.values()
+
+
+def _takes_priority(hook: type[Any]) -> bool:
+    return any(p.name.rstrip("_") == "priority" or p.kind is p.VAR_KEYWORD for p in _parameters(hook))
 
 
 def _match_keys(node: Node, known: dict[str, bool], reading: Reading, *, any_key: bool = False) -> Entries:
@@ -114,10 +161,7 @@ def _match_keys(node: Node, known: dict[str, bool], reading: Reading, *, any_key
 
 
 def _unchecked(hook: type[Any], node: Node, reading: Reading) -> dict[str, Any]:
-    try:
-        parameters = inspect.signature(hook).parameters.values()
-    except ValueError:  # a class that derives from a built-in one may have none
-        parameters = inspect.signature(lambda **settings: None).parameters.values()
+    parameters = _parameters(hook)
     known = {p.name: p.default is p.empty for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)}
     entries = _match_keys(node, known, reading, any_key=any(p.kind is p.VAR_KEYWORD for p in parameters))
     return {name: _plain(value, reading) for name, (_, value) in entries.items()}

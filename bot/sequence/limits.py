@@ -11,6 +11,16 @@ STEP_DEPTH = 64
 STAGE_FILES = 256
 BODIES = 10_000
 NUMBER = 1e9
+VARIABLES = 1000
+EXPRESSION = 1000
+"""This many characters may stand in one expression."""
+EXPRESSION_DEPTH = 50
+RESULT = 10**20
+"""No number in an expression or a variable is larger. All of a game's 64-bit numbers fit."""
+TEXT = 10_000
+IDLE_PASSES = 1000
+COUNTING_PASSES = 100_000
+"""A loop may make this many passes in no time if they change variables, and otherwise only `IDLE_PASSES`."""
 FAULTS = 200
 """Reading stops after this many."""
 
@@ -18,4 +28,9 @@ TOO_MANY_VALUES = f"the file passes the limit of {VALUES:,} values. Use routines
 TOO_MANY_ALIASED = f"aliases stand for more than the limit of {ALIASED:,} values. Use routines and repeat."
 TOO_NESTED = f"this is nested deeper than the limit of {NESTING} levels. Check for unclosed brackets."
 TOO_DEEP = f"routines and loops are nested deeper than the limit of {STEP_DEPTH}. Flatten some of them."
+TOO_INVOLVED = (
+    f"this expression is deeper than the limit of {EXPRESSION_DEPTH} levels. Work out a part of it with `set`."
+)
+TOO_LARGE = f"this number passes the limit of ±{RESULT:.0e}. Keep it smaller, with min() or %."
+TOO_LONG = f"this text is longer than the limit of {TEXT:,} characters. Shorten it."
 TOO_MANY_BODIES = f"there are more bodies than the limit of {BODIES:,}. Join neighbours into one."

@@ -5,22 +5,26 @@ from __future__ import annotations
 import contextlib
 import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from bot.errors import nearest, quoted, suggest
+from bot.errors import quoted
 from bot.sequence import limits
+from bot.sequence.conditions import Condition
 from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
 from bot.sequence.hooks import read_hooks
 from bot.sequence.memory import Variable
 from bot.sequence.model import Sequence
-from bot.sequence.nodes import Items, Node, Text, from_python, parse, place_of
-from bot.sequence.reading import Reading
+from bot.sequence.names import Definitions
+from bot.sequence.nodes import Items, Node, from_python, parse
+from bot.sequence.reading import Incomplete, Reading
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Stage
-from bot.sequence.steps import Step, read_steps
+from bot.sequence.steps import SEQUENCE_CHECKS, UNTOLD, Step, read_steps
+
+T = TypeVar("T")
 
 
 def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
@@ -28,14 +32,9 @@ def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
     outcomes = []
     # An ideographic space in an indent looks like two spaces. Where that makes no sense, it was typed for one.
     for source.wide_space in (2, 1):
-        reading = Reading(stage_files={Path(os.path.realpath(source.path)): None})
-        sequence = None
-        with collector_paused():
-            try:
-                sequence = _read(source, parse(source), reading)
-                _check_labels(sequence, reading)
-            except Misread as misread:
-                sequence, reading.faults = None, [*reading.faults, misread.fault]
+        sequence, reading = _attempt(source, Names())
+        if sequence and (dollar_names := definitions(sequence).with_a_dollar):
+            sequence, reading = _attempt(source, dollar_names)
         outcomes.append((sequence, reading.faults, dict(source.columns), source.wide_space))
         if not reading.faults or not any("\u3000" in other.text for other in (source, *reading.sources)):
             break
@@ -45,20 +44,51 @@ def read_sequence(source: Source) -> tuple[Sequence, list[Fault]]:
     return sequence, faults
 
 
+def _attempt(source: Source, dollar_names: Names[None]) -> tuple[Sequence | None, Reading]:
+    reading = Reading(stage_files={Path(os.path.realpath(source.path)): None}, dollar_names=dollar_names)
+    with collector_paused():
+        try:
+            sequence = _read(source, parse(source), reading)
+            _check_steps(sequence, reading)
+        except Misread as misread:
+            reading.faults.append(misread.fault)
+            return None, reading
+    return sequence, reading
+
+
+def definitions(sequence: Sequence) -> Definitions:
+    if Definitions not in sequence.memo:
+        sequence.memo[Definitions] = Definitions(sequence)
+    known: Definitions = sequence.memo[Definitions]
+    return known
+
+
+def read_late(sequence: Sequence, read: Callable[[Reading], T]) -> T:
+    """Read something more while the sequence is being planned. Its first fault is raised as Misread."""
+    reading = Reading(sequence=sequence, dollar_names=definitions(sequence).with_a_dollar)
+    with contextlib.suppress(Incomplete):
+        value = read(reading)
+        definitions(sequence).check(reading)
+    if reading.faults:
+        raise Misread(reading.faults[0].place, reading.faults[0].message)
+    return value
+
+
 def steps_from_python(given: Iterable[Any], sequence: Sequence, where: Place) -> list[Step]:
-    """The steps of a hook's `Do`: plain values as in a file, or ones from its settings. Raises ValueError."""
+    """Read the steps of a hook's `Do`, which are plain values as in a file, or ones from its settings."""
     items: list[Any] = [given] if isinstance(given, Mapping | str) else list(given)
     if all(isinstance(item, Step) for item in items):
         return items
-    reading = Reading(sequence=sequence)
     # A source of their own marks them as not written in the file, while messages still name the step that was running.
     place = Place(replace(where.source), where.line, where.column)
-    read = [[item] if isinstance(item, Step) else read_steps(from_python([item], place), reading) for item in items]
-    _check_times(sequence, reading)
-    _check_names(sequence, reading)
-    if reading.faults:
-        raise ValueError(reading.faults[0].message)
-    return [step for steps in read for step in steps]
+
+    def read(reading: Reading) -> list[Step]:
+        lists = (
+            [item] if isinstance(item, Step) else read_steps(from_python([item], place), reading) for item in items
+        )
+        return [step for steps in lists for step in steps]
+
+    return read_late(sequence, read)
 
 
 @contextlib.contextmanager
@@ -88,10 +118,19 @@ def _read(source: Source, root: Node, reading: Reading) -> Sequence:
         reading.fault(place, "a patrol's speed is a share of the character's, so the stage needs a `unit`. Add one.")
     sequence.stages = [stage, *(other for other in reading.stages if other is not stage)]
     if stage.whole and ("tempo" in fields or "tempo" not in entries):
-        _check_times(sequence, reading)
-    _check_names(sequence, reading)
-    for node in sorted(reading.sensed, key=lambda node: node.line):
-        sequence.sensed.setdefault(node.text, place_of(node))
+        _check_rates(sequence, reading)
+    else:
+        reading.relative_times.clear()
+    definitions(sequence).check(reading)
+    for use in sorted(reading.sensed, key=lambda use: use.place.line):
+        if use.name not in sequence.vars:
+            sequence.sensed.setdefault(use.name, use.place)
+    for name in sequence.vars:
+        if any(name in stage.memory for stage in sequence.stages):
+            message = f"{quoted(name)} is both a variable and a value under `memory`. Rename one of them."
+            reading.fault(entries["vars"][0], message)
+    sequence.dashed = {name: place for name, place, _ in reversed(reading.dashed)}
+    sequence.needs, sequence.uses_random = reading.needs, reading.uses_random
     memories: list[Mapping[str, Variable]] = [stage.memory for stage in sequence.stages]
     for condition in reading.conditions if not reading.faults else ():
         reading.warnings += (Fault(condition.where, why, warning=True) for why in condition.impossibilities(memories))
@@ -100,55 +139,13 @@ def _read(source: Source, root: Node, reading: Reading) -> Sequence:
     return sequence
 
 
-def _check_times(sequence: Sequence, reading: Reading) -> None:
+def _check_rates(sequence: Sequence, reading: Reading) -> None:
     for stage in sequence.stages:
         if stage.where and stage.rate not in (None, sequence.stage.rate):
             reading.fault(stage.where, "a run has one rate, the first stage's. Give both stages the same `rate`.")
-    for duration, place in {duration: place for place, duration in reversed(reading.relative_times)}.items():
-        try:
-            sequence.ms(duration)
-        except ValueError as error:
-            reading.fault(place, str(error))
 
 
-def _check_names(sequence: Sequence, reading: Reading) -> None:
-    if not all(stage.whole or stage.where for stage in sequence.stages):
-        return  # the names may be in a stage file that could not be read
-    owners = (sequence, *sequence.stages)
-    places = Names({name: None for owner in owners for name in owner.places})
-    routines = Names({name: None for owner in owners for name in owner.routines})
-    bodies = Names(dict.fromkeys(sequence.bodies))
-    tables = {
-        "place": ("places", places),
-        "body": ("bodies", bodies),
-        "place or body": ("places and bodies", Names(places | bodies)),
-        "routine": ("routines", routines),
-    }
-    memory = Names({name: None for stage in sequence.stages for name in stage.memory})
-    for kind, node in reading.mentions:
-        if kind == "value":
-            _check_value_name(node, memory, reading)
-            continue
-        plural, names = tables[kind]
-        if names.spelling(node.text) is None:
-            reading.fault(node, f"unknown {kind} {quoted(node.text)}. {suggest(node.text, names, plural)}")
-        elif kind == "place or body" and node.text in places and node.text in bodies:
-            reading.fault(node, f"{quoted(node.text)} names both a place and a body. Rename one of them.")
-
-
-def _check_value_name(node: Text, memory: Names[None], reading: Reading) -> None:
-    """A name that is not under `memory` must come from a plug-in sensor, and is checked against its first reading."""
-    if not memory or node.text in memory:
-        return
-    remedy = suggest(node.text, memory, "values under `memory`")
-    if nearest(node.text, memory):
-        reading.fault(node, f"unknown value {quoted(node.text)}. {remedy}")
-    else:
-        message = f"{quoted(node.text)} is not under `memory`, so a second sensor must give it. {remedy}"
-        reading.warnings.append(Fault(place_of(node), message, warning=True))
-
-
-def _check_labels(sequence: Sequence, reading: Reading) -> None:
+def _check_steps(sequence: Sequence, reading: Reading) -> None:
     labelled: list[tuple[str, Place]] = []
     for step in sequence.all_steps():
         sequence.written += 1
@@ -158,6 +155,8 @@ def _check_labels(sequence: Sequence, reading: Reading) -> None:
     for label, place in sorted(labelled, key=lambda pair: pair[1].line):
         if first.setdefault(label, place) is not place:
             reading.fault(place, f"the label {quoted(label)} is already used at {first[label]}. Rename one of them.")
+    for check in SEQUENCE_CHECKS:
+        check(sequence, reading)
 
 
 class _Expansion:
@@ -171,9 +170,12 @@ class _Expansion:
         self._depth = 0
 
     def measure(self) -> float:
-        for steps in (*self._sequence.routines.values(), *self._stage.routines.values()):
-            self.steps(steps)  # one that calls itself is a fault even if nothing else calls it
+        for routine in (*self._sequence.routines.values(), *self._stage.routines.values()):
+            self.steps(routine.steps)  # one that calls itself is a fault even if nothing else calls it
         return sum(map(self.steps, (self._sequence.steps, *self._sequence.hook_steps)))
+
+    def passes_until(self, condition: Condition | None, otherwise: float) -> float:
+        return UNTOLD if condition and not condition.is_only_sensed(self._sequence.sensed) else otherwise
 
     def steps(self, steps: list[Step]) -> float:
         self._depth += 1
@@ -182,7 +184,7 @@ class _Expansion:
         return total
 
     def routine(self, name: str, where: Place) -> float:
-        steps = self._sequence.routine(name, self._stage) or []
+        steps = routine.steps if (routine := self._sequence.routine(name, self._stage)) else []
         if id(steps) in self._calls:
             circle = list(self._calls.values())[list(self._calls).index(id(steps)) :]
             chain = " > ".join(map(quoted, [*circle, name]))

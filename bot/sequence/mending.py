@@ -1,9 +1,9 @@
 """Mending turns text as people type it into the YAML that they meant.
 
 Only structure is touched: full-width and look-alike dashes, colons, commas, brackets, quotes and spaces; a space left
-out after a colon or a dash; a point in parentheses. Plain values are copied as typed, so names keep their text, and
-what a value means is decided later, by its key. Lines keep their numbers, and where a line's length changes, a table
-leads each new column back to the typed one.
+out after a colon or a dash; a point in parentheses; the commas of an expression.
+Plain values are copied as typed, so names keep their text, and what a value means is decided later, by its key. Lines
+keep their numbers, and where a line's length changes, a table leads each new column back to the typed one.
 
 Decisions are made on a *shadow* of the line, in which every look-alike is its ASCII twin, one for one. Most lines need
 nothing, and quick searches let them through unscanned.
@@ -21,8 +21,13 @@ from bot.sequence.spelling import INVISIBLE, TO_ASCII
 _SHADOW = TO_ASCII | dict.fromkeys(map(ord, "\f\x85\u2028\u2029" + INVISIBLE), " ")
 _SHADOW |= dict.fromkeys(map(ord, "“”„«»"), '"') | dict.fromkeys(map(ord, "‘’"), "'")
 _HARMLESS = bytes(set(range(0x20, 0x7F)) - set(b"(`")) + b"\n"
-_TIGHT = re.compile(r":[^ \n]"), re.compile(r"-(?<![^ \n]-)[^ \n\d.-]")  # apart, each is searched far faster
-_EVENTFUL = re.compile(r"[^ -~]|[(`\"'#|>]|:[^ ]|^ *(?:- +)*-[^ \d.-]")
+_TIGHT = (
+    re.compile(r":[^ \n]"),
+    re.compile(r"-(?<![^ \n]-)[^ \n\d.-]"),
+    re.compile(r" in \["),
+    re.compile(r"= ?['\"]"),
+)  # apart, each is searched far faster
+_EVENTFUL = re.compile(r"[^ -~]|[(`\"'#|>]|:[^ ]| in \[|^ *(?:- +)*-[^ \d.-]")
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _DASH = re.compile(r"[-ー・•](?= |$|[\[{(\"]|[^\W\d])")
 _ANCHOR = re.compile(r"[&*]([\w-]+)")
@@ -30,6 +35,8 @@ _COMMENT = re.compile(r" +#")
 _PARENTHESES = re.compile(r"\([-+ー\d\s.,;/xyz=:]+\)")
 _FLOW_STOP = re.compile(r"[,\[\]{}:(]| +#|$")
 _KEY_AHEAD = re.compile(r" *(?:[^ ,:\]}]+ *:|[\]}]|$)")
+_CONDITION_KEY = re.compile(r"(?:^|[^\w])(?:if|when|until|unless) *: *$", re.IGNORECASE)
+_EXPRESSION_TOKEN = re.compile(r"""[(\[]|[)\]]|"[^"]*"|(?<!\w)'[^']*'|[,{}]|: | #|$""")
 _LONGEST_LINE = 2**21
 """No longer line than this is scanned. Such a line was written by a program, and goes to YAML as it is."""
 
@@ -208,8 +215,27 @@ class _Scanner:
             elif first in ",:":
                 self._at_key = first == ","
                 self._put(",") if first == "," else self._mark(":")
-            elif not self._start_of_node():
+            elif not (self._start_of_node() or self._expression()):
                 self._plain(self._flow_value_end())
+
+    def _expression(self) -> bool:
+        """Put an expression in quotes if YAML would end it early, as at the comma of `{until: dv in (1, 2)}`."""
+        shadow, start, depth, is_split = self._shadow, self._at, 0, False
+        for token in _EXPRESSION_TOKEN.finditer(shadow, start, start + limits.TEXT):
+            text, end = token[0], token.start()
+            if text in ("(", "[") or (depth and text in (")", "]", ",")) or text[:1] in ("'", '"'):
+                depth += (text in "([") - (text in ")]")
+                is_split = is_split or bool(re.search(r"[,\[\]{}:#]", text))
+            else:
+                break
+        is_condition = _CONDITION_KEY.search(shadow[max(0, start - 20) : start])
+        if depth or not is_split or not (is_condition or "$(" in shadow[start:end]):
+            return False
+        self._put("'", 0)
+        for at in range(start, start + len(shadow[start:end].rstrip(" "))):
+            self._put("''" if self._typed[at] == "'" else self._typed[at])
+        self._put("'", 0)
+        return True
 
     def _flow_value_end(self) -> int:
         shadow, at = self._shadow, self._at + 1

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from bot.geometry import Point
 from bot.sequence.bodies import BodySpec, read_bodies
@@ -14,10 +16,12 @@ from bot.sequence.hooks import HookUse, read_hooks
 from bot.sequence.nodes import Node, place_of
 from bot.sequence.quantities import Duration
 from bot.sequence.reading import Reading, accepts, key
+from bot.sequence.routines import Routine
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Definitions, Stage, frequency, read_stage
 from bot.sequence.steps import Step, read_steps
 from bot.sequence.values import target
+from bot.sequence.variables import Value, read_defaults
 
 
 def tempo(node: Node, reading: Reading) -> Fraction:
@@ -37,6 +41,7 @@ class Sequence(Definitions):
     stage: Stage = key(read_stage, "How the character moves: a mapping, or the path of a stage file.", factory=Stage)
     start: tuple[Point | str, Place | None] = key(start, "Where the character stands at first.", ((0, 0), None))
     tempo: Fraction | None = key(tempo, "Beats a minute, for durations in beats.", None)
+    vars: dict[str, Value] = key(read_defaults, "Variables, each with its first value.", factory=dict)
     steps: list[Step] = key(read_steps, "List what to do under `steps`, such as `- [8, 2]` or `- tap: cross`.")
     bodies: Names[BodySpec] = key(read_bodies, "Named spheres that hooks react to.", factory=Names)
     hooks: list[HookUse] = key(read_hooks, "Decision hooks, asked in this order at every tick.", factory=list)
@@ -46,6 +51,16 @@ class Sequence(Definitions):
     """Every stage that it names, the first one first."""
     sensed: dict[str, Place] = field(default_factory=dict)
     """The values that it needs from a sensor, each with its first use."""
+    dashed: dict[str, Place] = field(default_factory=dict)
+    """Its expressions have these subtractions, which would be misread if a sensor had a value of that name."""
+    needs: dict[str, list[tuple[Place, Any]]] = field(default_factory=dict)
+    """These steps need more than a pad, by their word. Each has its place, and its value if that is written out."""
+    uses_random: bool = False
+    given: dict[str, Value] = field(default_factory=dict)
+    """These values of variables come from --set."""
+    assumed: dict[str, Value] = field(default_factory=dict)
+    """These stand in for a sensor's values."""
+    seed: int = 0
     warnings: list[Fault] = field(default_factory=list)
     """What reading alone shows to be probably not meant."""
     files: list[Path] = field(default_factory=list)
@@ -69,19 +84,27 @@ class Sequence(Definitions):
         """The sequence's own place of that name, or else the one on `stage`."""
         return self.places.get(name) or stage.places.get(name) or self.places.find(name) or stage.places.find(name)
 
-    def routine(self, name: str, stage: Stage) -> list[Step] | None:
+    def routine(self, name: str, stage: Stage) -> Routine | None:
         """The sequence's own routine of that name, or else that of `stage`, or else that of any other stage."""
         for owner in (self, stage, *self.stages):
-            if (steps := owner.routines.find(name)) is not None:
-                return steps
+            if routine := owner.routines.find(name):
+                return routine
         return None
+
+    def all_routines(self) -> Iterator[Routine]:
+        return (routine for owner in (self, *self.stages) for routine in owner.routines.values())
+
+    @cached_property
+    def memo(self) -> dict[object, Any]:
+        """What has been worked out about the whole sequence is kept here, by whoever needs it again."""
+        return {}
 
     def all_steps(self) -> Iterator[Step]:
         """Every step written, wherever it stands."""
         lists = [
             self.steps,
             *self.hook_steps,
-            *(steps for owner in (self, *self.stages) for steps in owner.routines.values()),
+            *(routine.steps for routine in self.all_routines()),
         ]
         while lists:
             for step in lists.pop():

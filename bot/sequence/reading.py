@@ -11,14 +11,14 @@ from collections.abc import Callable, Collection
 from dataclasses import MISSING, dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bot.errors import quoted, suggest
 from bot.sequence import limits
 from bot.sequence.faults import Fault, Misread, Place, SequenceError, Source
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, show
 from bot.sequence.quantities import Duration
-from bot.sequence.spelling import fold
+from bot.sequence.spelling import Names, fold
 
 T = TypeVar("T")
 Reader = Callable[[Node, "Reading"], T]
@@ -58,6 +58,19 @@ def accepts(*forms: object) -> Callable[[Reader[T]], Reader[T]]:
     return note
 
 
+OWN_DOLLARS: dict[Reader[Any], type | tuple[type, ...]] = {}
+
+
+def reads_dollars(*kinds: type) -> Callable[[Reader[T]], Reader[T]]:
+    """Say that a reader is given a node of these kinds, or of any, as it is written, even with a `$` in it."""
+
+    def note(read: Reader[T]) -> Reader[T]:
+        OWN_DOLLARS[read] = kinds or object
+        return read
+
+    return note
+
+
 def _keys_of(record: Any) -> dict[str, dataclasses.Field[Any]]:
     return {f.name.rstrip("_"): f for f in dataclasses.fields(record) if "read" in f.metadata}
 
@@ -74,9 +87,19 @@ def unknown_key(word: str, known: Collection[str]) -> str:
     return f"unknown key {quoted(word)}. {suggest(synonym if synonym in known else fold(word), known, 'keys here')}"
 
 
+class ValueUse(NamedTuple):
+    """A name is used that no parameter has, so it is a variable's or a sensor's."""
+
+    name: str
+    place: Place
+    parameters: Collection[str]
+    is_explicit: bool
+    """Whether it was written as `value("name")`, and so is no slip."""
+
+
 @dataclass
 class Reading:
-    """What has been gathered so far from a sequence file and its stage files."""
+    """This is what has been gathered so far from a sequence file and its stage files."""
 
     faults: list[Fault] = field(default_factory=list)
     relative_times: list[tuple[Place, Duration]] = field(default_factory=list)
@@ -86,8 +109,18 @@ class Reading:
     stage_files: dict[Path, Any] = field(default_factory=dict)
     """By real path. The value is None while the file is being read."""
     stages: list[Any] = field(default_factory=list)
-    sensed: list[Text] = field(default_factory=list)
-    """Each name that only a sensor can give a value."""
+    sensed: list[ValueUse] = field(default_factory=list)
+    dashed: list[tuple[str, Place, Collection[str]]] = field(default_factory=list)
+    """Each is text such as `boss-hp` in an expression, with its place and the parameters there."""
+    checks: list[Callable[[], object]] = field(default_factory=list)
+    parameters: dict[str, Any] = field(default_factory=dict)
+    """These are the parameters of the routine that is being read."""
+    dollar_names: Names[None] = field(default_factory=Names)
+    """These places, bodies and routines have a `$` in their own names."""
+    needs: dict[str, list[tuple[Place, Any]]] = field(default_factory=dict)
+    """See `Sequence.needs`."""
+    uses_random: bool = False
+    has_leaves: bool = False
     conditions: list[Any] = field(default_factory=list)
     """Each is checked against the stages' `memory` once those are known."""
     warnings: list[Fault] = field(default_factory=list)
@@ -103,6 +136,21 @@ class Reading:
         self.faults.append(Fault(place, message))
         if len(self.faults) >= limits.FAULTS:
             raise SequenceError([*self.faults, Fault(place, f"stopped reading after {limits.FAULTS} faults.")])
+
+    def later(self, check: Callable[[], object]) -> None:
+        """Have this called once the whole file has been read. It may raise Misread."""
+        self.checks.append(check)
+
+    def mention_value(self, name: str, place: Place, *, is_explicit: bool = False) -> None:
+        if name not in self.parameters:
+            self.sensed.append(ValueUse(name, place, self.parameters, is_explicit))
+
+    def note_dashed(self, text: str, place: Place) -> None:
+        self.dashed.append((text, place, self.parameters))
+
+    def default_of(self, name: str, parameters: dict[str, Any]) -> Any:
+        """Give a value of the kind that a name has. A sensor's values are numbers."""
+        return parameters.get(name, self.sequence.vars.get(name, 0))
 
     def attempt(self, read: Reader[T], node: Node) -> T | None:
         """The value, or None with its fault noted."""
@@ -139,20 +187,22 @@ class Reading:
                 found[word] = name, value
         return merged | found if merged else found
 
-    def fields(self, record: type[Any], entries: Entries, node: Node) -> tuple[dict[str, Any], bool]:
-        """The arguments for `record` that could be read, and whether they are all that it needs and was given."""
+    def fields(
+        self, record: type[Any], entries: Entries, node: Node, without: Collection[str] = ()
+    ) -> tuple[dict[str, Any], bool]:
+        """Give the arguments for `record` that could be read, and whether they are all that it needs and was given."""
         known = keys_of(record)
         values: dict[str, Any] = {}
         for word, (name, value) in entries.items():
             if word not in known:
                 self.fault(name, unknown_key(name.text, known))
-            elif (read := self.attempt(known[word].metadata["read"], value)) is not None:
+            elif word not in without and (read := self.attempt(known[word].metadata["read"], value)) is not None:
                 values[known[word].name] = read
         missing = [word for word, key in known.items() if word not in entries and is_required(key)]
         if entries.keys() <= known.keys():  # an unknown key is most likely the missing one, misspelt
             for word in missing:
                 self.fault(node, f"`{word}` is missing here. {known[word].metadata['about']}")
-        return values, len(values) == len(entries) and not missing
+        return values, len(values) + len(without) == len(entries) and not missing
 
     def record(self, record: type[T], node: Node, what: str, **extra: Any) -> T:
         """A mapping as a dataclass."""

@@ -16,11 +16,13 @@ from bot.errors import UsageError
 from bot.gamepad import Button, Direction
 from bot.plugins import find, names
 from bot.sequence import bodies, conditions, hooks, memory, model, stage, steps, values
-from bot.sequence.reading import FORMS, Reader, is_required, keys_of
+from bot.sequence.reading import FORMS, OWN_DOLLARS, Reader, is_required, keys_of
 
 Schema = dict[str, Any]
 _NUMBER: Schema = {"anyOf": [{"type": "number"}, {"type": "string", "pattern": r"^-?(\d+ )?\d+/\d+$"}]}
 _NAME: Schema = {"type": "string"}
+_ANGLE: Schema = {"anyOf": [{"type": "number"}, {"type": "string", "pattern": r"^-?[\d.]+ ?(°|deg)$"}]}
+_DOLLAR: Schema = {"type": "string", "pattern": r"\$"}
 _TERM = r"[\d./ ]+(ms|s|min|h|f|frames?|beats?) *"
 
 
@@ -78,9 +80,14 @@ def _read_by(read: Reader[Any]) -> Schema:
 
 
 def _form(form: Any) -> Schema:
-    return _words(form) if isinstance(form, str) else _record(form) if isinstance(form, type) else _read_by(form)
+    if form is None:
+        return {"type": "null"}
+    if isinstance(form, list):
+        return _list(_form(form[0]), 1)
+    return _words(form) if isinstance(form, str | bool) else _record(form) if isinstance(form, type) else _read_by(form)
 
 
+_PRIORITY = "This hook is asked during the steps of hooks with a lower priority. The default is 0."
 _COUNT: Schema = {"type": "integer", "minimum": 0}
 _SCHEMAS: list[tuple[tuple[Reader[Any], ...], Schema]] = [
     ((values.name,), _NAME),
@@ -89,7 +96,10 @@ _SCHEMAS: list[tuple[tuple[Reader[Any], ...], Schema]] = [
     ((values.duration, values.nonzero_duration, hooks.milliseconds), _ref("duration")),
     ((values.point, stage.size), _ref("point")),
     ((values.buttons,), _ref("buttons")),
-    ((values.tilt,), _either(_axes({"type": "number", "minimum": -1, "maximum": 1}), _words("centre", *Direction))),
+    (
+        (values.tilt,),
+        _either(_axes({"type": "number", "minimum": -1, "maximum": 1}), _words("centre", *Direction), _ANGLE),
+    ),
     ((values.body_names,), _either(_NAME, _list(_NAME))),
     ((steps.read_steps, hooks.hook_steps), _ref("steps")),
     ((stage.read_stage,), _either(_ref("stage"), _NAME)),
@@ -99,7 +109,7 @@ _SCHEMAS: list[tuple[tuple[Reader[Any], ...], Schema]] = [
     ((stage.diagonal,), _either(_words("sqrt2", "none"), {"type": "number", "minimum": 1, "maximum": 2})),
     ((model.tempo,), {"type": "number", "minimum": 1, "maximum": 1000}),
     ((memory.read_memory,), _table(_ref("variable"))),
-    ((conditions.condition,), _ref("condition")),
+    ((conditions.comparisons,), _ref("condition")),
     ((bodies.read_bodies,), _table(_ref("body"))),
     ((bodies.spot,), _axes(_either(_NUMBER, _NAME), "xyz")),
     ((bodies.patrol,), _list(_ref("point"), 2)),
@@ -132,23 +142,33 @@ def _hooks() -> Schema:
         if fields := getattr(getattr(hook, "Settings", None), "model_fields", None):
             named = {field.alias or word.rstrip("_"): field for word, field in fields.items()}
             properties = {w: _described(_setting(f.rebuild_annotation()), f.description) for w, f in named.items()}
+            properties.setdefault("priority", _described(_read_by(hooks.read_priority), _PRIORITY))
             required = [word for word, field in named.items() if field.is_required()]
             settings[name] = _either(_mapping(properties, required), {"type": "null"})
     # Other names are allowed, since --plugin may bring them.
     return _either(_words(*settings), _NAME, {"type": "object", "properties": settings, "maxProperties": 1})
 
 
+def _with_dollars(kind: type[steps.Step]) -> Schema:
+    """Any value of a step may be worked out as it starts. One that has a `$` somewhere in it is not examined."""
+    step = _record(kind)
+    for word, key in keys_of(kind).items():
+        if OWN_DOLLARS.get(read := key.metadata["read"]) is not object:
+            step["properties"][word] = _described(_either(_read_by(read), _ref("dollar")), key.metadata["about"])
+    return step | (_either(*({"required": [word]} for word in kind.needs_one_of)) if kind.needs_one_of else {})
+
+
 def json_schema() -> Schema:
     spellings = [*Button, *(way for way in Direction if "-" in way), "x", "o", "×", "○", "□", "△"]
     any_case = "|".join("".join(f"[{c}{c.upper()}]" for c in name) for name in spellings if "-" not in name)
     button = _either(_words(*spellings), {"type": "string", "pattern": f"^({any_case})( ?\\+ ?({any_case}))*$"})
-    limit = _either(_NUMBER, {"type": "boolean"})
+    limit = _either(_NUMBER, {"type": "boolean"}, _DOLLAR)
     duration = {
         "type": "string",
         "pattern": rf"^(({_TERM})+|(\d+:)+\d\d(\.\d+)?)$",
         "examples": ["250ms", "1.5s", "30f"],
     }
-    kinds = [_record(kind) for kind in (*steps.KINDS.values(), steps.Step)]
+    kinds = [_with_dollars(kind) for kind in (*steps.KINDS.values(), steps.Step)]
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Waypad sequence",
@@ -163,5 +183,10 @@ def json_schema() -> Schema:
             "variable": _record(memory.Variable),
             "condition": _table(_either(limit, _mapping(dict.fromkeys(conditions.COMPARISONS, limit), []))),
             "hook": _hooks(),
+            "dollar": _either(
+                _DOLLAR,
+                {"type": "array", "contains": _ref("dollar")},
+                {"type": "object", "not": {"additionalProperties": {"not": _ref("dollar")}}},
+            ),
         },
     }

@@ -17,10 +17,10 @@ from bot.sequence.faults import Misread, Place
 from bot.sequence.memory import Variable, read_memory
 from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.quantities import Duration, parse_duration, parse_number
-from bot.sequence.reading import Reading, key
+from bot.sequence.reading import Reading, key, reads_dollars
+from bot.sequence.routines import Routine, read_routine
 from bot.sequence.source import read_source
 from bot.sequence.spelling import Names, fold
-from bot.sequence.steps import Step, read_steps
 
 FORMAT_VERSION = 1
 PATIENCE = parse_duration("3s")
@@ -73,8 +73,10 @@ class Definitions:
     version: int = key(version, "The version of the file format.", FORMAT_VERSION)
     name: str = key(values.name, "A title for people.", "")
     places: Names[Point] = key(values.Named[Point](values.point, "places", (0, 0)), "Named points.", factory=Names)
-    routines: Names[list[Step]] = key(
-        values.Named[list[Step]](read_steps, "routines", []), "Named lists of steps, which `do` runs.", factory=Names
+    routines: Names[Routine] = key(
+        values.Named(read_routine, "routines", Routine(steps=[])),
+        "Named lists of steps, which `do` runs.",
+        factory=Names,
     )
 
 
@@ -101,6 +103,7 @@ class Stage(Definitions):
     )
 
 
+@reads_dollars()
 def read_stage(node: Node, reading: Reading) -> Stage:
     if isinstance(node, Text) and not is_empty(node):
         return _read_file(node, reading)

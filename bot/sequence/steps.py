@@ -14,17 +14,24 @@ from bot.sequence import values
 from bot.sequence.faults import Misread, Place
 from bot.sequence.nodes import Items, Node, Pairs, Text, is_empty, place_of, show
 from bot.sequence.quantities import Duration
-from bot.sequence.reading import Entries, Reading, accepts, key, keys_of, unknown_key
+from bot.sequence.reading import Entries, Reading, accepts, key, keys_of, reads_dollars, unknown_key
 from bot.sequence.spelling import fold
 
 if TYPE_CHECKING:
-    from bot.planner.records import StepRun
-    from bot.planner.task import Request, Task
+    from bot.planner.records import Request, StepRun
+    from bot.planner.task import Task
+    from bot.sequence.conditions import Condition
+    from bot.sequence.model import Sequence
     from bot.sequence.stage import Stage
 
 KINDS: dict[str, type[Step]] = {}
 """Every kind of step, by the key that names it in a file."""
 _BARE: list[Callable[[Node, Reading], Step]] = []
+_LATE: list[Callable[[type[Step], Node, Entries, Reading], Step | None]] = []
+SEQUENCE_CHECKS: list[Callable[[Sequence, Reading], None]] = []
+"""A kind of step may add a check that needs the whole sequence."""
+UNTOLD = 1e12
+"""This stands for a number of steps that only planning can tell."""
 Kind = TypeVar("Kind", bound="type[Step]")
 
 
@@ -35,7 +42,11 @@ class StepCounter(Protocol):
 
     def routine(self, name: str, where: Place) -> float: ...
 
+    def passes_until(self, condition: Condition | None, otherwise: float) -> float:
+        """Give UNTOLD if a plan works the condition out. One that only a sensor can tell is guessed, and so ends."""
 
+
+@reads_dollars()
 @accepts(values.name)
 def label(node: Node, reading: Reading) -> str:
     text = values.name(node, reading)
@@ -54,6 +65,14 @@ class Step:
     """Whether reports count it as a step. They do not count one that only leads to other steps."""
     may_move: ClassVar[bool] = False
     """Whether it can change the waypoint, which is therefore unknown after a faulty one."""
+    is_reserved: ClassVar[bool] = False
+    """Whether its word alone is a fault. Otherwise that is the name of a place or a body, as any other word is."""
+    left_by: ClassVar[tuple[str, ...]] = ()
+    """With these words, `leave` means the nearest step of this kind."""
+    counting_keys: ClassVar[tuple[str, ...]] = ()
+    """`further_steps` turns on these keys, so it cannot be asked while one of them waits for a `$`."""
+    needs_one_of: ClassVar[tuple[str, ...]] = ()
+    """`check` wants one of these keys at least, which the schema then does too."""
     instead: ClassVar[Mapping[str, str]] = {}
     """For other kinds' words that people put into this kind by mistake, what to write instead."""
 
@@ -66,11 +85,29 @@ class Step:
     def check(self, entries: Entries) -> None:
         """Raise Misread if the keys, each of which is sound, make no sense together."""
 
+    def note(self, reading: Reading) -> None:
+        """Tell `reading` what the whole file must know of this step. A value that waits for a `$` is still None."""
+
+    @property
+    def kind(self) -> type[Step]:
+        return type(self)
+
     def children(self) -> list[list[Step]]:
         """Give each list of steps that is written inside this one."""
-        kind: type = type(self)
-        names = _child_fields(kind)
+        record: type = type(self)
+        names = _child_fields(record)
         return [steps for name in names if (steps := getattr(self, name))] if names else []
+
+    def beside(self) -> list[Step] | None:
+        """Give those of its children that run beside it, as a task of their own."""
+        return None
+
+    def routines(self, sequence: Sequence) -> list[list[Step]]:
+        """Give the steps of each routine that it may call."""
+        return []
+
+    def variables_set(self) -> Iterable[str]:
+        return ()
 
     def further_steps(self, count: StepCounter) -> float:
         """Give the most steps that performing this one leads to, which is infinite if they may never end."""
@@ -87,6 +124,9 @@ class Step:
         return False
 
     # Planning
+
+    def may_be_left(self) -> None:
+        """This is called as the file is read, if a `leave` leads out of this step."""
 
     def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
         """Do what the step means. A step that takes time is a generator of actions for the scheduler."""
@@ -134,22 +174,22 @@ class Broken(Step):
     """This stands in for a step with a fault, so that `check` can go on to the steps after it."""
 
     may_move: ClassVar[bool] = True
-    kind: type[Step] | None = None
+    meant: type[Step] | None = None
     """What it was meant to be, if that much could be read."""
 
     def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
         # Later steps start no later than they really would, so an `at` that they miss is truly missed.
-        (self.kind or Broken).stand_in(task)
+        (self.meant or Broken).stand_in(task)
         task.checks.time_passed()
         return ()
 
 
 @dataclass_transform(kw_only_default=True, eq_default=False)
-def step_kind(word: str) -> Callable[[Kind], Kind]:
+def step_kind(word: str, *, reserved: bool = False) -> Callable[[Kind], Kind]:
     """Make a subclass of Step the kind that the key `word` names. It becomes a dataclass with slots."""
 
     def register(kind: Kind) -> Kind:
-        kind.word = word
+        kind.word, kind.is_reserved = word, reserved
         KINDS[word] = kind = dataclass(slots=True, kw_only=True, eq=False)(kind)  # type: ignore[assignment]
         return kind
 
@@ -161,6 +201,12 @@ def bare_step(read: Callable[[Node, Reading], Step]) -> None:
     _BARE[:] = [read]
 
 
+def late_step(read: Callable[[type[Step], Node, Entries, Reading], Step | None]) -> None:
+    """Make this the reader of a step whose values are worked out as it starts. It gives None for any other."""
+    _LATE[:] = [read]
+
+
+@reads_dollars()
 def read_steps(node: Node, reading: Reading) -> list[Step]:
     if not isinstance(node, Items):
         raise Misread(
@@ -178,16 +224,22 @@ def _step(node: Node, reading: Reading) -> Step:
     if isinstance(node, Text):
         if is_empty(node):
             raise Misread(node, "this step is empty. Write a step after the dash, or remove the line.")
-        if (word := fold(node.text).partition(" ")[0]) in KINDS:
+        if (word := fold(node.text).partition(" ")[0]) in KINDS and KINDS[word].is_reserved:
             raise Misread(node, f"a colon and a value must follow `{word}`, as in `tap: cross` or `wait: 1s`.")
     if not isinstance(node, Pairs) or (entries := reading.entries(node, "a step")).keys() == {"x", "y"}:
         return _BARE[0](node, reading)
-    kind = _kind(node, entries)
+    return read_step(_kind(node, entries), node, entries, reading)
+
+
+def read_step(kind: type[Step], node: Node, entries: Entries, reading: Reading) -> Step:
+    if late := _LATE[0](kind, node, entries, reading):
+        return late
     fields, whole = reading.fields(kind, entries, node)
     if not whole:
-        return Broken(where=place_of(node), kind=kind)
+        return Broken(where=place_of(node), meant=kind)
     step = kind(where=place_of(node), **fields)
     step.check(entries)
+    step.note(reading)
     return step
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
 from fractions import Fraction
@@ -67,6 +68,7 @@ def words(*options: str) -> Reader[str]:
     return OneOf({option: option for option in options})
 
 
+@accepts(True, False)
 def flag(node: Node, reading: Reading) -> bool:
     return OneOf({"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False})(node, reading)
 
@@ -200,6 +202,12 @@ def target(node: Node, reading: Reading) -> Point | str:
 
 
 def tilt(node: Node, reading: Reading) -> Stick:
+    """Read [x, y], a direction's name, or an angle that counts anticlockwise from right."""
+    if isinstance(node, Text) and (
+        angle := re.fullmatch(r"([-+]?\d{1,4}(?:\.\d+)?) ?(?:°|deg|degrees|度)?", fold(node.text))
+    ):
+        radians = math.radians(float(angle[1]))
+        return round(math.cos(radians), 6) + 0.0, round(math.sin(radians), 6) + 0.0
     if isinstance(node, Text) and not looks_like_point(node):
         ways: dict[str, Stick] = {str(way): (way.x, way.y) for way in Direction}
         return OneOf({"centre": (0, 0), "center": (0, 0), **ways})(node, reading)
@@ -221,6 +229,10 @@ for _button, _spellings in {
     Button.SELECT: "セレクト",
 }.items():
     _BUTTONS |= dict.fromkeys(_spellings.split(), frozenset({_button}))
+
+
+def is_button(text: str) -> bool:
+    return fold(text) in _BUTTONS
 
 
 def buttons(node: Node, reading: Reading) -> frozenset[Button]:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Literal
 
 from bot.gamepad import Button, PadState
-from bot.planner.records import StepRun
-from bot.planner.task import Request, Task
+from bot.planner.records import Request, StepRun
+from bot.planner.task import Task
 from bot.sequence import values
 from bot.sequence.nodes import Node
 from bot.sequence.reading import Reading, accepts, key
@@ -19,20 +19,20 @@ def _to_release(node: Node, reading: Reading) -> frozenset[Button] | Literal["al
     return "all" if values.is_word(node, "all") else values.buttons(node, reading)
 
 
-@step_kind("press")
+@step_kind("press", reserved=True)
 class Press(Step):
     press: frozenset[Button] = key(values.buttons, "Put buttons down, and leave them down over later steps.")
 
     def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
+        yield from task.gap_before(self.press, run)
         task.checks.pressed(self.press, task.held.buttons, self.where)
-        task.held.press(self.press)
-        return ()
+        task.held.press(self.press, task.family)
 
     def words(self) -> str:
         return f"press {PadState(self.press)}"
 
 
-@step_kind("release")
+@step_kind("release", reserved=True)
 class Release(Step):
     release: frozenset[Button] | Literal["all"] = key(_to_release, "Let go of buttons. `all` also centres the sticks.")
 

@@ -5,71 +5,100 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import ClassVar
 
 from bot.planner.awaiting import Awaited
-from bot.planner.records import Skipped, StepRun
-from bot.planner.task import Request, Role, Task
+from bot.planner.endless import HOUR_MS
+from bot.planner.records import Action, Purpose, Request, Skipped, StepRun
+from bot.planner.task import Role, Task
+from bot.planner.timebase import INSTANT
 from bot.sequence import values
 from bot.sequence.conditions import Condition, condition
+from bot.sequence.faults import Misread
 from bot.sequence.nodes import Node, Text
 from bot.sequence.quantities import Duration
 from bot.sequence.reading import Entries, Reading, accepts, key
 from bot.sequence.spelling import fold
-from bot.sequence.steps import Step, StepCounter, read_steps, step_kind
-from bot.steps.wait import refuse_without_condition
+from bot.sequence.steps import UNTOLD, Step, StepCounter, read_steps, step_kind
+from bot.steps.until import refuse_without_condition
 
-_FOREVER = math.inf
+FOREVER = math.inf
+_SHORTEST_PASS_MS = 16
 
 
 @accepts(values.count, "forever")
-def _passes(node: Node, reading: Reading) -> float:
+def count_or_forever(node: Node, reading: Reading) -> float:
     if isinstance(node, Text) and fold(node.text)[:1].isalpha():
-        return values.OneOf({"forever": _FOREVER})(node, reading)
+        return values.OneOf({"forever": FOREVER})(node, reading)
     return values.count(node, reading)
 
 
-@step_kind("repeat")
+@accepts(count_or_forever, values.duration)
+def _passes(node: Node, reading: Reading) -> float | Duration:
+    try:
+        return count_or_forever(node, reading)
+    except Misread:
+        if not (isinstance(node, Text) and re.match(r"[\d.].*(?:[^\W\d]|:)", fold(node.text))):
+            raise
+    return values.duration(node, reading)
+
+
+@step_kind("repeat", reserved=True)
 class Repeat(Step):
     is_counted: ClassVar[bool] = False
     may_move: ClassVar[bool] = True
+    left_by: ClassVar[tuple[str, ...]] = ("loop", "pass")
+    counting_keys: ClassVar[tuple[str, ...]] = ("repeat", "assume")
 
-    repeat: float = key(_passes, "Run `steps` this many times, or `forever`.")
+    repeat: float | Duration = key(_passes, "Run `steps` this many times, `forever`, or until a duration has gone by.")
     steps: list[Step] = key(read_steps, "List the steps to repeat under `steps`.")
     until: Condition | None = key(condition, "Start no further pass once this condition is met.", None)
     timeout: Duration | None = key(values.nonzero_duration, "Fail if `until` is not met by then.", None)
     assume: Duration | None = key(values.duration, "The time after which a plan takes `until` to be met.", None)
+    can_be_left: bool = False
 
     def check(self, entries: Entries) -> None:
         if not self.until:
             refuse_without_condition(entries, "timeout", "assume")
 
+    def may_be_left(self) -> None:
+        self.can_be_left = True
+
     def further_steps(self, count: StepCounter) -> float:
-        passes = self.repeat
-        if self.until and passes == _FOREVER:  # a plan makes one, or as many as fit in `assume`
-            passes = 1 + (float(self.assume.ms / 16 + self.assume.frames) if self.assume else 0)
+        def fitting_in(time: Duration | None) -> float:
+            return 1 + (float(time.ms / _SHORTEST_PASS_MS + time.frames + 60 * time.beats) if time else 0)
+
+        passes = fitting_in(self.repeat) if isinstance(self.repeat, Duration) else self.repeat
+        if passes == FOREVER and self.until:  # a plan that guesses makes one, or as many as fit in `assume`
+            passes = count.passes_until(self.until, fitting_in(self.assume))
+        elif passes == FOREVER and self.can_be_left:
+            passes = UNTOLD
         return passes and passes * max(1, count.steps(self.steps))
 
     @property
     def endless_loop(self) -> list[Step] | None:
-        return self.steps if self.repeat == _FOREVER and not self.until else None
+        return self.steps if self.repeat == FOREVER and not (self.until or self.can_be_left) else None
 
     @property
     def varies(self) -> bool:
-        return self.until is not None
+        return self.until is not None or isinstance(self.repeat, Duration)
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
-        if self.endless_loop is not None and task.role is Role.HOOK:
+        is_plain = run.written is self  # with a `$`, it was not there to be told that it can be left
+        if self.endless_loop is not None and task.role is Role.HOOK and is_plain and not task.tries:
             raise task.faults.fatal(self.where, "a hook's steps must end, or the run never goes on. Give a count.")
-        began = task.clock.now
-        with contextlib.ExitStack() as scope:
-            until = None
-            if self.until:
-                until = scope.enter_context(task.awaiting(self.until, run, self.timeout, self.assume))
-            if self.repeat == _FOREVER:
-                with task.ending_with_the_walk():
-                    yield from self._for_ever(task, run, until)
+        began, until = task.clock.now, None
+        if self.until:
+            until = Awaited(task, (yield from task.scope.fixed(self.until, run)), run, self.assume, quiet=True)
+        task.pass_over(self.steps)
+        with until.limited(self.timeout) if until else contextlib.nullcontext():
+            if isinstance(self.repeat, Duration) or self.repeat == FOREVER:
+                length = task.timebase.exact(self.repeat) if isinstance(self.repeat, Duration) else FOREVER
+                with task.ending_with_the_walk() if length == FOREVER else contextlib.nullcontext():
+                    yield from self._until(began + length, task, run, until)
                 return
             for _ in range(int(self.repeat)):
                 if until and (yield from until.is_met(guess=False)):
@@ -79,15 +108,36 @@ class Repeat(Step):
         if task.clock.now == began and not (task.faults.has_errors or task.sequence.hooks or task.readings.live):
             task.checks.looped_in_no_time(self.repeat, self.where)
 
-    def _for_ever(self, task: Task, run: StepRun, until: Awaited | None) -> Iterator[Request]:
+    def _until(self, end: float, task: Task, run: StepRun, until: Awaited | None) -> Iterator[Request]:
+        guesses = task.story.guesses
         for number in itertools.count():
-            if task.walk_has_ended or (until and (yield from until.is_met(guess=number > 0))):
+            began, uses = task.clock.now, task.store.uses.copy()
+            if began >= end - INSTANT or (task.walk_has_ended and end == FOREVER):
                 return
-            began = task.clock.now
+            if until and (yield from until.is_met(guess=number > 0 and end == FOREVER)):
+                return
+            is_in_the_way = task.progress.is_seeking and not task.progress.leads_to_start(self.steps)
+            if is_in_the_way and self.can_be_left and task.story.guesses > guesses:  # no guess would ever leave it
+                return
             yield from task.perform_inside(self.steps, run)
-            if task.clock.now == began and task.readings.live:  # there is nothing to do until the game moves on
+            if task.clock.now == began and (idle := self._idle(task.store.uses - uses, end, task, run)):
                 with contextlib.suppress(Skipped):  # a hook's Skip ends a step of the loop, never the loop
-                    yield task.tick(run)
+                    yield idle
+
+    def _idle(self, uses: Counter[str], end: float, task: Task, run: StepRun) -> Action | None:
+        """After a pass that took no time, give the wait until the next could go otherwise, unless it only counts."""
+        may_change = uses["clock"] or (uses["condition"] and task.sequence.hooks and task.store.variables)
+        if uses["change"] and not (uses["game"] or uses["clock"] or end < FOREVER):
+            return None
+        if task.readings.live or uses["change"] or may_change:
+            return task.tick(run)
+        if not (uses["game"] or end < FOREVER):
+            return None
+        # What a plan guesses or assumes of the game never changes.
+        length = min(end - task.clock.now, task.timebase.from_ms(HOUR_MS))
+        return Action(run, task.timebase.at_least(length), Purpose.WAIT) if task.role is Role.MAIN else task.tick(run)
 
     def words(self) -> str:
-        return "repeat forever" if self.repeat == _FOREVER else f"repeat {self.repeat:,}"
+        if isinstance(self.repeat, Duration):
+            return f"repeat for {self.repeat}"
+        return "repeat forever" if self.repeat == FOREVER else f"repeat {self.repeat:,}"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal
 
-from bot.planner.records import StepRun
-from bot.planner.task import Request, Task
+from bot.planner.records import Request, StepRun
+from bot.planner.task import Task
 from bot.sequence import values
 from bot.sequence.nodes import Node
 from bot.sequence.reading import Reading, accepts, key
@@ -18,7 +18,7 @@ def _to_restore(node: Node, reading: Reading) -> list[str] | Literal["all"]:
     return "all" if values.is_word(node, "all") else values.body_names(node, reading)
 
 
-@step_kind("restore")
+@step_kind("restore", reserved=True)
 class Restore(Step):
     restore: list[str] | Literal["all"] = key(_to_restore, "Bring back a collected body, a list of them, or `all`.")
 

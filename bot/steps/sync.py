@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from bot.planner.records import StepRun
-from bot.planner.task import Request, Task
+from bot.planner.records import Request, StepRun
+from bot.planner.task import Task
 from bot.sequence import values
 from bot.sequence.quantities import Duration
 from bot.sequence.reading import key
 from bot.sequence.steps import Step, step_kind
 
 
-@step_kind("sync")
+@step_kind("sync", reserved=True)
 class Sync(Step):
     sync: Duration = key(values.duration, "Set the clock that later `at` times are read on, usually to 0.")
 

@@ -2,35 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
-from bot.planner.records import Action, Purpose, StepRun
-from bot.planner.task import Request, Task
+from bot.errors import printable
+from bot.planner.awaiting import Awaited
+from bot.planner.records import Action, Purpose, Request, StepRun
+from bot.planner.task import Task
 from bot.sequence import values
-from bot.sequence.conditions import Condition, condition
+from bot.sequence.conditions import Condition, comparisons, refuse_random
 from bot.sequence.faults import Misread
-from bot.sequence.nodes import Node, Pairs
+from bot.sequence.nodes import Node, Pairs, Text
 from bot.sequence.quantities import Duration
-from bot.sequence.reading import Entries, Reading, accepts, key
-from bot.sequence.steps import Step, step_kind
+from bot.sequence.reading import Entries, Reading, accepts, key, reads_dollars
+from bot.sequence.spelling import fold
+from bot.sequence.steps import StepCounter, step_kind
+from bot.steps.until import MayEndEarly, refuse_without_condition
 
 
-@accepts(values.duration, "enter", condition)
+@reads_dollars(Pairs)
+@accepts(values.duration, "enter", comparisons)
 def _awaited(node: Node, reading: Reading) -> Duration | Condition | Literal["enter"]:
     if isinstance(node, Pairs):
-        return condition(node, reading)
+        refuse_random(condition := comparisons(node, reading))
+        return condition
+    if isinstance(node, Text) and re.search(r"[<>=]|\b(?:and|or|not|in)\b(?! \d)", fold(node.text)):
+        raise Misread(node, f"`wait` takes no expression. Write `until: {printable(node.text[:60])}`.")
     return "enter" if values.is_word(node, "enter") else values.duration(node, reading)
 
 
-def refuse_without_condition(entries: Entries, *words: str) -> None:
-    for word in words:
-        if word in entries:
-            raise Misread(entries[word][0], f"`{word}` does nothing in a step with no condition. Remove it.")
-
-
-@step_kind("wait")
-class Wait(Step):
+@step_kind("wait", reserved=True)
+class Wait(MayEndEarly):
     wait: Duration | Condition | Literal["enter"] = key(
         _awaited, "Wait for a duration, for `enter`, or for a condition."
     )
@@ -38,17 +41,27 @@ class Wait(Step):
     assume: Duration | None = key(values.duration, "The time that a plan takes an open-ended wait to last.", None)
 
     def check(self, entries: Entries) -> None:
-        if not isinstance(self.wait, Condition):
+        if self.until and not isinstance(self.wait, Duration):
+            raise Misread(
+                entries["until"][0], "`until` can cut short only a wait for a duration. Remove one of the two."
+            )
+        if not (isinstance(self.wait, Condition) or self.until):
             refuse_without_condition(entries, "timeout", *(() if self.wait == "enter" else ("assume",)))
+
+    def further_steps(self, count: StepCounter) -> float:
+        return count.passes_until(self.wait, 0) if isinstance(self.wait, Condition) else 0
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
         if isinstance(self.wait, Duration):
-            yield Action(run, task.wait_length(self.wait), Purpose.WAIT)
+            yield from self.lasting(
+                task, run, task.wait_length(self.wait), lambda time: Action(run, time, Purpose.WAIT)
+            )
         elif isinstance(self.wait, Condition):
-            with task.awaiting(self.wait, run, self.timeout, self.assume) as awaited:
+            awaited = Awaited(task, (yield from task.scope.fixed(self.wait, run)), run, self.assume, quiet=True)
+            with awaited.limited(self.timeout):
                 yield from awaited.wait()
         elif task.may_lead(self):
-            yield Action(run, task.assumed_length(self.assume, self), Purpose.ENTER, asks_hooks=False)
+            yield Action(run, task.assumed_length(self.assume, run.written), Purpose.ENTER, asks_hooks=False)
 
     def words(self) -> str:
-        return f"wait {self.wait}"
+        return f"wait {self.wait}{self.until_words}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -12,14 +11,17 @@ from bot.gamepad import Button
 from bot.geometry import Point, show_point
 from bot.planner.motion.guided import GuidedWalk
 from bot.planner.motion.reckoned import ReckonedWalk, WalkOrder
-from bot.planner.records import Goal, StepRun
-from bot.planner.task import Request, Task
+from bot.planner.records import Goal, Request, StepFailure, StepRun, Tripped
+from bot.planner.task import Task
 from bot.sequence import limits, values
 from bot.sequence.bodies import BodySpec
-from bot.sequence.nodes import Node, place_of
+from bot.sequence.faults import Misread
+from bot.sequence.nodes import Node, Text, place_of
 from bot.sequence.quantities import Duration
-from bot.sequence.reading import Reading, accepts, key
-from bot.sequence.steps import Step, StepCounter, bare_step, read_steps, step_kind
+from bot.sequence.reading import Entries, Reading, accepts, key
+from bot.sequence.steps import Step, bare_step, read_step, read_steps, step_kind
+from bot.sequence.templates import has_dollar
+from bot.steps.until import MayEndEarly, refuse_without_condition
 
 
 @accepts(values.point, values.name)
@@ -30,7 +32,7 @@ def _destination(node: Node, reading: Reading) -> Point | str:
 
 
 @dataclass(slots=True, kw_only=True, eq=False)
-class Walk(Step):
+class Walk(MayEndEarly):
     may_move: ClassVar[bool] = True
 
     hold: frozenset[Button] = key(values.buttons, "Buttons held for the whole walk.", frozenset())
@@ -43,11 +45,25 @@ class Walk(Step):
         """Give the point or the name that it leads to from the last waypoint, which is None after a fault."""
         raise NotImplementedError
 
-    def further_steps(self, count: StepCounter) -> float:
-        alongside = count.steps(self.during) if self.during else 0
-        return 0 if alongside == math.inf else alongside  # an endless `during` ends with its walk
+    def check(self, entries: Entries) -> None:
+        if not self.until:
+            refuse_without_condition(entries, "assume")
+
+    def beside(self) -> list[Step] | None:
+        return self.during
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        return self._walk_until(task, run) if self.until else self._walk(task, run)
+
+    def _walk_until(self, task: Task, run: StepRun) -> Iterator[Request]:
+        awaited = yield from self.awaited(task, run)
+        if (yield from awaited.is_met_at_once(is_whole=True)):
+            return
+        with awaited.limited(self.timeout), awaited.ending_the_block():
+            yield from self._walk(task, run)
+            yield from awaited.wait()
+
+    def _walk(self, task: Task, run: StepRun) -> Iterator[Request]:
         world, actor = task.world, task.actor
         if not task.may_lead(self):
             return
@@ -68,10 +84,13 @@ class Walk(Step):
         if not goal:
             return
         run.target = goal.point
-        order = WalkOrder(goal, self.hold, self.speed, self.timeout, needs)
+        order = WalkOrder(goal, self.hold, self.speed, self.timeout, needs, bool(self.until))
         walk = (GuidedWalk if task.readings.position_names else ReckonedWalk)(task, run, order).actions()
         try:
             yield from task.alongside(walk, self.during, run) if self.during else walk
+        except (StepFailure, Tripped):  # a later `move` counts from where it stopped
+            actor.aim(actor.position)
+            raise
         finally:
             if body:
                 run.target = actor.position
@@ -100,7 +119,7 @@ class Walk(Step):
         return Goal(task.actor.position, within, name)
 
 
-@step_kind("to")
+@step_kind("to", reserved=True)
 class To(Walk):
     to: Point | str = key(_destination, "Walk to a point [x, y] or a named place, or follow a body.")
 
@@ -108,14 +127,14 @@ class To(Walk):
         return self.to
 
     def words(self) -> str:
-        return f"to {self.to if isinstance(self.to, str) else show_point(self.to)}"
+        return f"to {self.to if isinstance(self.to, str) else show_point(self.to)}{self.until_words}"
 
     @property
     def point(self) -> Point | str:
         return self.to
 
 
-@step_kind("move")
+@step_kind("move", reserved=True)
 class Move(Walk):
     move: Point = key(values.point, "Walk [dx, dy] from the last waypoint.")
 
@@ -123,11 +142,19 @@ class Move(Walk):
         return waypoint and (waypoint[0] + self.move[0], waypoint[1] + self.move[1])
 
     def words(self) -> str:
-        return f"move {show_point(self.move)}"
+        return f"move {show_point(self.move)}{self.until_words}"
 
     @property
     def offset(self) -> Point:
         return self.move
 
 
-bare_step(lambda node, reading: To(where=place_of(node), to=_destination(node, reading)))
+@bare_step
+def _bare(node: Node, reading: Reading) -> Step:
+    try:
+        if not isinstance(node, Text) or not has_dollar(node, reading):
+            return To(where=place_of(node), to=_destination(node, reading))
+    except Misread:  # looking through every waypoint for a `$` first would slow a long route
+        if not has_dollar(node, reading):
+            raise
+    return read_step(To, node, {"to": (Text(node.source, node.line, node.column, "to"), node)}, reading)

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from typing import ClassVar
 
 from bot.geometry import Point, show_point
-from bot.planner.records import StepRun
-from bot.planner.task import Request, Task
+from bot.planner.records import Request, StepRun
+from bot.planner.task import Task
 from bot.sequence import values
 from bot.sequence.reading import key
 from bot.sequence.stage import Stage, read_stage
 from bot.sequence.steps import Step, step_kind
 
 
-@step_kind("warp")
+@step_kind("warp", reserved=True)
 class Warp(Step):
     may_move: ClassVar[bool] = True
 

@@ -16,16 +16,18 @@ from rich.console import Console
 from rich.live import Live
 from rich.segment import Segment, SegmentLines
 from rich.style import Style
+from rich.text import Text
 
 from bot.errors import printable
 from bot.formatting import show_ms
 from bot.gamepad import NEUTRAL, Button, PadState
 from bot.geometry import show_point
-from bot.planner.records import Event, PlannedHold, Stopped
+from bot.planner.records import Event, PlanFailure, PlannedHold
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock
 from bot.player.report import RunError
 from bot.player.run import Status, Watcher
+from bot.sequence.variables import listed
 from bot.views.canvas import FAINT, STEERED, Canvas
 from bot.views.scene import scenes
 
@@ -77,7 +79,7 @@ class _Background(Watcher):
             yield self
             self.played_out()
         except RunError as error:
-            if isinstance(error.__cause__, Stopped):
+            if isinstance(error.__cause__, PlanFailure):
                 self.played_out()
             raise
         finally:
@@ -89,9 +91,11 @@ class _Background(Watcher):
 class PlainLines(_Background):
     """For a stderr that is no terminal: what the run waits for and, with `changes`, each change and decision."""
 
-    def __init__(self, console: Console, clock: Clock, schedule: Schedule, *, changes: bool) -> None:
+    def __init__(
+        self, console: Console, clock: Clock, schedule: Schedule, *, changes: bool, statuses: bool = True
+    ) -> None:
         super().__init__(console, clock, schedule)
-        self._changes = changes
+        self._changes, self._statuses = changes, statuses
         self._waiting: deque[PlannedHold | Event | str] = deque(maxlen=10_000)
         self._hold: PlannedHold | None = None
         self._status = ""
@@ -99,18 +103,15 @@ class PlainLines(_Background):
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         if not self._changes:
             return
-        if hold is not self._hold:  # a hold begins again after a pause
-            self._waiting.extend(event for event in hold.events if not event.steers)
         if not self._hold or (hold.state, hold.steered_by) != (self._hold.state, self._hold.steered_by):
             self._waiting.append(hold)
         self._hold = hold
 
-    def played_out(self) -> None:
-        if self._changes:
-            self._waiting.extend(event for event in self._schedule.plan.last_events if not event.steers)
+    def happened(self, events: tuple[Event, ...]) -> None:
+        self._waiting.extend(event for event in events if event.is_spoken or (self._changes and not event.steers))
 
     def status(self, text: str) -> None:
-        if text and text != self._status:
+        if text and text != self._status and self._statuses:
             self._waiting.append(text)
         self._status = text
 
@@ -118,7 +119,7 @@ class PlainLines(_Background):
         while self._waiting:
             item = self._waiting.popleft()
             if isinstance(item, Event):
-                item = f"{show_ms(item.at_ms):>10}  > {printable(str(item))}"
+                item = item.answer if item.is_spoken else f"{show_ms(item.at_ms):>10}  > {printable(str(item))}"
             elif not isinstance(item, str):
                 steered = f" (steered by {printable(item.steered_by)})" if item.steered_by else ""
                 where = f" at {show_point(item.start)}" if item.run.stage.unit else ""
@@ -135,7 +136,7 @@ class LiveView(_Background):
         self._keys = keys
         self._plain = not console.encoding.startswith("utf") or console.legacy_windows
         self._width = min(console.width - 1, 100)
-        rows = min(console.height - 8 - bool(schedule.sequence.hooks), 24)
+        rows = min(console.height - 9 - bool(schedule.sequence.vars), 24)
         self._canvases = {
             stage: Canvas(scene, self._width - 1, rows - 1, plain=self._plain)
             for stage, scene in scenes(schedule.plan, schedule.holds[:20_000]).items()
@@ -147,6 +148,7 @@ class LiveView(_Background):
         self._game_ms = 0.0
         self._start_ms = schedule.plan.start_ms
         self._decided: Event | None = None
+        self._to_say: deque[str] = deque(maxlen=10_000)
         self._played_out = False
 
     def frame(self) -> contextlib.AbstractContextManager[object]:
@@ -154,21 +156,23 @@ class LiveView(_Background):
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         self._playing = hold, wall_ms
-        self._note(hold.events)
 
     def played_out(self) -> None:
         self._played_out = True
-        self._note(self._schedule.plan.last_events)
 
-    def _note(self, events: tuple[Event, ...]) -> None:
+    def happened(self, events: tuple[Event, ...]) -> None:
         for event in events:
             if not event.steers:
                 self._decided = event
+            if event.is_spoken:
+                self._to_say.append(event.answer)
 
     def status(self, text: str) -> None:
         self._status = text
 
     def draw(self) -> None:
+        while self._to_say:
+            self._console.print(Text(self._to_say.popleft()), soft_wrap=True)
         if not self._playing:
             return
         hold, began = self._playing
@@ -179,13 +183,15 @@ class LiveView(_Background):
         down = began < float("inf") and not self._over and self._status != Status.PAUSED
         where = f"  at {show_point((round(position[0], 1), round(position[1], 1)))}" if canvas else ""
         bodies = self._schedule.plan.bodies if self._played_out else hold.bodies
+        variables = self._schedule.plan.variables if self._played_out else hold.variables
         hint = "Space pauses, Q stops" if self._keys and not self._over else ""
         lines = [
             [Segment(printable(self._schedule.sequence.title), _BOLD)],
             *(canvas.lines(position, bodies, self._start_ms + self._game_ms) if canvas else []),
             _buttons(hold.state if down else NEUTRAL),
             [Segment(f"line {hold.line}  ", FAINT), Segment(str(hold.run.step)), Segment(where, FAINT)],
-            *([self._decisions(hold)] if self._schedule.sequence.hooks else []),
+            *([self._decisions(hold)] if self._schedule.sequence.hooks or self._decided else []),
+            *([[Segment(listed(variables), FAINT)]] if variables else []),
             self._progress(hold),
             [Segment(self._status, _BOLD) if self._status else Segment(hint, FAINT)],
         ]
@@ -219,6 +225,11 @@ def _buttons(state: PadState) -> list[Segment]:
     for button in Button:
         line += [Segment(button, _LIT if button in state.buttons else FAINT), Segment(" ")]
     return line if sticks == NEUTRAL else [Segment(str(state), _LIT)]
+
+
+def only_speech(schedule: Schedule, clock: Clock) -> _Background:
+    """Give a view that prints nothing but what the sequence says."""
+    return PlainLines(Console(stderr=True), clock, schedule, changes=False, statuses=False)
 
 
 def view_for(schedule: Schedule, clock: Clock, *, is_sim: bool, keys: bool) -> _Background:

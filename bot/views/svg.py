@@ -108,7 +108,7 @@ def _decisions(scene: Scene, to: Projection) -> Iterator[str]:
     for (x, y), event in marks.items():
         yield _decision((x, y), event)
         if len(marks) <= _MOST_LABELS / 3:
-            yield _text((x, y - 10), event.answer.partition(",")[0][:40], "said middle")
+            yield _text((x, y - 10), (str(event) if event.line else event.answer.partition(",")[0])[:40], "said middle")
 
 
 def _stage(scene: Scene, index: int, collected: set[str]) -> Iterator[str]:

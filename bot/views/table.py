@@ -1,6 +1,6 @@
 """A plan as a table, a row for each step that takes time and each wait for an `at`. Any length will do.
 
-What hooks decided stands between the rows. A hook's steering takes one line a row, however often it turns.
+What hooks and steps decided stands between the rows. A hook's steering takes one line a row, however often it turns.
 """
 
 from __future__ import annotations
@@ -37,7 +37,8 @@ def table_lines(plan: Plan, holds: Iterable[PlannedHold]) -> Iterator[str]:
         yield from map(_line, _row(row))
         if plan.sequence.hooks:
             yield from _steering(row)
-            yield from _decisions(event for hold in rest for event in hold.events)
+        if later := [event for hold in rest for event in hold.events]:
+            yield from _decisions(later)
     yield from _decisions(plan.last_events)
 
 
@@ -54,7 +55,11 @@ def _body_lines(bodies: list[Body]) -> Iterator[str]:
 
 
 def _decisions(events: Iterable[Event]) -> Iterator[str]:
-    return (_note(e.at_ms, "", f"{e}, at {show_point(e.position)}") for e in events if not e.steers)
+    for event in events:
+        if event.line is not None:
+            yield _note(event.at_ms, "", str(event), str(event.line))
+        elif not event.steers:
+            yield _note(event.at_ms, "", f"{event}, at {show_point(event.position)}")
 
 
 def _steering(holds: list[PlannedHold]) -> Iterator[str]:
@@ -66,8 +71,8 @@ def _steering(holds: list[PlannedHold]) -> Iterator[str]:
         yield _note(own[0].at_ms, lasts, f"{hook}: steer {', '.join(ways[:_MOST_TURNS])}{more}")
 
 
-def _note(at_ms: float, lasts: str, text: str) -> str:
-    return _line(("", show_ms(at_ms), lasts, "> " + printable(text), "", "", "", ""))
+def _note(at_ms: float, lasts: str, text: str, line: str = "") -> str:
+    return _line((line, show_ms(at_ms), lasts, "> " + printable(text), "", "", "", ""))
 
 
 def _lasts(ms: float, holds: list[PlannedHold]) -> str:

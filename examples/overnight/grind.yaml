@@ -3,24 +3,23 @@
 name: Overnight in the cave
 stage: hall.yaml
 start: fountain
+vars: {laps: 0}
 hooks:
-  - watch: {when: {hp: {below: 30}}, then: stop}
+  - watch: {when: hp < 30, then: stop}
 routines:
   fight:
-    - tap: circle
-    - {wait: {battle: 1}, timeout: 10s, assume: 1s}
-    - {repeat: forever, until: {battle: 0}, timeout: 5min, assume: 20s, steps: [{tap: cross, for: 4f, gap: 8f}]}
+    - {tap: circle, gap: 500ms, until: battle, timeout: 10s, assume: 1s}
+    - {tap: cross, for: 4f, gap: 8f, until: not battle, timeout: 5min, assume: 20s}
 steps:
   - repeat: forever
     steps:
-      - {to: cave-door, label: hall}
-      - tap: circle
-      - {wait: {room: 2}, timeout: 20s, assume: 2s}    # however long it takes to load
-      - {warp: [1, 1], stage: cave.yaml}
+      # The door opens as the character comes near, so the walk ends when the room changes.
+      - {to: cave-door, until: room == 2, timeout: 20s, assume: 3s, label: hall}
+      - {warp: [3, 1], stage: cave.yaml}
       - {to: nest, label: cave}
       - do: fight
-      - {to: way-out, label: home}
-      - tap: circle
-      - {wait: {room: 1}, timeout: 20s, assume: 2s}
-      - {warp: [11, 6], stage: hall.yaml}
+      - {to: way-out, until: room == 1, timeout: 20s, assume: 3s, label: home}
+      - {warp: [9, 6], stage: hall.yaml}
       - to: fountain
+      - add: laps
+      - say: Lap $laps is done

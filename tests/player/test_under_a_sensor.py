@@ -204,6 +204,68 @@ def test_no_direction_is_down_while_the_planner_is_behind(tmp_path, own_plugins)
         assert "planning fell behind" in str(report)
 
 
+class TestAfterAFreeze:
+    """The sensor and the planner have their threads, while the player runs on a fake clock."""
+
+    def play(self, tmp_path, text, stalls, **values):
+        pad = RecordingPad(FakeClock(stalls=stalls))
+        play(write(tmp_path, text), pad, sensors=[Timed(pad.clock, **values)], sensor_thread=True)
+        return pad
+
+    def test_a_blind_walk_is_no_longer(self, tmp_path):
+        text = "stage: {unit: 100ms}\nhooks: [watch: {when: hp == 0}]\nsteps: [[20, 0]]"
+        pad = self.play(tmp_path, text, {500: 500}, hp=1)
+        assert (pad.buttons, pad.lengths) == (["right", ""], [pytest.approx(2000, abs=5)])
+
+    def test_two_holds_stay_one_press(self, tmp_path):
+        text = "hooks: [watch: {when: hp == 0}]\nsteps: [{hold: x, for: 500ms}, {hold: x, for: 500ms}]"
+        assert self.play(tmp_path, text, {450: 200}, hp=1).buttons == ["cross", ""]
+
+    def test_a_reaction_is_not_dated_back(self, tmp_path):
+        text = "hooks: [watch: {when: hp == 0, then: [tap: o]}]\nsteps: [{hold: x, for: 2s}]"
+        pad = self.play(tmp_path, text, {500: 1000}, hp=between(0, 900, 1, 0))
+        down = sum(ms for buttons, ms in zip(pad.buttons, pad.lengths, strict=False) if buttons == "cross")
+        assert ("circle" in pad.buttons, down) == (True, pytest.approx(2000, abs=60))
+
+
+def test_a_name_that_drops_out_at_a_warp_is_unknown(tmp_path):
+    pad, stage = RecordingPad(), "stage: {{unit: 100ms, memory: {{room: {{address: {}, type: u8}}}}}}".format
+    sensor = Timed(pad.clock, room=1, x=0, y=0)
+    sensor.watch = lambda memory: setattr(sensor, "read", dict) if memory["room"].address == 2 else None
+    with pytest.raises(bot.RunError, match="'x' and 'y' have been unknown"):
+        play(write(tmp_path, f"{stage(1)}\nsteps: [{{warp: [0, 0], {stage(2)}}}, [8, 0]]"), pad, sensors=[sensor])
+    assert "right" not in pad.buttons
+
+
+def test_a_tap_beside_a_walk_ends_on_time_while_the_planner_is_behind(tmp_path, own_plugins):
+    let_go, states = threading.Event(), []
+
+    @bot.hook("slow")
+    class Slow:
+        def decide(self, view):
+            if view.time_ms > 20:
+                assert let_go.wait(30)
+
+    class Pad:
+        def send(self, state):
+            states.append(state)
+            if not state.buttons:
+                let_go.set()
+
+    text = "stage: {unit: 100ms}\nhooks: [slow]\nsteps: [{to: [900, 0], during: [{tap: x, for: 100ms}]}]"
+    bot.play(bot.load(write(tmp_path, text)), Pad(), Timed(FakeClock(), x=0, y=0), max_ms=200)
+    assert len(presses(states)) == 1
+
+
+def test_a_flickering_position_does_not_hide_being_stuck(tmp_path):
+    with pytest.raises(bot.RunError, match="stuck") as raised:
+        run(
+            write(tmp_path, "stage: {unit: 100ms}\nsteps: [[9, 0]]"),
+            values={"x": lambda ms: None if ms % 1000 > 950 else 0, "y": 0},
+        )
+    assert raised.value.report.played_ms < 2500
+
+
 class TestEnter:
     def test_in_a_hook(self, own_plugins):
         bot.sensor("hurt")(type("Hurt", (), {"read": lambda self: {"hp": 1}}))
@@ -254,6 +316,15 @@ class TestAdapter:
             with pytest.raises(bot.RunError):
                 run(write(tmp_path, "stage: {rate: ntsc}\n" + text), pad=pad, values={"hp": between(0, 1000, 1, 0)})
             assert (presses(pad.polls), pad.polls[-1]) == ([pytest.approx(60, abs=3)], NEUTRAL)
+
+    def test_the_log_has_the_presses_of_both_keepers_of_time(self, tmp_path):
+        text = "stage: {rate: ntsc}\nsteps: [tap: x, {hold: o, until: go}, tap: x]"
+        run(write(tmp_path, text), pad=Adapter(), values={"go": between(0, 500, 0, 1)}, log=tmp_path / "log")
+        assert [entry["buttons"] for entry in read_log(tmp_path / "log") if entry["buttons"]] == [
+            ["cross"],
+            ["circle"],
+            ["cross"],
+        ]
 
     def test_a_failed_link_says_that_carrying_on_may_repeat(self, tmp_path):
         pad = Adapter(FakeClock(stalls={1000: 2000}))

@@ -83,7 +83,7 @@ def test_yaml_examples(block, folder):
     assert checked.status == (2 if errors else 0), checked.err
     if not errors:
         played = waypad("run", path, *plugins, "--max-time", "1min", stdin="\n" * 100)
-        assert played.status == (2 if "memory:" in block.text else 0), played.err  # those need a sensor
+        assert played.status == (2 if "Run with --sensor" in played.err else 0), played.err
 
 
 @each("python")

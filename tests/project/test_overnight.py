@@ -11,11 +11,12 @@ from tests.simulated_game import Game
 
 FOLDER = ROOT / "examples" / "overnight"
 DOORS = {1: (11, 6), 2: (1, 1)}
+ARRIVALS = {1: (9, 6), 2: (3, 1)}
 NEST = (7, 8)
 
 
 class Dungeon(Game):
-    """Rooms take up to 4 s to load, and a battle takes up to 15 blows and costs 25 health."""
+    """A door opens as the character nears it. Rooms load for up to 4 s, and a battle costs 25 health."""
 
     def __init__(self, start=(2, 2), room=1, seed=0):
         super().__init__(start, drops=0.02, shoves=0.005, seed=seed)
@@ -33,13 +34,13 @@ class Dungeon(Game):
         if self.loading:
             self.loading -= 1
             if not self.loading:
-                self.values["room"], self.position = 3 - room, DOORS[3 - room]
+                self.values["room"], self.position = 3 - room, ARRIVALS[3 - room]
         elif self.values["battle"]:
             self.blows_left -= "cross" in pressed
             if not self.blows_left:
                 self.wins += 1
                 self.values.update(battle=0, hp=self.values["hp"] - 25)
-        elif "circle" in pressed and math.dist(self.position, DOORS[room]) < 0.3 and not self.locked:
+        elif math.dist(self.position, DOORS[room]) < 0.6 and not self.locked:
             self.loading = self.rng.randint(20, 240)
         elif "circle" in pressed and room == 2 and math.dist(self.position, NEST) < 0.3:
             self.values["battle"], self.blows_left = 1, self.rng.randint(3, 15)
@@ -60,11 +61,11 @@ def test_every_file_checks_clean():
 def test_it_fights_until_health_is_low_and_carries_on_from_the_report():
     game = Dungeon()
     report = night(game)
-    assert "hp below 30 (hp is 25)" in report.error
-    assert game.wins == 3
+    assert "hp < 30 (hp is 25)" in report.error
+    assert (game.wins, report.variables) == (3, {"laps": 2})
 
     healed = Dungeon(NEST, room=2, seed=1)
-    assert "hp below 30" in night(healed, excerpt=Excerpt("home")).error
+    assert "hp < 30" in night(healed, excerpt=Excerpt("home")).error
     assert healed.wins == 3
 
 
@@ -72,9 +73,9 @@ def test_the_from_in_the_report_works_after_a_door_that_did_not_open():
     game = Dungeon()
     game.locked = True
     report = night(game)
-    assert "grind.yaml:18:" in report.error
-    assert "it waited until room is 2, but room is 1" in report.error
+    assert "grind.yaml:17:" in report.error
+    assert "it waited until `room == 2`, but room is 1" in report.error
 
-    opened = Dungeon(DOORS[2], room=2)
-    assert "hp below 30" in night(opened, excerpt=Excerpt(report.resume_from)).error
+    opened = Dungeon(DOORS[1])
+    assert "hp < 30" in night(opened, excerpt=Excerpt(report.resume_from)).error
     assert opened.wins == 3

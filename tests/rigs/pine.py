@@ -8,19 +8,27 @@ import time
 
 FAILURE = bytes.fromhex("05 00 00 00 FF")
 RUNNING, PAUSED, SHUT_DOWN = range(3)
+SAVE, LOAD = 0x09, 0x0A
+LANDS_S, WRITTEN_S = 0.228, 0.8  # the slowest that PCSX2 2.8.2 was seen to be
 
 
 class PineServer:
     """Serves one client at a time, on a Unix socket at `path` or else on a free loopback port.
 
-    `deliver(client, reply)` may be replaced, to send a reply badly.
+    `deliver(client, reply)` may be replaced, to send a reply badly. As PCSX2 does, it says OK to a load or a save at
+    once, does it later by the clock `now`, and silently fails to load a slot that is empty or still being written.
     """
 
     def __init__(self, path=None):
         self.memory = {}
         self.state = RUNNING
         self.refusing = False
+        self.unreadable = range(0)
         self.requests = []
+        self.now = time.monotonic
+        self.slots = {}
+        """Each slot that is not empty has its copy of `memory` here."""
+        self._queued, self._written_at = [], {}
         self.deliver = socket.socket.sendall
         self._over = False
         self._listener = socket.socket(socket.AF_UNIX if path else socket.AF_INET)
@@ -60,14 +68,30 @@ class PineServer:
                 self.deliver(client, self._answer(request[4:length]))
                 request = b""  # whatever came after it is dropped
 
+    def _catch_up(self):
+        while self._queued and self._queued[0][0] + LANDS_S <= self.now():
+            asked_at, opcode, slot = self._queued.pop(0)
+            if opcode == SAVE:
+                self.slots[slot], self._written_at[slot] = dict(self.memory), asked_at + WRITTEN_S
+            elif slot in self.slots and asked_at >= self._written_at.get(slot, asked_at):
+                self.memory = dict(self.slots[slot])
+
     def _answer(self, commands):
+        self._catch_up()
         results = b""
         while commands:
             opcode, commands = commands[0], commands[1:]
             if opcode == 0x0F:
                 results += struct.pack("<I", self.state)
-            elif opcode <= 3 and len(commands) >= 4 and self.state != SHUT_DOWN and not self.refusing:
+            elif self.state == SHUT_DOWN or self.refusing:
+                return FAILURE
+            elif opcode in (SAVE, LOAD) and commands:
+                self._queued.append((self.now(), opcode, commands[0]))
+                commands = commands[1:]
+            elif opcode <= 3 and len(commands) >= 4:
                 address, commands = int.from_bytes(commands[:4], "little"), commands[4:]
+                if address in self.unreadable:
+                    return FAILURE
                 results += bytes(self.memory.get(address + offset, 0) for offset in range(2**opcode))
             else:
                 return FAILURE

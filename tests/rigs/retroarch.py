@@ -33,6 +33,8 @@ SETTINGS = {
     "false": "audio_enable video_vsync pause_nonactive config_save_on_exit cheevos_enable history_list_enable "
     "netplay_public_announce network_on_demand_thumbnails gamemode_enable suspend_screensaver_enable",
 }
+# A core with no info cannot save, and the sensor learns from the log what came of a load or a save.
+STATE_SETTINGS = {"libretro_info_path": "/usr/share/libretro/info", "log_verbosity": "true", "log_to_file": "true"}
 
 
 def wait_for(condition):
@@ -51,8 +53,25 @@ def as_pad_state(raw):
 
 
 class RetroArch:
-    def __init__(self, process):
-        self.process = process
+    def __init__(self, process, home):
+        self.process, self._home = process, home
+
+    def states(self):
+        """Give the bytes of each save state by its slot. The slot Auto is -1."""
+        return {slot: file.read_bytes() for slot, file in self.state_files().items()}
+
+    def state_files(self):
+        files = {file.name.removeprefix("game.state"): file for file in self._home.rglob("game.state*")}
+        return {
+            -1 if end == ".auto" else int(end or 0): file for end, file in files.items() if not end.endswith(".png")
+        }
+
+    def tell(self, command):
+        """Send a command that has no reply, and return once RetroArch has acted on it."""
+        self.ask(f"{command}\nVERSION")
+        for _ in range(4):
+            time.sleep(0.005)
+            self.ask("VERSION")
 
     def queued_bytes(self):
         """For each UDP port that is open, what RetroArch has yet to take from it."""
@@ -81,22 +100,24 @@ class RetroArch:
 
 
 @contextlib.contextmanager
-def _launch(core, game, *, paced=True, variables=None, descriptors=()):
+def _launch(core, game, *, name="core", settings=None, paced=True, variables=None, descriptors=()):
     if not shutil.which("retroarch"):
         unavailable("needs RetroArch: apt install retroarch")
     with tempfile.TemporaryDirectory() as folder, loopback_only():
         home = Path(folder)
         lines = [f'{key} = "{value}"' for value, keys in SETTINGS.items() for key in keys.split()]
+        own = {"libretro_directory": folder, "savestate_directory": folder, "log_dir": folder, **(settings or {})}
+        lines += [f'{key} = "{value}"' for key, value in own.items()]
         (home / "settings.cfg").write_text("\n".join([*lines, f'vrr_runloop_enable = "{str(paced).lower()}"\n']))
-        (home / "core_libretro.so").write_bytes(core)
+        (home / f"{name}_libretro.so").write_bytes(core)
         (home / "game.nes").write_bytes(game)
         process = subprocess.Popen(
-            ["retroarch", "-c", home / "settings.cfg", "-L", home / "core_libretro.so", home / "game.nes"],
+            ["retroarch", "-c", home / "settings.cfg", "-L", home / f"{name}_libretro.so", home / "game.nes"],
             env={"PATH": os.environ["PATH"], "HOME": folder, **(variables or {})},
             stdin=subprocess.DEVNULL,
             pass_fds=descriptors,
         )
-        retroarch = RetroArch(process)
+        retroarch = RetroArch(process, home)
         try:
             wait_for(lambda: {PAD_PORT, COMMAND_PORT} <= retroarch.queued_bytes().keys())
             yield retroarch
@@ -123,12 +144,13 @@ def mirror(*, mapped=False):
 
 
 @contextlib.contextmanager
-def escape_from_pong():
-    """A real game on a real core, in real time."""
+def escape_from_pong(**settings):
+    """A real game runs on a real core, in real time. It can save and load states, and its slots begin empty."""
     cores, game = list(Path("/usr/lib").glob("*/libretro/nestopia_libretro.so")), Path("/usr/share/nes/efp.nes")
     if not cores or not game.exists():
         unavailable("needs a NES core and a game: apt install libretro-nestopia efp")
-    with _launch(cores[0].read_bytes(), game.read_bytes()) as retroarch:
+    settings = STATE_SETTINGS | settings
+    with _launch(cores[0].read_bytes(), game.read_bytes(), name="nestopia", settings=settings) as retroarch:
         retroarch.ask("VERSION")
         yield retroarch
 

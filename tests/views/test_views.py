@@ -198,6 +198,7 @@ def live_frames(path, excerpt=None):
     view, frames = LiveView(console, clock, schedule, keys=False), []
     with mock.patch("rich.live.Live.update") as drawn:
         for hold in schedule.holds:
+            view.happened(hold.events)
             view.hold_began(hold, clock.now_ms())
             view.draw()
             frames.append(["".join(part.text for part in line) for line in drawn.call_args.args[0].lines])

@@ -35,7 +35,7 @@ export function lanesOf(plan) {
     ...[...buttons].map(([name, spans]) => ({ name, sign: SIGNS[name], colour: colourOf(name), spans })),
     ...Object.entries(sticks).map(([side, spans]) => ({ name: `${side} stick`, colour: "place", spans })),
   ];
-  const hooks = steered.length || plan?.events.length ? [{ name: "hooks", colour: "steered", spans: steered }] : [];
+  const hooks = steered.length || plan?.events.length ? [{ name: "decisions", colour: "steered", spans: steered }] : [];
   return [{ name: "steps", spans: steps }, ...inputs.filter((lane) => lane.spans.length), ...hooks];
 }
 

@@ -138,13 +138,19 @@ function draw(pen, across, height) {
   pen.fill();
 }
 
-/** The latest decision, while the playhead is at it or just past it. */
+/** Give the decisions of the latest instant, while the playhead is at it or just past it. */
 function decisionAt(time) {
   const events = state.plan?.events ?? [];
   const near = 6 / pixelsPerMs();
   const event = events[indexAt(events, time + near, (each) => each.at_ms)];
   const recent = event && event.at_ms <= time + near && time - event.at_ms < Math.max(near, 500);
-  return recent ? `◆ ${event.hook}: ${event.answer}` : "";
+  const together = recent ? events.filter((each) => each.at_ms === event.at_ms).slice(-4) : [];
+  return together.map((each) => `◆ ${each.hook}: ${each.answer}`).join("  ");
+}
+
+function variablesAt(time) {
+  const moments = state.plan?.variables ?? [];
+  return moments[indexAt(moments, time + 0.001, (each) => each.at_ms)]?.text ?? "";
 }
 
 function showTime() {
@@ -154,6 +160,7 @@ function showTime() {
   const whole = spellTime(plan?.duration_ms ?? 0, syncs.length > 1 ? "seconds" : state.unit);
   say("clock", `${spellTime(time - zero)} / ${whole}${plan?.truncated ? ", and it goes on" : ""}`);
   say("decision", width ? decisionAt(time) : "");
+  say("variables", variablesAt(time));
   Object.assign(canvas, { ariaValueNow: time, ariaValueMax: duration(), ariaValueText: spellTime(time) });
   if (zoomed && (time < zoomed.from || time > zoomed.from + zoomed.span)) look(time - zoomed.span / 10, zoomed.span);
 }

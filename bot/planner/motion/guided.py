@@ -15,8 +15,7 @@ from bot.gamepad import Direction
 from bot.geometry import Point, show_point
 from bot.planner.actor import FASTER
 from bot.planner.motion.reckoned import ReckonedWalk
-from bot.planner.records import Action, Purpose, StepFailure
-from bot.planner.task import Request
+from bot.planner.records import Action, Purpose, Request, StepFailure
 
 _DOUBT = 2  # ticks of lag beyond the stated: one for a wrong --latency, and one for a dropped frame
 _LAST_DOUBT = 4  # before the walk is called over, which cannot be taken back
@@ -56,7 +55,7 @@ class _Axis:
 class GuidedWalk(ReckonedWalk):
     def _legs(self) -> Iterator[Request]:
         task, actor, tick = self._task, self._task.actor, self._task.timebase.tick
-        goal, hold, speed, _, needs = self._order
+        goal, hold, speed, _, needs, _ = self._order
         axes = [_Axis(tick * speed / unit) for unit in self._motion.unit]
         anchor: Point | None = None  # it last made headway here
         travelled, pushing, backward, opens = actor.travelled, 0.0, False, True
@@ -68,7 +67,8 @@ class GuidedWalk(ReckonedWalk):
                 yield from super()._legs()
                 return
             if has_waited or not anchor:
-                anchor, travelled, pushing = reading, actor.travelled, 0.0
+                is_same_place = anchor and math.dist(reading, anchor) <= 2 * max(axis.step for axis in axes)
+                anchor, travelled, pushing = reading, actor.travelled, pushing if is_same_place else 0.0
                 for axis, at in zip(axes, reading, strict=True):
                     axis.rested_at, axis.pushed = at, 0
             coming = actor.on_its_way(_DOUBT * tick)
@@ -84,7 +84,7 @@ class GuidedWalk(ReckonedWalk):
                 backward = any(abs(at - was) > axis.step and (at - was) * (b - a) < 0 for axis, at, was, b, a in moves)
                 anchor, travelled, pushing = reading, actor.travelled, pushing if backward else 0
             self._check_time()
-            self._check_moving(pushing, reading, backward)
+            self._check_moving(pushing - actor.unseen_for, reading, backward)
             direction = Direction.of(x, 0 if x and not self._motion.slowdown else y * self._motion.up)
             length = task.timebase.until_tick(task.clock.now)
             action = Action(self._run, length, Purpose.WALK, hold, direction, speed, goal, opens, follows_game=True)

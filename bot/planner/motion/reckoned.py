@@ -9,8 +9,8 @@ from typing import NamedTuple
 from bot.errors import quoted
 from bot.gamepad import Button, Direction
 from bot.geometry import show_point
-from bot.planner.records import Action, Goal, Purpose, StepFailure, StepRun
-from bot.planner.task import Request, Task
+from bot.planner.records import Action, Goal, Purpose, Request, StepFailure, StepRun
+from bot.planner.task import Task
 from bot.planner.timebase import INSTANT
 from bot.sequence.quantities import Duration
 
@@ -26,6 +26,8 @@ class WalkOrder(NamedTuple):
     timeout: Duration | None
     needs: tuple[str, ...]
     """It cannot go on while any of these values is unknown."""
+    has_until: bool = False
+    """Then its step sees to the time-out."""
 
 
 class ReckonedWalk:
@@ -46,7 +48,8 @@ class ReckonedWalk:
 
     def _legs(self) -> Iterator[Request]:
         task, run, actor = self._task, self._run, self._task.actor
-        goal, hold, speed, timeout, needs = self._order
+        goal, hold, speed, timeout, needs, has_until = self._order
+        timeout = None if has_until else timeout
         tick_by_tick = bool(goal.body or goal.within or timeout)
         may_not_arrive = tick_by_tick or task.sequence.hooks
         opens, steerable = True, task.sequence.hooks and not task.readings.live
@@ -95,6 +98,8 @@ class ReckonedWalk:
 
     def _check_time(self) -> None:
         task, goal, timeout, timebase = self._task, self._goal, self._order.timeout, self._task.timebase
+        if timeout and self._order.has_until:
+            return
         if self._allowance is None:
             direct = sum(time for _, time in self._motion.leg(task.actor.position, goal.point, self._order.speed))
             self._allowance = timebase.exact(timeout) if timeout else _DETOUR * direct + timebase.from_ms(_GRACE_MS)

@@ -1,0 +1,47 @@
+"""The store holds the variables, and joins them with the readings for expressions to name."""
+
+from __future__ import annotations
+
+import random
+from collections import Counter
+from collections.abc import Mapping
+
+from bot.planner.clock import GameClock
+from bot.planner.readings import Readings
+from bot.sequence.model import Sequence
+from bot.sequence.variables import Value, Values
+
+
+class Store:
+    def __init__(self, sequence: Sequence, clock: GameClock, readings: Readings, *, skips_ahead: bool) -> None:
+        self._sequence, self._clock, self._readings = sequence, clock, readings
+        self._random = random.Random(sequence.seed).random
+        # With --from, a counter is set where the run begins. Set before, it would count the skipped steps twice.
+        counters = {name for step in sequence.all_steps() for name in step.variables_set()} if skips_ahead else ()
+        self.variables: Mapping[str, Value] = sequence.vars | {
+            name: value for name, value in sequence.given.items() if name not in counters
+        }
+        """The mapping is replaced, never changed."""
+        self.uses: Counter[str] = Counter()
+        """This counts how often steps have asked a `condition`, the `game` or the `clock`, or made a `change`."""
+        self._joined: tuple[object, object, Values] | None = None
+
+    def begin(self) -> None:
+        """The part that is played begins."""
+        self.variables = {**self.variables, **self._sequence.given}
+
+    def set(self, changes: Mapping[str, Value]) -> None:
+        self.variables = {**self.variables, **changes}
+
+    @property
+    def values(self) -> Values:
+        is_live, joined = self._readings.live, self._joined
+        sensed = self._readings.values if is_live else self._sequence.assumed
+        if not (joined and joined[0] is sensed and joined[1] is self.variables):
+            known = {**sensed, **self.variables} if self.variables else sensed
+            values = Values(known, self._elapsed, self._random, is_blind=not is_live)
+            joined = self._joined = sensed, self.variables, values
+        return joined[2]
+
+    def _elapsed(self) -> float:
+        return self._clock.now_ms / 1000

@@ -1,0 +1,44 @@
+"""A start is what a sequence is given from outside its file: --set, --assume and --seed."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from bot.errors import UsageError, quoted, suggest
+from bot.sequence.faults import Misread, Place, Source
+from bot.sequence.model import Sequence
+from bot.sequence.nodes import from_python
+from bot.sequence.reading import Incomplete, Reading
+from bot.sequence.variables import Value, value_like
+
+_MOST_SEED = 2**64 - 1
+
+
+def started(
+    sequence: Sequence, variables: Mapping[str, object] | None, assumed: Mapping[str, object] | None, seed: int
+) -> Sequence:
+    """Give a copy of the sequence that starts with these."""
+    if not (isinstance(seed, int) and 0 <= seed <= _MOST_SEED):
+        raise UsageError(f"--seed {quoted(str(seed))} is no seed. Give a whole number from 0 to {_MOST_SEED:,}.")
+    readable = dict.fromkeys([*sequence.sensed, *(name for stage in sequence.stages for name in stage.memory)], 0)
+    return replace(
+        sequence,
+        given=_read("--set", variables or {}, sequence.vars, "variables under `vars`"),
+        assumed=_read("--assume", assumed or {}, readable, "values that a sensor would give"),
+        seed=seed,
+    )
+
+
+def _read(option: str, given: Mapping[str, object], defaults: Mapping[str, Value], what: str) -> dict[str, Value]:
+    values, nowhere, reading = {}, Place(Source(Path(option)), 1, 1), Reading()
+    for name, value in given.items():
+        if name not in defaults:
+            message = f"{option}: {quoted(str(name))} is none of the {what}."
+            raise UsageError(f"{message} {suggest(str(name), defaults, what)}")
+        try:
+            values[name] = value_like(defaults[name], name, from_python(value, nowhere), reading)
+        except (Misread, ValueError, Incomplete) as error:
+            raise UsageError(f"{option}: {reading.faults[0].message if reading.faults else error}") from None
+    return values

@@ -1,0 +1,106 @@
+"""A template is a value of a step in which `$name` or `$(expression)` stands."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from bot.sequence import limits
+from bot.sequence.expressions import PLAIN, Expression
+from bot.sequence.faults import Misread, Place
+from bot.sequence.nodes import Node, Pairs, Text
+from bot.sequence.reading import Reading
+from bot.sequence.variables import Value, written
+
+_DOLLAR = re.compile(r"^\$([^\W\d]\w*)$|\$(\$|\(|[A-Za-z_][A-Za-z0-9_]*|[^\W\d]\w*)")
+_BRACKET_OR_QUOTE = re.compile(r"""[()]|"[^"]*"|'[^']*'""")
+
+
+def _texts(node: Node) -> Iterator[Text]:
+    """Give all its text but the keys."""
+    if isinstance(node, Text):
+        yield node
+    else:
+        for item in node.items[1::2] if isinstance(node, Pairs) else node.items:
+            yield from _texts(item)
+
+
+def has_dollar(node: Node, reading: Reading) -> bool:
+    return any(_is_template(text, reading) for text in _texts(node))
+
+
+def _is_template(node: Text, reading: Reading) -> bool:
+    text = node.text
+    return ("$" in text or "＄" in text) and reading.dollar_names.spelling(text) is None
+
+
+class Template:
+    def __init__(self, node: Node, reading: Reading) -> None:
+        self.node = node
+        self._pieces = {text: _pieces(text, reading) for text in _texts(node) if _is_template(text, reading)}
+        self.expressions = [p for pieces in self._pieces.values() for p in pieces if isinstance(p, Expression)]
+
+    def __str__(self) -> str:
+        return _shown(self.node)
+
+    @property
+    def whole(self) -> Expression | None:
+        """This is its expression, if it is nothing but that."""
+        pieces = self._pieces.get(self.node, []) if isinstance(self.node, Text) else []
+        return pieces[0] if len(pieces) == 1 and isinstance(pieces[0], Expression) else None
+
+    def text(self, results: Mapping[Expression, Value]) -> str:
+        """Write it out for a person to read."""
+        return written(results[whole]) if (whole := self.whole) else _shown(self.filled(results))
+
+    def filled(self, results: Mapping[Expression, Value]) -> Node:
+        """Give the node as it would be if these results had been typed."""
+        return self._filled(self.node, results) if self._pieces else self.node
+
+    def _filled(self, node: Node, results: Mapping[Expression, Value]) -> Node:
+        if not isinstance(node, Text):
+            return type(node)(node.source, node.line, node.column, [self._filled(item, results) for item in node.items])
+        if (pieces := self._pieces.get(node)) is None:
+            return node
+        text = "".join(p if isinstance(p, str) else written(results[p], exactly=len(pieces) == 1) for p in pieces)
+        if len(text) > limits.TEXT:
+            raise Misread(node, limits.TOO_LONG)
+        return Text(node.source, node.line, node.column, text)
+
+
+def _shown(node: Node) -> str:
+    if isinstance(node, Text):
+        return node.text
+    parts = list(map(_shown, node.items))
+    if isinstance(node, Pairs):
+        return ", ".join(f"{name}: {value}" for name, value in zip(parts[::2], parts[1::2], strict=True))
+    return f"[{', '.join(parts)}]"
+
+
+def _pieces(node: Text, reading: Reading) -> list[str | Expression]:
+    if len(node.text) > limits.TEXT:
+        raise Misread(node, limits.TOO_LONG)
+    pieces: list[str | Expression] = []
+    plain, at = node.text.translate(PLAIN), 0
+    while dollar := _DOLLAR.search(plain, at):
+        pieces.append(node.text[at : dollar.start()])
+        start, at = dollar.start() + 1, dollar.end()
+        place = Place(node.source, node.line, node.column + dollar.start() + (not node.plain))
+        if dollar[2] == "$":
+            pieces.append("$")
+        elif dollar[2] == "(":
+            at = _closing(plain, start, place)
+            pieces.append(Expression(node, reading, start + 1, at - 1))
+        else:
+            if dashed := re.compile(r"\w+(?:-\w+)+").match(plain, start):
+                reading.note_dashed(dashed[0], place)
+            pieces.append(Expression(node, reading, start, at))
+    return [piece for piece in (*pieces, node.text[at:]) if piece != ""]
+
+
+def _closing(plain: str, start: int, place: Place) -> int:
+    depth = 0
+    for token in _BRACKET_OR_QUOTE.finditer(plain, start):
+        if not (depth := depth + {"(": 1, ")": -1}.get(token[0], 0)):
+            return token.end()
+    raise Misread(place, "this $( is never closed. Add the ), or write $$ for a dollar sign.")

@@ -1,0 +1,166 @@
+"""A variable holds a number, text, a point or buttons, and keeps the kind of its default."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from bot.errors import quoted
+from bot.gamepad import PadState
+from bot.geometry import Point
+from bot.sequence import limits, values
+from bot.sequence.faults import Misread
+from bot.sequence.nodes import Items, Node, Pairs, Text, show
+from bot.sequence.quantities import parse_number
+from bot.sequence.reading import Reading, accepts
+from bot.sequence.spelling import fold
+
+
+class Buttons(str):
+    """Several buttons are kept as their text, `l1+r1`, so that they can be compared and written out like one."""
+
+    __slots__ = ()
+
+
+Value = float | str | Point
+
+
+class Values(Mapping[str, Any]):
+    """These are the values that an expression can name: a sensor's, the variables and a routine's parameters."""
+
+    def __init__(
+        self, known: Mapping[str, Any], elapsed: Callable[[], float], random: Callable[[], float], *, is_blind: bool
+    ) -> None:
+        self._known, self.elapsed, self.random = known, elapsed, random
+        self.get = known.get  # type: ignore[method-assign]
+        self.is_blind = is_blind
+        """Without a sensor, it cannot even be told whether a value would be known."""
+
+    def __getitem__(self, name: str) -> Any:
+        return self._known[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._known
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._known)
+
+    def __len__(self) -> int:
+        return len(self._known)
+
+    def __repr__(self) -> str:
+        return repr(dict(self._known))
+
+    def beside(self, more: Mapping[str, Value]) -> Values:
+        return Values({**self._known, **more}, self.elapsed, self.random, is_blind=self.is_blind)
+
+
+def kind_of(value: Value) -> str:
+    return "text" if isinstance(value, str) else "a point" if isinstance(value, tuple) else "a number"
+
+
+def written(value: Value, *, exactly: bool = False) -> str:
+    """Write a value as it would be typed. Unless it is to be read back `exactly`, float noise is rounded away."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, tuple):
+        return "({}, {})".format(*(f"{part:.12f}".rstrip("0").rstrip(".") for part in value))
+    return str(int(value)) if value == int(value) else repr(value) if exactly else f"{value:.10g}"
+
+
+def shown(value: Value) -> str:
+    """Write a value for a message."""
+    return quoted(value) if isinstance(value, str) else written(value)
+
+
+def listed(variables: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name} = {shown(value)}" for name, value in variables.items())
+
+
+def variable_name(node: Node, reading: Reading) -> str:
+    """Give a name as Python's parser would, which makes full-width letters plain."""
+    name = unicodedata.normalize("NFKC", values.name(node, reading))
+    if not re.fullmatch(r"[^\W\d][\w-]{0,63}", name) or name.lower() in ("true", "false"):
+        message = "cannot name a variable. Use up to 64 letters, digits and _, and start with a letter."
+        raise Misread(node, f"{show(node)} {message}")
+    return name
+
+
+def _number(text: str) -> float | None:
+    """Memory holds numbers past the usual limit, so these may be too."""
+    plain = fold(text[:100])
+    number: float
+    if plain in ("true", "false"):
+        return int(plain == "true")
+    if whole := re.fullmatch(r"[-+]?(?:(0x[0-9a-f]+|0b[01]+)|[0-9]+)", plain):
+        number = int(plain, 0 if whole[1] else 10)
+    elif re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?", plain):
+        number = float(plain)
+    else:
+        try:
+            number = float(parse_number(plain))
+        except ValueError:
+            return None
+    if abs(number) > limits.RESULT:
+        raise ValueError(limits.TOO_LARGE)
+    return int(number) if number == int(number) else number
+
+
+def _text(node: Node, reading: Reading) -> str:
+    if isinstance(node, Items):
+        return Buttons(str(PadState(values.buttons(node, reading))).replace(" ", ""))
+    if not isinstance(node, Text):
+        raise Misread(node, f"expected text, but found {show(node)}.")
+    if len(node.text) > limits.TEXT:
+        raise Misread(node, limits.TOO_LONG)
+    return node.text
+
+
+def _is_point(node: Node) -> bool:
+    if isinstance(node, Items):
+        return any(isinstance(item, Text) and re.match(r"[-+.ー\d$]", fold(item.text)) for item in node.items[:1])
+    return isinstance(node, Pairs) or values.looks_like_point(node)
+
+
+@accepts(values.number, values.flag, values.name, values.point, values.buttons)
+def default_value(node: Node, reading: Reading) -> Value:
+    """Read a value whose look decides its kind. What stands in quotes is text, except a point."""
+    if isinstance(node, Text) and node.plain and (number := _number(node.text)) is not None:
+        return number
+    return values.point(node, reading) if _is_point(node) else _text(node, reading)
+
+
+def value_like(default: Value, name: str, node: Node, reading: Reading) -> Value:
+    """Read a value of the same kind as a variable's default."""
+    number = _number(node.text) if isinstance(node, Text) else None
+    remedy = f"Give it one such as {written(default) or 'hello'}."
+    if isinstance(default, tuple):
+        if _is_point(node):
+            return values.point(node, reading)
+    elif isinstance(default, Buttons):
+        return Buttons(_text(Items(node.source, node.line, node.column, [node]), reading))
+    elif isinstance(default, str):
+        if (isinstance(node, Text) or not _is_point(node)) and not (number is not None and values.is_button(default)):
+            return str(_text(node, reading))
+    elif number is not None:
+        return number
+    elif isinstance(node, Text) and re.search(r"[-+*/%(]", fold(node.text)):
+        remedy = f"To work it out, write $({node.text[:60]})."
+    elif isinstance(node, Text) and node.text.isidentifier():
+        remedy += f" For the value of that name, write ${node.text[:64]}."
+    raise Misread(node, f"{quoted(name)} holds {kind_of(default)}, and {show(node)} is none. {remedy}")
+
+
+@accepts(values.Named[Value](default_value, "", 0))
+def read_defaults(node: Node, reading: Reading) -> dict[str, Value]:
+    """Read `vars`, or a routine's `takes`."""
+    entries = reading.entries(node, "names and their first values", exact=True)
+    if len(entries) > limits.VARIABLES:
+        raise Misread(node, f"there are more variables than the limit of {limits.VARIABLES:,}. Use some twice.")
+    defaults = {}
+    for name, value in entries.values():
+        default = reading.attempt(default_value, value)
+        defaults[reading.attempt(variable_name, name) or name.text] = 0 if default is None else default
+    return defaults

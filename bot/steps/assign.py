@@ -1,0 +1,141 @@
+"""`set` and `add` change variables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from bot.errors import quoted, suggest
+from bot.planner.records import Request, StepRun
+from bot.planner.scope import Finding
+from bot.planner.task import Task
+from bot.sequence import limits, values
+from bot.sequence.faults import Misread
+from bot.sequence.loader import read_late
+from bot.sequence.nodes import Node, Text
+from bot.sequence.reading import Incomplete, Reading, accepts, key, reads_dollars
+from bot.sequence.steps import Step, step_kind
+from bot.sequence.templates import Template
+from bot.sequence.variables import Value, default_value, kind_of, listed, value_like, variable_name
+
+
+class Assignment(NamedTuple):
+    name_node: Text
+    value: Template
+
+
+Assignments = dict[str, Assignment]
+_VARIABLES = "variables under `vars`"
+
+
+@accepts(default_value, [default_value])
+def _any_value(node: Node, reading: Reading) -> Value:
+    """A part of a point may have a `$`, which looks like a name."""
+    return default_value(node, reading)
+
+
+@reads_dollars()
+@accepts(values.Named[Value](_any_value, "", 0))
+def assignments(node: Node, reading: Reading) -> Assignments:
+    entries = reading.entries(node, "names and their values", exact=True)
+    if not entries:
+        raise Misread(node, "this names no variable. Write one with its value, as in {tries: 0}.")
+    return {
+        variable_name(name, reading): Assignment(name, Template(value, reading)) for name, value in entries.values()
+    }
+
+
+def check_assignments(given: Assignments, defaults: Mapping[str, Value], what: str, reading: Reading) -> None:
+    for name, (name_node, template) in given.items():
+        if name not in defaults:
+            reading.fault(name_node, f"{quoted(name)} is none of the {what}. {suggest(name, defaults, what)}")
+        elif not template.expressions:
+            reading.attempt(lambda node, _: value_like(defaults[name], name, node, reading), template.filled({}))  # noqa: B023
+        elif (whole := template.whole) and kind_of(defaults[name]) not in (whole.kind, kind_of("")):
+            message = f"{quoted(name)} holds {kind_of(defaults[name])}, and {quoted(str(template))} is {whole.kind}."
+            reading.fault(template.node, f"{message} Give it a value of its own kind.")
+
+
+def worked_out(
+    given: Assignments, kinds: Mapping[str, Value], what: str, task: Task, run: StepRun
+) -> Finding[dict[str, Value]]:
+    """Give the values, each of the kind that its name has in `kinds`. All are worked out before any is set."""
+    results = yield from task.scope.work_out([e for _, value in given.values() for e in value.expressions], run)
+
+    def read(reading: Reading) -> dict[str, Value]:
+        check_assignments({name: given[name] for name in given.keys() - kinds.keys()}, kinds, what, reading)
+        if reading.faults:
+            raise Incomplete
+        return {
+            name: value_like(kinds[name], name, value.filled(results), reading) for name, (_, value) in given.items()
+        }
+
+    return task.scope.attempt(lambda: read_late(task.sequence, read)) or {}
+
+
+@reads_dollars()
+@accepts(assignments)
+def _new_values(node: Node, reading: Reading) -> Assignments:
+    given, parameters = assignments(node, reading), reading.parameters
+    reading.later(lambda: check_assignments(given, reading.sequence.vars | parameters, _VARIABLES, reading))
+    return given
+
+
+@reads_dollars()
+@accepts(values.name, assignments)
+def _amounts(node: Node, reading: Reading) -> Assignments:
+    if isinstance(node, Text):
+        name = Text(node.source, node.line, node.column, node.text.removeprefix("$"))
+        one = Template(Text(node.source, node.line, node.column, "1"), reading)
+        given = {variable_name(name, reading): Assignment(node, one)}
+    else:
+        given = assignments(node, reading)
+    parameters = reading.parameters
+
+    def check() -> None:
+        for name, (name_node, _) in given.items():
+            if (kind := kind_of(reading.default_of(name, parameters))) != kind_of(0):
+                raise Misread(name_node, f"{quoted(name)} holds {kind}, so nothing can be added to it. Use `set`.")
+        check_assignments(given, reading.sequence.vars | parameters, _VARIABLES, reading)
+
+    reading.later(check)
+    return given
+
+
+def _change(task: Task, run: StepRun, changes: Mapping[str, Value]) -> None:
+    task.scope.set(changes)
+    task.story.tell(run, listed(changes))
+    task.reckoned()
+
+
+@step_kind("set")
+class Set(Step):
+    set: Assignments = key(_new_values, "Give variables new values, as in {tries: 0} or {before: $gold}.")
+
+    def variables_set(self) -> Iterable[str]:
+        return self.set
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        _change(task, run, (yield from worked_out(self.set, task.scope.variables, _VARIABLES, task, run)))
+
+    def words(self) -> str:
+        return "set " + ", ".join(f"{name} to {value}" for name, (_, value) in self.set.items())
+
+
+@step_kind("add")
+class Add(Step):
+    add: Assignments = key(_amounts, "Add 1 to a variable, or as much as is given, as in {gold: 10}.")
+
+    def variables_set(self) -> Iterable[str]:
+        return self.add
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        amounts = yield from worked_out(self.add, task.scope.variables, _VARIABLES, task, run)
+        numbers = {name: amount for name, amount in amounts.items() if isinstance(amount, int | float)}
+        sums = {name: task.scope.values[name] + amount for name, amount in numbers.items()}
+        if any(abs(total) > limits.RESULT for total in sums.values()):
+            raise task.faults.fatal(self.where, limits.TOO_LARGE)
+        _change(task, run, sums)
+
+    def words(self) -> str:
+        return "add " + ", ".join(f"{value} to {name}" for name, (_, value) in self.add.items())

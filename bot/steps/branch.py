@@ -1,0 +1,139 @@
+"""`if` and `choose` run one list of steps or another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+from bot.planner.records import Action, Purpose, Request, StepFailure, StepRun
+from bot.planner.scope import Finding
+from bot.planner.task import Task
+from bot.planner.timebase import INSTANT
+from bot.sequence import values
+from bot.sequence.conditions import Condition, condition, refuse_random
+from bot.sequence.faults import Misread
+from bot.sequence.nodes import Items, Node, show
+from bot.sequence.quantities import Duration
+from bot.sequence.reading import Entries, Incomplete, Reading, accepts, key, reads_dollars
+from bot.sequence.steps import Step, StepCounter, read_steps, step_kind
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Branching(Step):
+    is_counted: ClassVar[bool] = False
+    may_move: ClassVar[bool] = True
+
+    else_: list[Step] | None = key(read_steps, "The steps to run otherwise.", None)
+
+    @property
+    def varies(self) -> bool:
+        return True
+
+    def take(
+        self, steps: list[Step] | None, why: str, task: Task, run: StepRun, *, is_guess: bool
+    ) -> Iterator[Request]:
+        """Run one branch, and leave the others for `check` to try."""
+        if steps or not task.readings.live:  # a loop may find nothing to do at every tick
+            task.story.tell(run, why, is_guess=is_guess)
+        task.reckoned()
+        for other in self.children():
+            task.pass_over(other)
+        with task.faults.softened(when=is_guess):
+            yield from task.perform(steps or [], run)
+
+
+@step_kind("if")
+class If(Branching):
+    if_: Condition = key(condition, "Run `then` if this condition is met.")
+    then: list[Step] = key(read_steps, "List the steps to run under `then`.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        truth = yield from task.scope.decide((yield from task.scope.fixed(self.if_, run)), run)
+        is_met = task.progress.leads_to_start(self.then) if truth is None else truth
+        steps, word = (self.then, "then") if is_met else (self.else_, "else")
+        yield from self.take(steps, f"{self.if_}? {word}", task, run, is_guess=truth is None)
+
+    def words(self) -> str:
+        return f"if {self.if_}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    when: Condition = key(condition, "Give the condition under `when`.")
+    then: list[Step] = key(read_steps, "List the steps to run under `then`.")
+
+
+@reads_dollars()
+@accepts([Option])
+def _options(node: Node, reading: Reading) -> list[Option]:
+    if not isinstance(node, Items) or not node.items:
+        raise Misread(
+            node, f"expected a list of options, but found {show(node)}. Write `- {{when: ..., then: [...]}}`."
+        )
+    options = [
+        reading.attempt(lambda item, _: reading.record(Option, item, "`when` and `then`"), i) for i in node.items
+    ]
+    if None in options:
+        raise Incomplete
+    return list(filter(None, options))
+
+
+@step_kind("choose")
+class Choose(Branching):
+    choose: list[Option] = key(_options, "Run the first option whose `when` is met.")
+    timeout: Duration | None = key(values.nonzero_duration, "Wait this long for one. Then run `else`, or fail.", None)
+    assume: Duration | None = key(values.duration, "The time that a plan takes the wait to last.", None)
+
+    def check(self, entries: Entries) -> None:
+        if "assume" in entries and not self.timeout:
+            raise Misread(entries["assume"][0], "`assume` does nothing, since `choose` waits only with a `timeout`.")
+        for option in self.choose if self.timeout else ():
+            refuse_random(option.when)
+
+    def children(self) -> list[list[Step]]:
+        return [steps for steps in (*(option.then for option in self.choose), self.else_) if steps]
+
+    def further_steps(self, count: StepCounter) -> float:
+        return max(map(count.steps, self.children()), default=0)
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        conditions = []
+        for option in self.choose:
+            conditions.append((yield from task.scope.fixed(option.when, run)))
+        truths = yield from self._await_one(conditions, task, run)
+        is_guess = None in truths and not task.readings.live
+        index = len(truths) - 1 if truths[-1] else None
+        if is_guess:
+            possible = [at for at, truth in enumerate(truths) if truth is not False]
+            if sought := [at for at in possible if task.progress.leads_to_start(self.choose[at].then)]:
+                index = sought[0]
+            elif index is None and self.timeout and self.else_ is None:
+                index = possible[0]
+            if self.timeout:
+                task.checks.time_passed()
+                yield Action(run, task.wait_length(self.assume) if self.assume else 0, Purpose.WAIT)
+        if index is not None:
+            yield from self.take(self.choose[index].then, f"when {conditions[index]}", task, run, is_guess=is_guess)
+        elif self.else_ is not None or not self.timeout:
+            yield from self.take(self.else_, "else", task, run, is_guess=is_guess)
+        else:
+            found = ", ".join(dict.fromkeys(asked.found(task.scope.values) for asked in conditions if asked.names))
+            message = f"timed out after {self.timeout}: no option was met{found and ', and ' + found}."
+            raise StepFailure(self.where, f"{message} Allow a longer `timeout`, or add an `else`.")
+
+    def _await_one(self, conditions: list[Condition], task: Task, run: StepRun) -> Finding[list[bool | None]]:
+        """Give the truth of each option up to the first that is met, once there is one or the time is up."""
+        end = task.clock.now + (task.timebase.exact(self.timeout) if self.timeout else 0)
+        names = [name for asked in conditions for name in asked.names]
+        while True:
+            yield from task.scope.look_for(names)
+            truths: list[bool | None] = []
+            for asked in conditions:
+                truths.append(task.scope.truth(asked))
+                if truths[-1]:
+                    return truths
+            if task.clock.now >= end - INSTANT or (None in truths and not task.readings.live):
+                return truths
+            task.give_up_if_the_walk_has_ended()
+            yield task.tick(run, follows_game=bool(task.scope.from_the_game(names)))

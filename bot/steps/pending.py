@@ -1,0 +1,104 @@
+"""A step with `$` in its values is pending: it is read only as it starts, once those are worked out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from bot.planner.records import Request, StepRun
+from bot.planner.task import Task
+from bot.sequence.loader import read_late
+from bot.sequence.model import Sequence
+from bot.sequence.nodes import Node, Text, place_of
+from bot.sequence.reading import OWN_DOLLARS, Entries, Incomplete, Reading, keys_of
+from bot.sequence.steps import UNTOLD, Broken, Step, StepCounter, late_step
+from bot.sequence.templates import Template, has_dollar
+
+
+@dataclass(slots=True, kw_only=True, eq=False)
+class Pending(Step):
+    sample: Step
+    """This is the step with None for each of those values. It tells all that does not turn on them."""
+    fields: dict[str, Any]
+    templates: dict[str, Template]
+    entries: Entries
+
+    def children(self) -> list[list[Step]]:
+        return self.sample.children()
+
+    def beside(self) -> list[Step] | None:
+        return self.sample.beside()
+
+    def routines(self, sequence: Sequence) -> list[list[Step]]:
+        return [] if self.sample.word in self.templates else self.sample.routines(sequence)
+
+    def may_be_left(self) -> None:
+        self.sample.may_be_left()
+
+    @property
+    def kind(self) -> type[Step]:
+        return type(self.sample)
+
+    def further_steps(self, count: StepCounter) -> float:
+        if self.templates.keys() & self.sample.counting_keys:
+            return UNTOLD + sum(map(count.steps, self.children()))
+        return self.sample.further_steps(count)
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        guesses, expressions = task.story.guesses, [e for t in self.templates.values() for e in t.expressions]
+        run.step = self.sample  # for the word of a guess
+        try:
+            results = yield from task.scope.work_out(expressions, run)
+        finally:
+            run.step = self
+
+        def read(reading: Reading) -> Step:
+            fields, keys = dict(self.fields), keys_of(self.kind)
+            for word, template in self.templates.items():
+                if (value := reading.attempt(keys[word].metadata["read"], template.filled(results))) is None:
+                    raise Incomplete
+                fields[keys[word].name] = value
+            (step := self.kind(where=self.where, **fields)).check(self.entries)
+            return step
+
+        with task.faults.softened(when=task.story.guesses > guesses):
+            if not (step := task.scope.attempt(lambda: read_late(task.sequence, read))):
+                yield from Broken(where=self.where, meant=self.kind).perform(task, run)
+                return
+            run.step = step
+            if "at" in self.templates and step.at is not None:
+                yield from task.wait_until(step.at, run)
+            yield from step.perform(task, run)
+
+    def words(self) -> str:
+        word = self.sample.word
+        others = (f"{name} {template}" for name, template in self.templates.items() if name != word)
+        node = self.entries[word][1] if word else None
+        value = str(self.templates[word]) if word in self.templates else node.text if isinstance(node, Text) else ""
+        return ", ".join([f"{word} {value}".strip(), *others]).removeprefix(", ")
+
+
+@late_step
+def _read(kind: type[Step], node: Node, entries: Entries, reading: Reading) -> Step | None:
+    keys, templates = keys_of(kind), {}
+    for word, (_, value) in entries.items():
+        read = keys[word].metadata["read"] if word in keys else None
+        if read and not isinstance(value, OWN_DOLLARS.get(read, ())) and has_dollar(value, reading):
+            templates[word] = Template(value, reading)
+    if not templates:
+        return None
+    fields, whole = reading.fields(kind, entries, node, without=templates)
+    if not whole:
+        return Broken(where=place_of(node), meant=kind)
+    sample = kind(where=place_of(node), **fields, **{keys[word].name: None for word in templates})
+    sample.note(reading)
+    return Pending(
+        where=sample.where,
+        at=sample.at,
+        label=sample.label,
+        sample=sample,
+        fields=fields,
+        templates=templates,
+        entries=entries,
+    )

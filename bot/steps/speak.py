@@ -1,0 +1,74 @@
+"""`say` prints a line. `finish` and `fail` do so too, and end the run."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from bot.errors import printable
+from bot.planner.records import Failed, Finishing, Request, StepRun
+from bot.planner.scope import Finding
+from bot.planner.task import Task
+from bot.sequence import values
+from bot.sequence.faults import Fault, Misread
+from bot.sequence.nodes import Node, Text, place_of, show
+from bot.sequence.reading import Reading, accepts, key, reads_dollars
+from bot.sequence.steps import Step, step_kind
+from bot.sequence.templates import Template
+
+
+@reads_dollars()
+@accepts(values.name, values.number, None)
+def message(node: Node, reading: Reading) -> Template:
+    if not isinstance(node, Text):
+        raise Misread(node, f"expected text, but found {show(node)}. Put it in quotes.")
+    if node.plain and node.line <= len(node.source.lines):
+        rest = node.source.lines[node.line - 1][node.typed_column - 1 + len(node.text) :]
+        if re.match(r"\s+[#＃](?:[^\s#]|\s*[$＄])", rest):
+            warning = "the rest of this line is a comment, from the # on. To have it said, put the text in quotes."
+            reading.warnings.append(Fault(place_of(node), warning, warning=True))
+    return Template(node, reading)
+
+
+def written_out(template: Template, task: Task, run: StepRun) -> Finding[str]:
+    results = yield from task.scope.work_out(template.expressions, run)
+    return printable(task.scope.attempt(lambda: template.text(results)) or "")
+
+
+@step_kind("say")
+class Say(Step):
+    say: Template = key(message, "Print this line. `$name` stands for a value.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        task.story.tell(run, (yield from written_out(self.say, task, run)), is_spoken=True)
+        task.reckoned()
+
+    def words(self) -> str:
+        return f"say {self.say}"
+
+
+@step_kind("finish")
+class Finish(Step):
+    finish: Template = key(message, "End the run with status 0, and print this line.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        if not task.progress.is_seeking:
+            task.story.tell(run, (yield from written_out(self.finish, task, run)) or "Finished.", is_spoken=True)
+            raise Finishing
+
+    def words(self) -> str:
+        return f"finish {self.finish}".rstrip()
+
+
+@step_kind("fail")
+class Fail(Step):
+    fail: Template = key(message, "End the run with status 1 and this reason, unless a `try` catches it.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        if task.tries or not task.progress.is_seeking:
+            reason = (yield from written_out(self.fail, task, run)) or "the sequence has failed."
+            task.story.tell(run, reason)
+            raise Failed(self.where, reason)
+
+    def words(self) -> str:
+        return f"fail {self.fail}".rstrip()
