@@ -14,8 +14,8 @@ from bot.files import read_bytes
 from bot.sequence import limits
 from bot.sequence.faults import Source
 
-_UNICODE = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_ENCODINGS = [*_UNICODE, "ascii", "cp932", "euc_jp", "iso2022_jp", "cp1252"]
+_NARROW = ["utf_8", "ascii", "cp932", "euc_jp", "iso2022_jp", "cp1252"]
+_ENCODINGS = [*_NARROW, "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
 
 def read_source(path: Path) -> Source:
@@ -24,9 +24,10 @@ def read_source(path: Path) -> Source:
 
 def source_of(path: Path, data: bytes) -> Source:
     """Decode `data` into a source, which keeps the encoding and the byte order mark that write it back."""
+    _, mark = identify_sig_or_bom(data)
     matches = from_bytes(
         data,
-        cp_isolation=_ENCODINGS,
+        cp_isolation=_ENCODINGS if mark or 0 in data else _NARROW,  # in a wide one, a line break has a zero byte
         steps=1,
         chunk_size=len(data),  # samples would miss the one line that is not ASCII
         threshold=math.inf,  # a sequence is mostly punctuation, which counts as noise
@@ -34,7 +35,6 @@ def source_of(path: Path, data: bytes) -> Source:
     )
     # They are ranked by looks, which count against the zero-width spaces that a pasted UTF-8 file may have.
     match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    _, mark = identify_sig_or_bom(data)
     if match is None or (mark and not match.bom):
         raise UsageError(
             f"cannot read {printable(str(path))}: it is damaged, or is not text in an encoding that Waypad reads. "
