@@ -33,6 +33,8 @@ class Awaited:
         lacking = [name for name in sensed if name not in task.sequence.assumed]
         self._can_work_out = len(lacking) < len(condition.names) or not lacking or condition.uses_clock
         self._began = task.clock.now
+        if not lacking:
+            task.reckoned()
         self._assumed = task.wait_length(assume) if assume and lacking and not task.readings.live else 0
 
     def _truth(self) -> bool | None:

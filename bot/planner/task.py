@@ -215,7 +215,8 @@ class Task:
         due = timebase.nearest(exact)
         if due - clock.now < -INSTANT * 100:
             message = f"`at: {at}` cannot be met: this step starts {timebase.show(clock.now - due)} late."
-            self.faults.error(run.step.where, "at", f"{message} Shorten the steps before it, or move it later.")
+            with self.faults.softened(when=self.is_unsure):
+                self.faults.error(run.step.where, "at", f"{message} Shorten the steps before it, or move it later.")
             return
         self._carry = exact - due
         yield Action(run, due - clock.now, Purpose.SLACK)

@@ -50,6 +50,7 @@ class Leave(Step):
             if "loop" in left.step.left_by:
                 task.progress.note_left(left.written)
         task.story.tell(run, self.leave)
+        task.reckoned()
         raise Leaving(target, only_once=fold(self.leave) in ("pass", "routine"))
 
     def words(self) -> str:

@@ -52,6 +52,7 @@ class Pending(Step):
             results = yield from task.scope.work_out(expressions, run)
         finally:
             run.step = self
+        task.reckoned()
 
         def read(reading: Reading) -> Step:
             fields, keys = dict(self.fields), keys_of(self.kind)

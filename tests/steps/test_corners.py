@@ -9,3 +9,16 @@ from tests.steps.test_deciding import from_frame
 def test_a_file_of_sums_is_still_ascii(bench, padding):
     total = "+".join(["(" + "+".join("1" * 30) + ")"] * 4)
     assert bench.said(f"steps:\n  - say: $({total}){padding}\n") == ["120"]
+
+
+@pytest.mark.parametrize("step", ["wait: $(a)s", "{tap: x, times: $n}", "leave: pass", "{tap: x, until: n == 0}"])
+def test_a_pass_that_takes_no_time_by_its_values_is_no_fault(bench, step):
+    text = f"vars: {{n: 0}}\nsteps: [{{repeat: 3, steps: [{step}]}}, tap: o]"
+    assert bench.play(text, a=0) == [("circle", 3), ("", 3)]
+
+
+def test_an_at_that_only_a_guess_misses_is_a_warning(bench):
+    text = "steps: [{hold: x, for: 2s, until: a}, {at: 1s, tap: o}]"
+    outcome = bench.waypad("check", text)
+    assert (outcome.status, len(outcome.faults(warnings=True))) == (0, 1)
+    assert bench.play(text, a=from_frame(3))[:3] == [("cross", 3), ("", 47), ("circle", 3)]
