@@ -107,15 +107,21 @@ class Awaited:
         due = self._task.timebase.at_least(self._began + self._task.timebase.exact(timeout))
         return self._task.guarded(Guard(due, overdue, self._needs_sensor, self._can_work_out, is_urgent=True))
 
-    def ending_the_block(self) -> contextlib.AbstractContextManager[object]:
+    @contextlib.contextmanager
+    def ending_the_block(self, *, is_open_ended: bool = False) -> Iterator[None]:
         """The block ends at the first tick that meets the condition. It lets a hook's steps finish."""
+        task = self._task
 
         def is_met() -> bool:
             self._was_met = bool(self._truth())
-            return self._was_met
+            return self._was_met or (is_open_ended and task.outlasts_the_walk)
 
         guard = Guard(self._began, is_met, self._needs_sensor, self._can_work_out, is_urgent=True, spares_hooks=True)
-        return self._task.guarded(guard)
+        with task.guarded(guard):
+            yield
+        task.until_ended_at = task.clock.now
+        if is_open_ended and not self._was_met:
+            task.give_up_if_the_walk_has_ended()
 
     def remembering(self) -> contextlib.AbstractContextManager[object]:
         """If any tick of the block meets the condition, it counts as met from then on."""

@@ -77,6 +77,8 @@ class Task:
         self.guards: list[Guard] = []
         self.walk_has_ended = False
         """Whether the walk that it runs beside has."""
+        self.until_ended_at: float | None = None
+        """At this time, its last timed step with an `until` ended."""
         self._script = script(self)
         self._thrown: Exception | None = None
         self.held_before = context.held.mark()
@@ -277,9 +279,14 @@ class Task:
         self.held.let_go(self.family[0], since)
         self.held.note_cut(self.checks.shown.buttons, self.clock.now)
 
-    def gap_before(self, buttons: frozenset[Button], run: StepRun) -> Iterable[Action]:
-        """If one of these was cut off at this instant, give the gap that lets the game see a new press."""
-        if not self.held.would_join(buttons, self.clock.now):
+    def gap_before(self, buttons: frozenset[Button], run: StepRun, *, is_tap: bool = False) -> Iterable[Action]:
+        """If one of these was cut off at this instant, give the gap that lets the game see a new press.
+
+        What an `until` has ended may be held on by the next step, so there only a tap waits.
+        """
+        follows_until = is_tap and self.until_ended_at == self.clock.now
+        was_down = follows_until and buttons & (self.checks.shown.buttons - self.held.buttons)
+        if not (was_down or self.held.would_join(buttons, self.clock.now)):
             return ()
         return [Action(run, self.timebase.press(SHORTEST_GAP), Purpose.GAP, cut=Cut.NEVER)]
 
@@ -313,6 +320,10 @@ class Task:
         finally:
             self._endless_loops -= 1
 
+    @property
+    def outlasts_the_walk(self) -> bool:
+        return self.walk_has_ended and bool(self._endless_loops)
+
     def give_up_if_the_walk_has_ended(self) -> None:
-        if self.walk_has_ended and self._endless_loops:
+        if self.outlasts_the_walk:
             raise _WalkEnded

@@ -49,7 +49,7 @@ class Tap(MayEndEarly):
 
     def _once(self, down: float, task: Task, run: StepRun) -> Iterator[Request]:
         task.progress.count_work()
-        yield from task.gap_before(self.tap, run)
+        yield from task.gap_before(self.tap, run, is_tap=True)
         task.checks.tapped(self.tap, self.where)
         press = Action(run, down, Purpose.TAP, self.tap, cut=Cut.NEVER)
         try:

@@ -79,7 +79,7 @@ class MayEndEarly(Step):
 
         if (yield from awaited.is_met_at_once(is_whole=length is not None)):
             return
-        with awaited.limited(self.timeout), awaited.ending_the_block():
+        with awaited.limited(self.timeout), awaited.ending_the_block(is_open_ended=length is None):
             yield from with_beside(pieces())
 
     @property

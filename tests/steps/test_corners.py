@@ -22,3 +22,18 @@ def test_an_at_that_only_a_guess_misses_is_a_warning(bench):
     outcome = bench.waypad("check", text)
     assert (outcome.status, len(outcome.faults(warnings=True))) == (0, 1)
     assert bench.play(text, a=from_frame(3))[:3] == [("cross", 3), ("", 47), ("circle", 3)]
+
+
+@pytest.mark.parametrize("first", ["{hold: x, until: a}", "{stick: up, until: a, during: [tap: x]}"])
+def test_a_tap_after_an_until_is_a_new_press(bench, first):
+    seen = bench.play(f"steps: [{first}, tap: x]", a=from_frame(2))
+    assert seen == [("cross", 2), ("", 3), ("cross", 3), ("", 3)]
+
+
+def test_a_hold_after_an_until_goes_on_unbroken(bench):
+    assert bench.play("steps: [{hold: x, until: a}, {hold: x, for: 3f}]", a=from_frame(2)) == [("cross", 5)]
+
+
+def test_an_open_hold_in_an_endless_during_ends_with_the_walk(bench):
+    text = "steps: [{move: [2, 0], during: [{repeat: forever, steps: [{hold: x, until: a}, wait: 2f]}]}, tap: o]"
+    assert bench.play(text, a=0) == [("cross+right", 10), ("circle", 3), ("", 3)]
