@@ -28,6 +28,7 @@ class Awaited:
         self._task, self._scope, self._condition, self._run = task, task.scope, condition, run
         self._is_stated, self._is_quiet = assume is not None, quiet and not isinstance(condition, Formula)
         self._has_told = self._was_met = False
+        self._last_found: list[object] | None = None
         sensed = self._scope.from_the_game(condition.names)
         self._needs_sensor = bool(sensed)
         lacking = [name for name in sensed if name not in task.sequence.assumed]
@@ -41,9 +42,22 @@ class Awaited:
         """Give None if a plan has to guess."""
         if self._task.readings.live:
             return bool(self._scope.truth(self._condition))
-        return self._scope.truth(self._condition) if self._can_work_out else None
+        truth = self._scope.truth(self._condition) if self._can_work_out else None
+        return None if truth is False and self._bars_the_way() else truth
+
+    def _bars_the_way(self) -> bool:
+        """Tell whether, on the way to --from, it waits for variables that only the real game would have changed."""
+        task, condition = self._task, self._condition
+        if not task.progress.is_seeking or condition.uses_clock:
+            return False
+        task.progress.count_work()
+        before, self._last_found = self._last_found, [self._scope.values.get(name) for name in condition.names]
+        is_inside = any(map(task.progress.leads_to_start, self._run.step.children()))
+        return before == self._last_found and task.is_unsure and not is_inside
 
     def _guessing(self, text: str) -> None:
+        if self._task.is_beside:  # so that a loop of guesses lets the walk go on
+            self._task.store.uses["game"] += 1
         if self._is_stated or self._has_told:
             return
         self._has_told = True

@@ -22,6 +22,8 @@ _LONG_WITH_HOOKS_MS = 12 * HOUR_MS
 """Hooks are asked at every tick, so even one step can take too long to plan through."""
 _STANDING_STILL = 20_000
 """A preview ends after this many steps with no game time between them, as in a loop of waits with no `assume`."""
+_POLL = 100
+"""A pass that only waits for the next tick counts as this many steps."""
 
 
 class Finished(Exception):
@@ -171,6 +173,11 @@ class Progress:
     def moved_on(self) -> None:
         """A loop that takes no time is counting, which has a limit of its own."""
         self._work_by_then = self._work
+
+    def polled(self) -> None:
+        """A loop makes a pass at every tick. A preview of a whole hour of those would take too long."""
+        if self.cutting and self.start is not None:
+            self._work += _POLL
 
     def note_unassumed(self, step: Step) -> None:
         if self.start is not None:

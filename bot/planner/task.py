@@ -165,6 +165,10 @@ class Task:
     def is_unsure(self) -> bool:
         return self._context.is_unsure
 
+    @property
+    def is_beside(self) -> bool:
+        return self.role is Role.DURING
+
     def reckoned(self) -> None:
         """A step has counted, said or decided something, in no time."""
         if self.checks.reckoned():

@@ -130,6 +130,7 @@ class Repeat(Step):
         if uses["change"] and not (uses["game"] or uses["clock"] or end < FOREVER):
             return None
         if task.readings.live or uses["change"] or may_change:
+            task.progress.polled()
             return task.tick(run)
         if not (uses["game"] or end < FOREVER):
             return None

@@ -37,3 +37,22 @@ def test_a_hold_after_an_until_goes_on_unbroken(bench):
 def test_an_open_hold_in_an_endless_during_ends_with_the_walk(bench):
     text = "steps: [{move: [2, 0], during: [{repeat: forever, steps: [{hold: x, until: a}, wait: 2f]}]}, tap: o]"
     assert bench.play(text, a=0) == [("cross+right", 10), ("circle", 3), ("", 3)]
+
+
+@pytest.mark.parametrize(
+    "step", ["until: n", "{hold: x, until: n, timeout: 5s}", "{repeat: forever, until: n, steps: [tap: x]}"]
+)
+def test_from_gets_past_a_wait_for_what_a_hook_sets(bench, step):
+    text = f"vars: {{n: 0}}\nhooks: [watch: {{when: a, then: [add: n]}}]\nsteps: [{step}, {{tap: o, label: z}}]"
+    assert bench.frames(text, "--from", "z") == [("circle", 3), ("", 3)]
+
+
+@pytest.mark.parametrize("step", ["until: a", "wait: {a: 1}"])
+def test_a_loop_of_guesses_in_a_during_ends_with_the_walk(bench, step):
+    text = f"steps: [{{move: [2, 0], during: [{{repeat: forever, steps: [{step}]}}]}}]"
+    assert bench.frames(text)[0] == ("right", 10)
+
+
+def test_the_preview_of_a_loop_that_counts_at_every_tick_is_short(bench):
+    text = "vars: {n: 0}\nsteps: [{repeat: 8h, steps: [add: n, {if: a, then: [finish: ok]}]}]"
+    assert "cut at 1:" in bench.waypad("check", text).err
