@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, dataclass_transform
@@ -67,6 +67,8 @@ class Step:
     """Whether it can change the waypoint, which is therefore unknown after a faulty one."""
     is_reserved: ClassVar[bool] = False
     """Whether its word alone is a fault. Otherwise that is the name of a place or a body, as any other word is."""
+    breaks_out: ClassVar[bool] = False
+    """Whether it ends steps that it is in, as `leave` and `finish` do."""
     left_by: ClassVar[tuple[str, ...]] = ()
     """With these words, `leave` means the nearest step of this kind."""
     counting_keys: ClassVar[tuple[str, ...]] = ()
@@ -105,6 +107,17 @@ class Step:
     def routines(self, sequence: Sequence) -> list[list[Step]]:
         """Give the steps of each routine that it may call."""
         return []
+
+    def leads_to(self, sequence: Sequence) -> Iterator[Step]:
+        """Give each step that it may lead to, in its children and in the routines that they call."""
+        steps, seen = [self], set()
+        while steps:
+            step = steps.pop()
+            for inner in (*step.children(), *step.routines(sequence)):
+                if id(inner) not in seen:
+                    seen.add(id(inner))
+                    steps += inner
+                    yield from inner
 
     def variables_set(self) -> Iterable[str]:
         return ()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import ClassVar
 
 from bot.errors import quoted, suggest
 from bot.planner.records import Leaving, Request, StepRun
@@ -13,6 +14,7 @@ from bot.sequence.nodes import Node, is_empty
 from bot.sequence.reading import Reading, accepts, key
 from bot.sequence.spelling import fold
 from bot.sequence.steps import SEQUENCE_CHECKS, Step, step_kind
+from bot.steps.pending import Pending
 
 _WORDS = ("loop", "pass", "routine")
 
@@ -24,6 +26,8 @@ def _target(node: Node, reading: Reading) -> str:
 
 @step_kind("leave")
 class Leave(Step):
+    breaks_out: ClassVar[bool] = True
+
     leave: str = key(_target, "Leave the nearest `loop`, its `pass`, the `routine`, or the step with this label.")
 
     def note(self, reading: Reading) -> None:
@@ -63,6 +67,8 @@ class _Exits:
     def __init__(self, sequence: Sequence, reading: Reading) -> None:
         self._sequence, self._reading = sequence, reading
         self._labels = [step.label for step in sequence.all_steps() if step.label]
+        pending = (step for step in sequence.all_steps() if isinstance(step, Pending))
+        self._untold = {step for step in pending if step.templates.keys() & {"leave", "do"}}
         self._found: dict[int, set[Leave]] = {}
 
     def check(self) -> None:
@@ -90,9 +96,13 @@ class _Exits:
                 self._refuse(self._out_of(steps, depth))
             else:
                 leaves |= self._out_of(steps, depth)
-        if any(fold(leave.leave) != "pass" for leave in leaves):
+        if any(fold(leave.leave) != "pass" for leave in leaves) or self._may_hide_a_leave(step):
             step.may_be_left()
         return {leave for leave in leaves if not leave.means(step)}
+
+    def _may_hide_a_leave(self, step: Step) -> bool:
+        """Only the run can tell where `leave: $name` or `do: $name` leads."""
+        return bool(self._untold) and not self._untold.isdisjoint(step.leads_to(self._sequence))
 
 
 SEQUENCE_CHECKS.append(lambda sequence, reading: _Exits(sequence, reading).check() if reading.has_leaves else None)

@@ -87,8 +87,7 @@ class Repeat(Step):
         return self.until is not None or isinstance(self.repeat, Duration)
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
-        is_plain = run.written is self  # with a `$`, it was not there to be told that it can be left
-        if self.endless_loop is not None and task.role is Role.HOOK and is_plain and not task.tries:
+        if task.role is Role.HOOK and not task.tries and self._never_ends(task):
             raise task.faults.fatal(self.where, "a hook's steps must end, or the run never goes on. Give a count.")
         began, until = task.clock.now, None
         if self.until:
@@ -107,6 +106,10 @@ class Repeat(Step):
         # Faults, hooks and the game can all cut steps short, and then the loop is not to blame.
         if task.clock.now == began and not (task.faults.has_errors or task.sequence.hooks or task.readings.live):
             task.checks.looped_in_no_time(self.repeat, self.where)
+
+    def _never_ends(self, task: Task) -> bool:
+        """A loop with a `$`, or from a hook's code, was not there to be told that it can be left."""
+        return self.endless_loop is not None and not any(step.kind.breaks_out for step in self.leads_to(task.sequence))
 
     def _until(self, end: float, task: Task, run: StepRun, until: Awaited | None) -> Iterator[Request]:
         guesses = task.story.guesses

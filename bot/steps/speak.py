@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import ClassVar
 
 from bot.errors import printable
 from bot.planner.records import Failed, Finishing, Request, StepRun
@@ -49,6 +50,8 @@ class Say(Step):
 
 @step_kind("finish")
 class Finish(Step):
+    breaks_out: ClassVar[bool] = True
+
     finish: Template = key(message, "End the run with status 0, and print this line.")
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
@@ -62,6 +65,8 @@ class Finish(Step):
 
 @step_kind("fail")
 class Fail(Step):
+    breaks_out: ClassVar[bool] = True
+
     fail: Template = key(message, "End the run with status 1 and this reason, unless a `try` catches it.")
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:

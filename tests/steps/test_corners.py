@@ -56,3 +56,16 @@ def test_a_loop_of_guesses_in_a_during_ends_with_the_walk(bench, step):
 def test_the_preview_of_a_loop_that_counts_at_every_tick_is_short(bench):
     text = "vars: {n: 0}\nsteps: [{repeat: 8h, steps: [add: n, {if: a, then: [finish: ok]}]}]"
     assert "cut at 1:" in bench.waypad("check", text).err
+
+
+def test_an_endless_loop_of_a_hook_may_end_by_finish(bench):
+    loop = "{repeat: forever, steps: [tap: x, {if: b, then: [finish: done]}]}"
+    text = f"hooks: [watch: {{when: a, then: [{loop}]}}]\nsteps: [wait: 1s]"
+    assert bench.play(text, a=1, b=1) == [("cross", 3), ("", 3)]
+
+
+@pytest.mark.parametrize("step", ["leave: $what", "do: $name"])
+def test_a_loop_may_be_left_through_a_dollar(bench, step):
+    head = "vars: {what: loop, name: out}\nroutines: {out: [leave: loop]}\n"
+    outcome = bench.waypad("check", head + f"steps: [{{repeat: forever, steps: [tap: x, {step}]}}, tap: o]")
+    assert (outcome.status, outcome.faults(warnings=True)) == (0, [])
