@@ -175,7 +175,9 @@ def _explain(run: Run, cause: BaseException, *, resumable: bool) -> None:
         return
     if isinstance(cause, PadError):
         report.notes.append(_MAY_REPEAT)
-    settings = (f"{name}={written(value, exactly=True)}" for name, value in report.variables.items())
+    # The last step is played again, and so are the steps after it that took no time, which must not count twice.
+    variables = report.variables if playing.uncounted else run.hold.variables
+    settings = (f"{name}={written(value, exactly=True)}" for name, value in variables.items())
     word = " --set ".join(map(_one_word, [report.resume_from, *settings]))
     stand = f"put the character at {show_point(playing.resume.position)} and " if playing.stage.unit else ""
     report.notes.append(f"To carry on, {stand}run again with --from {word}")

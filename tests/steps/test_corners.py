@@ -69,3 +69,8 @@ def test_a_loop_may_be_left_through_a_dollar(bench, step):
     head = "vars: {what: loop, name: out}\nroutines: {out: [leave: loop]}\n"
     outcome = bench.waypad("check", head + f"steps: [{{repeat: forever, steps: [tap: x, {step}]}}, tap: o]")
     assert (outcome.status, outcome.faults(warnings=True)) == (0, [])
+
+
+def test_the_hint_has_the_variables_of_the_step_that_it_names(bench):
+    outcome = bench.waypad("run", "vars: {n: 0}\nsteps:\n- tap: x\n- add: n\n- fail: no")
+    assert ("Variables: n = 1" in outcome.err, outcome.err.endswith("--from 4 --set n=0\n")) == (True, True)
