@@ -7,6 +7,7 @@ no attribute, import or other call can be reached. None stands for an unknown va
 from __future__ import annotations
 
 import ast
+import itertools
 import math
 import operator
 import re
@@ -17,7 +18,7 @@ from typing import Any
 from bot.errors import quoted, suggest
 from bot.geometry.legs import round_ties_up
 from bot.sequence import limits
-from bot.sequence.faults import Misread, Place
+from bot.sequence.faults import Fault, Misread, Place
 from bot.sequence.nodes import Text
 from bot.sequence.reading import Reading
 from bot.sequence.spelling import INVISIBLE, TO_ASCII
@@ -170,8 +171,8 @@ class Expression:
                 if not isinstance(value, str) and not abs(value) <= limits.RESULT:
                     raise Misread(self._place_of(node), limits.TOO_LARGE)
                 return lambda _: value, lambda: kind_of(value)
-            case ast.Name(id="true" | "false" as word):
-                return lambda _: word == "true", lambda: NUMBER
+            case ast.Name(id=word) if word.lower() in ("true", "false"):
+                return lambda _: word.lower() == "true", lambda: NUMBER
             case ast.Name(id=name):
                 return self._name(name, node, is_explicit=False)
             case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _UNARY:
@@ -179,6 +180,7 @@ class Expression:
             case ast.BinOp(left=first, op=sign, right=second) if type(sign) in _ARITHMETIC:
                 return self._applied(_ARITHMETIC[type(sign)], node, [first, second], depth)
             case ast.BoolOp(op=word, values=operands):
+                self._warn_of_a_lone_number(operands)
                 parts, check = self._numbers(operands, depth)
                 return _either(parts, decided_by=isinstance(word, ast.Or)), check
             case ast.Compare():
@@ -191,6 +193,13 @@ class Expression:
             f"numbers, quoted text, names, + - * / // % & | << >>, comparisons, in, and, or, not, "
             f"{', '.join(_FUNCTIONS)}.",
         )
+
+    def _warn_of_a_lone_number(self, operands: list[ast.expr]) -> None:
+        for before, after in itertools.pairwise(operands):
+            match before, after:
+                case ast.Compare(ops=[ast.Eq() | ast.NotEq()]), ast.Constant(value=int() | float()):
+                    message = "this number is compared with nothing. To allow several, write as in `dv in (42, 58)`."
+                    self._reading.warnings.append(Fault(self._place_of(after), message, warning=True))
 
     def _name(self, name: str, node: ast.expr, *, is_explicit: bool) -> _Part:
         self.names[name] = None

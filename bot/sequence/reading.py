@@ -9,7 +9,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Collection
 from dataclasses import MISSING, dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -34,6 +34,11 @@ _SYNONYMS = {
     **dict.fromkeys(("call", "run", "routine"), "do"),
     **dict.fromkeys(("count", "repeat"), "times"),
     **dict.fromkeys(("fps", "framerate"), "rate"),
+    **dict.fromkeys(("break", "continue", "return"), "leave"),
+    **dict.fromkeys(("print", "echo", "log"), "say"),
+    **dict.fromkeys(("exit", "quit"), "finish"),
+    **dict.fromkeys(("catch", "except", "otherwise", "elif"), "else"),
+    "retry": "retries",
     "loop": "repeat",
     "bpm": "tempo",
     "title": "name",
@@ -198,11 +203,19 @@ class Reading:
                 self.fault(name, unknown_key(name.text, known))
             elif word not in without and (read := self.attempt(known[word].metadata["read"], value)) is not None:
                 values[known[word].name] = read
+            elif word not in without and isinstance(value, Text) and self.faults:
+                self.later(partial(self._suggest_a_dollar, len(self.faults) - 1, value, self.parameters))
         missing = [word for word, key in known.items() if word not in entries and is_required(key)]
         if entries.keys() <= known.keys():  # an unknown key is most likely the missing one, misspelt
             for word in missing:
                 self.fault(node, f"`{word}` is missing here. {known[word].metadata['about']}")
         return values, len(values) + len(without) == len(entries) and not missing
+
+    def _suggest_a_dollar(self, index: int, node: Text, parameters: Collection[str]) -> None:
+        fault = self.faults[index]
+        is_its_own = (fault.place.line, fault.place.column) == (node.line, node.column)
+        if is_its_own and node.text in (*self.sequence.vars, *parameters):
+            self.faults[index] = Fault(fault.place, f"{fault.message} For the variable, write ${node.text}.")
 
     def record(self, record: type[T], node: Node, what: str, **extra: Any) -> T:
         """A mapping as a dataclass."""

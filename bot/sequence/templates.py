@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 
+from bot.errors import quoted
 from bot.sequence import limits
 from bot.sequence.expressions import PLAIN, Expression
 from bot.sequence.faults import Misread, Place
@@ -13,6 +15,7 @@ from bot.sequence.reading import Reading
 from bot.sequence.variables import Value, written
 
 _DOLLAR = re.compile(r"^\$([^\W\d]\w*)$|\$(\$|\(|[A-Za-z_][A-Za-z0-9_]*|[^\W\d]\w*)")
+_WITH_A_UNIT = re.compile(r"(\w+?)(ms|min|f)|([A-Za-z_][A-Za-z0-9_]*)[^\0-\x7f]+")
 _BRACKET_OR_QUOTE = re.compile(r"""[()]|"[^"]*"|'[^']*'""")
 
 
@@ -82,6 +85,8 @@ def _pieces(node: Text, reading: Reading) -> list[str | Expression]:
         raise Misread(node, limits.TOO_LONG)
     pieces: list[str | Expression] = []
     plain, at = node.text.translate(PLAIN), 0
+    if braced := re.search(r"(?<!\$)\$\{(\w+)\}", plain):
+        raise Misread(node, f"braces mean nothing after a $. Write $({braced[1][:64]}), or $$ for a dollar sign.")
     while dollar := _DOLLAR.search(plain, at):
         pieces.append(node.text[at : dollar.start()])
         start, at = dollar.start() + 1, dollar.end()
@@ -95,7 +100,20 @@ def _pieces(node: Text, reading: Reading) -> list[str | Expression]:
             if dashed := re.compile(r"\w+(?:-\w+)+").match(plain, start):
                 reading.note_dashed(dashed[0], place)
             pieces.append(Expression(node, reading, start, at))
+            if split := _WITH_A_UNIT.fullmatch(plain, start, at):
+                reading.later(
+                    partial(_refuse_joined, split[1] or split[3], split[0], place, reading.parameters, reading)
+                )
     return [piece for piece in (*pieces, node.text[at:]) if piece != ""]
+
+
+def _refuse_joined(name: str, whole: str, place: Place, parameters: Mapping[str, Value], reading: Reading) -> None:
+    """A unit after a variable, as in `$delayms`, would otherwise be taken for a sensor's value."""
+    sequence = reading.sequence
+    known = {*sequence.vars, *parameters, *(value for stage in sequence.stages for value in stage.memory)}
+    if name in known and whole not in known:
+        remedy = f"Write $({name}){whole[len(name) :]}, or $({whole}) if a sensor gives it."
+        raise Misread(place, f"{quoted(whole)} is read as one name. {remedy}")
 
 
 def _closing(plain: str, start: int, place: Place) -> int:

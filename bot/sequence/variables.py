@@ -132,8 +132,8 @@ def default_value(node: Node, reading: Reading) -> Value:
     return values.point(node, reading) if _is_point(node) else _text(node, reading)
 
 
-def value_like(default: Value, name: str, node: Node, reading: Reading) -> Value:
-    """Read a value of the same kind as a variable's default."""
+def value_like(default: Value, name: str, node: Node, reading: Reading, typed: str | None = None) -> Value:
+    """Read a value of the same kind as a variable's default. It was `typed` so, before each `$` was worked out."""
     number = _number(node.text) if isinstance(node, Text) else None
     remedy = f"Give it one such as {written(default) or 'hello'}."
     if isinstance(default, tuple):
@@ -147,7 +147,7 @@ def value_like(default: Value, name: str, node: Node, reading: Reading) -> Value
     elif number is not None:
         return number
     elif isinstance(node, Text) and re.search(r"[-+*/%(]", fold(node.text)):
-        remedy = f"To work it out, write $({node.text[:60]})."
+        remedy = f"To work it out, write $({(typed or node.text)[:60]})."
     elif isinstance(node, Text) and node.text.isidentifier():
         remedy += f" For the value of that name, write ${node.text[:64]}."
     raise Misread(node, f"{quoted(name)} holds {kind_of(default)}, and {show(node)} is none. {remedy}")

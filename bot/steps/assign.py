@@ -10,6 +10,7 @@ from bot.planner.records import Request, StepRun
 from bot.planner.scope import Finding
 from bot.planner.task import Task
 from bot.sequence import limits, values
+from bot.sequence.expressions import Expression
 from bot.sequence.faults import Misread
 from bot.sequence.loader import read_late
 from bot.sequence.nodes import Node, Text
@@ -56,6 +57,14 @@ def check_assignments(given: Assignments, defaults: Mapping[str, Value], what: s
             reading.fault(template.node, f"{message} Give it a value of its own kind.")
 
 
+def _value(like: Value, name: str, template: Template, results: Mapping[Expression, Value], reading: Reading) -> Value:
+    typed = str(template) if template.expressions and not template.whole else None
+    try:
+        return value_like(like, name, template.filled(results), reading, typed)
+    except ValueError as error:
+        raise Misread(template.node, str(error)) from None
+
+
 def worked_out(
     given: Assignments, kinds: Mapping[str, Value], what: str, task: Task, run: StepRun
 ) -> Finding[dict[str, Value]]:
@@ -66,9 +75,7 @@ def worked_out(
         check_assignments({name: given[name] for name in given.keys() - kinds.keys()}, kinds, what, reading)
         if reading.faults:
             raise Incomplete
-        return {
-            name: value_like(kinds[name], name, value.filled(results), reading) for name, (_, value) in given.items()
-        }
+        return {name: _value(kinds[name], name, value, results, reading) for name, (_, value) in given.items()}
 
     return task.scope.attempt(lambda: read_late(task.sequence, read)) or {}
 

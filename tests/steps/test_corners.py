@@ -74,3 +74,25 @@ def test_a_loop_may_be_left_through_a_dollar(bench, step):
 def test_the_hint_has_the_variables_of_the_step_that_it_names(bench):
     outcome = bench.waypad("run", "vars: {n: 0}\nsteps:\n- tap: x\n- add: n\n- fail: no")
     assert ("Variables: n = 1" in outcome.err, outcome.err.endswith("--from 4 --set n=0\n")) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("step", "words"),
+    [
+        ("say: ${n}", "Write $(n)"),
+        ("wait: $nms", "Write $(n)ms"),
+        ("say: $n回目", "Write $(n)回目"),
+        ("set: {n: $n + 1}", "write $($n + 1)"),
+        ("{tap: x, times: n}", "For the variable, write $n."),
+        ("{if: n == 1 or 3, then: []}", "compared with nothing"),
+        ("{try: [], retry: 1}", "'retries'?"),
+        ("print: hello", "'say'?"),
+    ],
+)
+def test_a_slip_gets_its_remedy(bench, step, words):
+    assert words in bench.waypad("check", f"vars: {{n: 2}}\nsteps:\n- {step}").err
+
+
+def test_a_reading_too_large_for_a_variable_is_a_fault(bench):
+    with pytest.raises(Exception, match=r"route.yaml:3:.*passes the limit"):
+        bench.play("vars: {n: 0}\nsteps: [wait: 1f, set: {n: $a}]", a=1e30)
