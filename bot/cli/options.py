@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -46,6 +47,7 @@ max_time_option = click.option("--max-time", metavar="TIME", help="Stop after th
 
 
 def _pairs(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    given = tuple(re.sub("[=＝]", "=", text, count=1) for text in given)
     for text in given:
         if "=" not in text:
             raise UsageError(f"{option.opts[0]} {quoted(text)} gives no value. Write NAME=VALUE, as in boxes=5.")

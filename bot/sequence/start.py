@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,8 @@ from bot.sequence.faults import Misread, Place, Source
 from bot.sequence.model import Sequence
 from bot.sequence.nodes import from_python
 from bot.sequence.reading import Incomplete, Reading
-from bot.sequence.variables import Value, value_like
+from bot.sequence.spelling import fold
+from bot.sequence.variables import Buttons, Value, value_like
 
 _MOST_SEED = 2**64 - 1
 
@@ -34,9 +36,12 @@ def started(
 def _read(option: str, given: Mapping[str, object], defaults: Mapping[str, Value], what: str) -> dict[str, Value]:
     values, nowhere, reading = {}, Place(Source(Path(option)), 1, 1), Reading()
     for name, value in given.items():
+        name = name if name in defaults else unicodedata.normalize("NFKC", str(name))  # as in the file
         if name not in defaults:
             message = f"{option}: {quoted(str(name))} is none of the {what}."
             raise UsageError(f"{message} {suggest(str(name), defaults, what)}")
+        if isinstance(value, str) and isinstance(defaults[name], Buttons):
+            value = [button.strip() for button in fold(value).strip("[]").split(",")]
         try:
             values[name] = value_like(defaults[name], name, from_python(value, nowhere), reading)
         except (Misread, ValueError, Incomplete) as error:

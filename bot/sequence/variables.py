@@ -148,7 +148,7 @@ def value_like(default: Value, name: str, node: Node, reading: Reading, typed: s
         return number
     elif isinstance(node, Text) and re.search(r"[-+*/%(]", fold(node.text)):
         remedy = f"To work it out, write $({(typed or node.text)[:60]})."
-    elif isinstance(node, Text) and node.text.isidentifier():
+    elif isinstance(node, Text) and node.text.isidentifier() and node.source.text:
         remedy += f" For the value of that name, write ${node.text[:64]}."
     raise Misread(node, f"{quoted(name)} holds {kind_of(default)}, and {show(node)} is none. {remedy}")
 

@@ -96,3 +96,9 @@ def test_a_slip_gets_its_remedy(bench, step, words):
 def test_a_reading_too_large_for_a_variable_is_a_fault(bench):
     with pytest.raises(Exception, match=r"route.yaml:3:.*passes the limit"):
         bench.play("vars: {n: 0}\nsteps: [wait: 1f, set: {n: $a}]", a=1e30)
+
+
+def test_set_takes_what_the_file_takes(bench):
+    text = "vars: {n: 0, both: [l1, r1]}\nsteps: [say: $n $both]"
+    assert bench.said(text, "--set", "ｎ＝１", "--set", "both=[l2, r2]") == ["1 l2+r2"]
+    assert "$" not in bench.waypad("check", text, "--set", "n=many").err
