@@ -154,7 +154,7 @@ def _picture(path: Path) -> Any:
 def _check_size(path: Path, width: float, height: float) -> None:
     if max(width, height) > _LONGEST_SIDE:
         raise SensorError(
-            f"{_named(path)} is {width:.0f}x{height:.0f}, and the limit is {_LONGEST_SIDE} pixels a side. Scale it down."
+            f"{_named(path)} is {width:.0f}x{height:.0f}, and a side's limit is {_LONGEST_SIDE}. Scale it down."
         )
 
 

@@ -1,0 +1,82 @@
+"""A desktop tells of its windows, and presses keys. One thread at a time may use it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from bot.errors import WaypadError
+
+
+class DesktopError(WaypadError):
+    """The desktop cannot do what was asked. A pad or a source passes the message on, as its own kind of error."""
+
+
+class Window(NamedTuple):
+    handle: int
+    title: str
+
+
+class Box(NamedTuple):
+    """A box is a part of the desktop, in pixels from the top left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def overlap(self, other: Box) -> int:
+        """Count the pixels that are in both."""
+        width = min(self.x + self.width, other.x + other.width) - max(self.x, other.x)
+        height = min(self.y + self.height, other.y + other.height) - max(self.y, other.y)
+        return max(0, width) * max(0, height)
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self))
+
+
+class View(NamedTuple):
+    """A view is how a window shows at the moment."""
+
+    box: Box | None
+    """This is its client area, or None if it is minimised or on another workspace."""
+    above: tuple[tuple[Window, Box], ...] = ()
+    """These windows lie over a part of that."""
+
+
+class Desktop:
+    is_managed = True
+    """Whether a window manager runs, as it does wherever a person sits."""
+
+    def windows(self) -> list[Window]:
+        """List the programs' own windows, minimised ones too."""
+        raise NotImplementedError
+
+    def exists(self, window: Window) -> bool:
+        raise NotImplementedError
+
+    def view(self, window: Window) -> View | None:
+        """Give None if the window has been closed."""
+        raise NotImplementedError
+
+    def focus(self) -> int | None:
+        """Give the handle of the window that would get a key now."""
+        raise NotImplementedError
+
+    def started_us(self, window: Window) -> bool:
+        """Tell whether it is known to be the terminal, or another program, from which this process was started."""
+        raise NotImplementedError
+
+    def check_keys(self, keys: Iterable[str], window: Window | None = None) -> None:
+        """Raise a DesktopError if one of these keys cannot be pressed, or would not reach that window."""
+        raise NotImplementedError
+
+    def press(self, up: Collection[str], down: Collection[str]) -> None:
+        """Let some keys up, and then put others down. They have the names of `keys.KEYS`, and do not repeat."""
+        raise NotImplementedError
+
+    def keys_down(self) -> list[str]:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """This may be called twice."""
