@@ -23,6 +23,10 @@ class Finding(NamedTuple):
     """This says what was found, and how to mend it if it does not work."""
 
 
+class HeldUpError(PadError):
+    """A pad that has `held_up` raises this from `send` if it pressed nothing. The run pauses, and sends it again."""
+
+
 class Pad:
     """A pad is where states go. Only `send` is required."""
 
@@ -44,6 +48,14 @@ class Pad:
 
     def check(self) -> None:
         """Raise what has gone wrong in the background. This is called while the player waits."""
+
+    def cannot_show(self, state: PadState) -> str | None:
+        """Say why it could not show this state, and what to do. Before `open`, it is asked of all that is known."""
+        return None
+
+    def held_up(self) -> str | None:
+        """While presses cannot reach the game, tell the person what to do. The run pauses, with everything released."""
+        return None
 
     def notes(self, rate: float | None) -> Iterable[str] | None:
         """Give lines for the run's report."""

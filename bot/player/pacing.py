@@ -151,7 +151,7 @@ class Pacer:
         state, due = run.state or hold.state, self._due(plan_ms)
         while not self._waiter.until(due - early_ms, awake, precisely=precisely):
             due += self._pause(state)
-        if run.controls.paused and hold.may_cut_at(plan_ms):  # before a reading is taken, which would not keep
+        if run.why_paused and hold.may_cut_at(plan_ms):  # before a reading is taken, which would not keep
             self._waiter.until(due, lambda _: False, precisely=True)
             due += self._pause(state if plan_ms < hold.end_ms - _HAIR_MS else NEUTRAL, plan_ms)
         return due
@@ -162,7 +162,7 @@ class Pacer:
         return self._run.game_ms - self._late_ms
 
     def _wants_pause(self, limit_ms: float) -> bool:
-        if not self._run.controls.paused:
+        if not self._run.why_paused:
             return False
         assert self._hold
         now_ms = max(self._from_ms + _HAIR_MS, min(self._position_ms(), limit_ms - _HAIR_MS))
@@ -197,7 +197,9 @@ class Pacer:
             return late
         if state != NEUTRAL:
             self._check_late(sent - run.origin - planned_ms, line)
+        origin = run.origin
         run.send(state)
+        sent += run.origin - origin  # the pad may have held the run up
         # A send that takes longer than usual was stalled, and the state may have gone down only at its end.
         cost = self._clock.now_ms() - sent
         self._send_cost.add(cost)

@@ -21,6 +21,7 @@ from bot.planner.schedule import Schedule
 from bot.player.clock import Clock, Waiter, WallClock, undisturbed
 from bot.player.controls import Controls, catching_signals
 from bot.player.feed import Feed
+from bot.player.fitting import check_fit
 from bot.player.keyboard import listening
 from bot.player.log import RunLog
 from bot.player.pacing import Pacer
@@ -64,6 +65,7 @@ class Options:
 
 def play_schedule(schedule: Schedule, pad: AnyPad, options: Options) -> Report:
     """If the run ends early, this raises RunError, which has the report."""
+    check_fit(schedule, pad)
     controls = options.controls
     already_said = set(map(str, schedule.plan.warnings))
     with contextlib.ExitStack() as stack:

@@ -7,8 +7,8 @@ import math
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 
-from bot.devices import AnyPad, Pad, QueueingPad
-from bot.errors import PadError, WaypadError
+from bot.devices import AnyPad, HeldUpError, Pad, QueueingPad
+from bot.errors import PadError, WaypadError, printable
 from bot.gamepad import NEUTRAL, PadState
 from bot.planner.records import Event, PlannedHold
 from bot.player.clock import Clock
@@ -26,7 +26,7 @@ class Interrupted(WaypadError):
 
 
 class Status(StrEnum):
-    """A watcher is told these, and the countdown."""
+    """A watcher is told these, and the countdown, and why a pad is held up."""
 
     PLAYING = ""
     OPENING = "Opening the pad"
@@ -46,7 +46,7 @@ class Watcher:
         """The run has come to these decisions and words."""
 
     def status(self, text: str) -> None:
-        """The text says what the run is waiting for. It is a `Status`, or the countdown."""
+        """The text says what the run is waiting for. It is a `Status`, the countdown, or the pad's own."""
 
     def idle(self, remaining_ms: float) -> None:
         """The player has nothing to do for this long."""
@@ -70,6 +70,7 @@ class Run:
         self.times_behind = 0
         """So often the next hold was not ready in time, and the pad had to be let go."""
         self.check_sensors: Callable[[], None] = lambda: None
+        self._may_be_held_up = bool(own_method(pad, Pad.held_up))
         self._log = log
         self._recorded: PadState | None = None
         self.origin = clock.now_ms()
@@ -133,9 +134,26 @@ class Run:
                     self.report.notes.append(f"Buttons may still be down, since the release failed too: {error}")
 
     def send(self, state: PadState) -> None:
-        self.state = None
-        call(self.pad, Pad.send, state)
-        self.state = state
+        """If the pad is held up, this pauses the run until it has taken the state."""
+        while True:
+            self.state = None
+            try:
+                call(self.pad, Pad.send, state)
+            except HeldUpError:
+                if state == NEUTRAL or not self._may_be_held_up:
+                    raise
+                self.pause(NEUTRAL)
+            else:
+                self.state = state
+                return
+
+    @property
+    def why_paused(self) -> str | None:
+        """This is None unless the person or the pad wants a pause."""
+        if self.controls.paused:
+            return Status.PAUSED
+        reason = call(self.pad, Pad.held_up) if self._may_be_held_up else None
+        return printable(str(reason)) if reason else None
 
     def record(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
         if state != self._recorded:
@@ -194,7 +212,7 @@ class Run:
         self._sit_out_pause()
 
     def _sit_out_pause(self) -> None:
-        self._wait_while(lambda: self.controls.paused, lambda: Status.PAUSED)
+        self._wait_while(lambda: bool(self.why_paused), lambda: self.why_paused or Status.PLAYING)
 
     def pause(self, afterwards: PadState | None, before_resuming: Callable[[], None] = lambda: None) -> float:
         """Let go of everything until the person resumes, and give how long that took.

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, ClassVar, Protocol, TypeVar, dataclass_transform
 
 from bot.errors import printable, quoted
-from bot.gamepad import Button
+from bot.gamepad import Button, PadState
 from bot.geometry import Point
 from bot.sequence import values
 from bot.sequence.faults import Misread, Place
@@ -165,6 +165,11 @@ class Step:
     def named_buttons(self) -> frozenset[Button]:
         """The buttons that its words name, which the table therefore leaves out of "also held"."""
         return frozenset()
+
+    @property
+    def presses(self) -> PadState:
+        """What it puts down, as far as that is written out. A walk's direction is left out."""
+        return PadState(self.named_buttons or frozenset())
 
     @property
     def point(self) -> Point | str | None:

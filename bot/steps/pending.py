@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from bot.gamepad import PadState
 from bot.planner.records import Request, StepRun
 from bot.planner.task import Task
 from bot.sequence.loader import read_late
@@ -39,6 +40,10 @@ class Pending(Step):
     @property
     def kind(self) -> type[Step]:
         return type(self.sample)
+
+    @property
+    def presses(self) -> PadState:
+        return self.sample.presses
 
     def further_steps(self, count: StepCounter) -> float:
         if self.templates.keys() & self.sample.counting_keys:

@@ -31,6 +31,10 @@ class Press(Step):
     def words(self) -> str:
         return f"press {PadState(self.press)}"
 
+    @property
+    def presses(self) -> PadState:
+        return PadState(self.press or frozenset())
+
 
 @step_kind("release", reserved=True)
 class Release(Step):

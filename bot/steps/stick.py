@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.gamepad import Stick
+from bot.gamepad import CENTRE, PadState, Stick
 from bot.planner.records import Action, Cut, Purpose, Request, StepRun
 from bot.planner.task import Task
 from bot.sequence import values
@@ -67,3 +67,8 @@ class Tilt(MayEndEarly):
 
     def words(self) -> str:
         return f"stick{self.until_words}"
+
+    @property
+    def presses(self) -> PadState:
+        sticks = self.stick or Sticks()
+        return PadState(left=sticks.left or CENTRE, right=sticks.right or CENTRE)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from bot.errors import quoted
-from bot.gamepad import Button
+from bot.gamepad import Button, PadState
 from bot.geometry import Point, show_point
 from bot.planner.motion.guided import GuidedWalk
 from bot.planner.motion.reckoned import ReckonedWalk, WalkOrder
@@ -51,6 +51,10 @@ class Walk(MayEndEarly):
 
     def beside(self) -> list[Step] | None:
         return self.during
+
+    @property
+    def presses(self) -> PadState:
+        return PadState(self.hold or frozenset())
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
         return self._walk_until(task, run) if self.until else self._walk(task, run)

@@ -26,7 +26,7 @@ from bot.planner.records import Event, PlanFailure, PlannedHold
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock
 from bot.player.report import RunError
-from bot.player.run import Status, Watcher
+from bot.player.run import Watcher
 from bot.sequence.variables import listed
 from bot.views.canvas import FAINT, STEERED, Canvas
 from bot.views.scene import scenes
@@ -180,7 +180,7 @@ class LiveView(_Background):
             self._game_ms = hold.at_ms + min(hold.ms, max(0, self._clock.now_ms() - began))
         position = hold.position_at(self._game_ms)
         canvas = self._canvases.get(hold.run.stage)
-        down = began < float("inf") and not self._over and self._status != Status.PAUSED
+        down = began < float("inf") and not self._over and not self._status.startswith("Paused")
         where = f"  at {show_point((round(position[0], 1), round(position[1], 1)))}" if canvas else ""
         bodies = self._schedule.plan.bodies if self._played_out else hold.bodies
         variables = self._schedule.plan.variables if self._played_out else hold.variables
