@@ -1,0 +1,110 @@
+"""This finds a picture in a frame.
+
+A search starts in a shrunken frame, which gives a few likely places. Each is then settled to the pixel at full size,
+and judged by its `Likeness`. An area that is barely larger than the picture is its own one likely place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from bot.vision.images import Area, Image, Pyramid, Spot, correlate, cut, grown, halved, overlap, peaks, split_opacity
+from bot.vision.likeness import Likeness
+
+SLACK = 6
+"""A picture that is looked for in its place may be this many pixels away."""
+_MOST_HALVINGS = 3
+_FEWEST_PIXELS = 40  # of a shrunken picture
+_STEADY = 0.6  # a shrunken picture must correlate this well with itself, however it falls between the pixels
+_LIKELY = 0.45
+_CLOSE = 0.25  # a place is not worth judging if its promise is this far below that of a match
+_MOST_PLACES = 32
+_MOST_MISSES = 4
+_LEVELS_FOR_NOTHING = 150
+
+
+class Picture:
+    def __init__(self, pixels: Image) -> None:
+        colours, self._mask = split_opacity(pixels)
+        self.height, self.width = colours.shape[:2]
+        self._likeness = Likeness(colours, self._mask)
+        self.is_flat, self._toned = self._likeness.is_flat, self._likeness.tone
+        self._template = self._toned(colours)
+        self._halvings = next((n for n in range(_MOST_HALVINGS, 0, -1) if self._bears_shrinking(colours, n)), 0)
+        self._small, self._small_mask = _shrunk(colours, self._mask, self._halvings)
+        self._small_template = self._toned(self._small)
+        self._mean_colour = cv2.mean(self._small, self._small_mask)
+
+    def around(self, x: int, y: int, slack: int = SLACK) -> Area:
+        """Give the area to search for a picture whose top left should be here."""
+        return grown((x, y, self.width, self.height), slack)
+
+    def find(self, frame: Pyramid, area: Area, likeness: float) -> Spot:
+        """Give the top left of the best match in the area. If its score is below `likeness`, it is only the nearest."""
+        return max(self._judged(frame, area, likeness), key=lambda spot: spot.score, default=Spot(0, 0, 0))
+
+    def find_all(self, frame: Pyramid, area: Area, likeness: float) -> list[Spot]:
+        return [spot for spot in self._judged(frame, area, likeness) if spot.score >= likeness]
+
+    def _judged(self, frame: Pyramid, area: Area, likeness: float) -> Iterator[Spot]:
+        area, misses, worth = overlap(area, frame.area), 0, -np.inf
+        for promise, place in self._likely_places(frame, area):
+            if promise < worth or misses == _MOST_MISSES:
+                return
+            yield (spot := self._settle(frame.image, overlap(place, area)))
+            misses += spot.score < likeness
+            worth = max(worth, promise - _CLOSE if spot.score >= likeness else _LIKELY)
+
+    def _likely_places(self, frame: Pyramid, area: Area) -> list[tuple[float, Area]]:
+        """Give small areas, each with its promise, the best first."""
+        spare, halvings = (area[2] - self.width, area[3] - self.height), self._halvings
+        if min(spare) < 0:
+            return []
+        if max(spare) <= 2 * SLACK:
+            return [(1, area)]
+        small_area, (height, width) = halved(area, halvings), self._small_template.shape
+        small, rim = cut(frame.level(halvings), small_area), min(1, halvings)
+        scores = correlate(self._toned(small), self._small_template, self._small_mask)
+        least = min(max(_LIKELY, (best := float(scores.max())) - 2 * _CLOSE), best)
+        places = []
+        for x, y, score in peaks(scores, least, (max(1, width // 3), max(1, height // 3)), _MOST_PLACES):
+            colour = cv2.mean(cut(small, (int(x), int(y), width, height)), self._small_mask)
+            off = max(abs(seen - own) for seen, own in zip(colour, self._mean_colour, strict=True))
+            left, top = ((int(at) + start - rim) << halvings for at, start in zip((x, y), small_area, strict=False))
+            places.append((score - off / _LEVELS_FOR_NOTHING, self.around(left, top, (1 << halvings) * 3 // 4 + 1)))
+        return sorted(places, reverse=True)
+
+    def _settle(self, image: Image, area: Area) -> Spot:
+        if area[2] < self.width or area[3] < self.height:
+            return Spot(0, 0, 0)
+        x, y = cv2.minMaxLoc(correlate(self._toned(cut(image, area)), self._template, self._mask))[3]
+        x, y = x + area[0], y + area[1]
+        return Spot(x, y, self._likeness.of(cut(image, (x, y, self.width, self.height))))
+
+    def _bears_shrinking(self, colours: Image, halvings: int) -> bool:
+        half = 1 << halvings - 1
+        if min(self.width, self.height) < 10 * half:
+            return False
+        small, mask = _shrunk(colours, self._mask, halvings)
+        if (small[..., 0].size if mask is None else mask.sum()) < _FEWEST_PIXELS:
+            return False
+        shifted = _shrunk(
+            cv2.copyMakeBorder(colours[half:, half:], 0, half, 0, half, cv2.BORDER_REPLICATE), None, halvings
+        )
+        template = self._toned(small)
+        has_shape = cv2.meanStdDev(template, mask=mask)[1].item() > 3
+        return bool(has_shape and correlate(self._toned(shifted[0]), template, mask).item() >= _STEADY)
+
+
+def _shrunk(colours: Image, mask: Image | None, halvings: int) -> tuple[Image, Image | None]:
+    """Shrink a picture, less the pixels into which its surroundings would bleed."""
+    if not halvings:
+        return colours, mask
+    if mask is None:
+        return Pyramid(colours).level(halvings)[1:-1, 1:-1], None
+    cover = Pyramid(mask.astype(np.float32)).level(halvings)[1:-1, 1:-1]
+    sums = Pyramid((colours * mask[..., None]).astype(np.float32)).level(halvings)[1:-1, 1:-1]
+    return (sums / np.maximum(cover, 1e-3)[..., None]).round().astype(np.uint8), (cover > 0.9).astype(np.uint8)
