@@ -60,7 +60,7 @@ class CameraSource(Source):
 
     def open(self) -> None:
         self.close()
-        self._reader = reader = _Reader(_choose(self._wanted, cards()), self._size)
+        self._reader = reader = _Reader(choose(self._wanted, cards()), self._size)
         try:
             while not reader.newest():
                 time.sleep(_NAP_S)
@@ -178,7 +178,7 @@ def diagnose() -> list[Finding]:
     ] or [Finding("camera", False, "no capture card is plugged in")]
 
 
-def _choose(wanted: str, found: list[Card]) -> Card:
+def choose(wanted: str, found: list[Card]) -> Card:
     if not found:
         raise SensorError(_NONE)
     if wanted.isdecimal():

@@ -64,7 +64,19 @@ def retroarch():
         yield Rig(game.pad, game.seen, stick_error=0.0001)
 
 
+@contextlib.contextmanager
+def keyboard():
+    from tests.rigs.desktop import desktop
+
+    with desktop() as screen, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bot.pads.keyboard.typist._ANSWER_S", 60)  # so that each state has arrived once it is sent
+        game, pad = screen.window("Game"), plugins.build("pad", "keyboard:pcsx2,window=Game")
+        game.take_focus()
+        yield Rig(pad, game.as_pcsx2_sees_it, stick_error=0.601)  # a key tilts a stick all the way
+
+
 RIGS = [
+    pytest.param(keyboard, id="keyboard:pcsx2"),
     pytest.param(sim, id="sim"),
     pytest.param(retroarch, id="retroarch"),
     pytest.param(serial, id="serial:PORT"),

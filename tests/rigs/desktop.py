@@ -1,0 +1,194 @@
+"""A real X server of the test's own, with or without a window manager, and real clients on it."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+import pytest
+
+from bot.gamepad import Button, PadState
+from tests.rigs import unavailable
+from tests.rigs.adapter import wait_for
+
+PCSX2_BUTTONS = dict(
+    zip(
+        "Up Down Left Right k l j i q e 1 3 2 4 BackSpace Return".split(),  # noqa: SIM905
+        "up down left right cross circle square triangle l1 r1 l2 r2 l3 r3 select start".split(),  # noqa: SIM905
+        strict=True,
+    )
+)
+
+
+@contextlib.contextmanager
+def desktop(*, managed=False, size="640x480"):
+    """DISPLAY names it during the block."""
+    programs = ["Xvfb", *["openbox"] * managed]
+    if sys.platform != "linux" or not all(map(shutil.which, programs)):
+        unavailable("this needs Linux with Xvfb and Openbox: sudo apt install xvfb openbox")
+    with contextlib.ExitStack() as stack:
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
+        server = stack.enter_context(_running(command, stdout=subprocess.PIPE))
+        number = int(server.stdout.readline())
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        patch.setenv("DISPLAY", f":{number}")
+        for name in ("WAYLAND_DISPLAY", "XDG_SESSION_TYPE", "WINDOWID"):
+            patch.delenv(name, raising=False)
+        screen = Screen(server, stack)
+        if managed:
+            started = ["--startup", "echo"]
+            manager = stack.enter_context(_running(["openbox", "--sm-disable", *started], stdout=subprocess.PIPE))
+            manager.stdout.readline()
+        yield screen
+
+
+@contextlib.contextmanager
+def _running(command, **options):
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+class Screen:
+    def __init__(self, server, stack):
+        self.server, self._stack = server, stack
+        self._display = self.connect()
+
+    def connect(self):
+        from Xlib.display import Display
+
+        display = Display(os.environ["DISPLAY"])
+        self._stack.callback(_close, display)
+        return display
+
+    def window(self, title, box=(0, 0, 640, 480), colour=0x204080, **options):
+        return Client(self.connect(), title, box, colour, **options)
+
+    def keys_down(self):
+        """This is the server's own account, whoever has the focus."""
+        bits = self._display.query_keymap()
+        return {_name(self._display, code) for code in range(256) if bits[code // 8] >> code % 8 & 1}
+
+    def leave_down(self, name):
+        """Press a key as a program that was killed would have."""
+        from Xlib import XK, X
+
+        self._display.xtest_fake_input(X.KeyPress, self._display.keysym_to_keycode(XK.string_to_keysym(name)))
+        self._display.sync()
+
+    def repeating_keys(self):
+        return self._display.get_keyboard_control().auto_repeats
+
+
+def _close(display):
+    with contextlib.suppress(Exception):  # a test may have ended the server
+        display.close()
+
+
+def _name(display, code):
+    from Xlib import XK
+
+    keysym = display.keycode_to_keysym(code, 0)
+    return next(name[3:] for name, value in vars(XK).items() if name.startswith("XK_") and value == keysym)
+
+
+class Client:
+    """A window of one colour, on a connection of its own, that notes each key that it is sent."""
+
+    def __init__(self, display, title, box, colour, process=None):
+        from Xlib import X, Xatom, Xutil
+
+        self._display, self._root, self._events = display, display.screen().root, []
+        mask = X.KeyPressMask | X.KeyReleaseMask
+        self._window = window = self._root.create_window(
+            *box, 0, X.CopyFromParent, background_pixel=colour, event_mask=mask
+        )
+        self.handle = window.id
+        window.change_property(display.get_atom("_NET_WM_NAME"), display.get_atom("UTF8_STRING"), 8, title.encode())
+        window.set_wm_normal_hints(flags=Xutil.USPosition | Xutil.USSize)
+        if process:
+            window.change_property(display.get_atom("_NET_WM_PID"), Xatom.CARDINAL, 32, [process])
+        self.show()
+
+    def show(self):
+        self._window.map()
+        wait_for(self._shows)
+
+    def _shows(self):
+        from Xlib import X
+
+        return self._window.get_attributes().map_state == X.IsViewable
+
+    def take_focus(self):
+        from Xlib import X
+
+        def has_it():
+            self._window.set_input_focus(X.RevertToParent, X.CurrentTime)
+            time.sleep(0.02)  # a window manager may still be giving it to a new window
+            return self._display.get_input_focus().focus == self._window
+
+        wait_for(has_it)
+
+    def grab_keyboard(self):
+        """This is what a screen lock does."""
+        from Xlib import X
+
+        assert self._window.grab_keyboard(False, X.GrabModeAsync, X.GrabModeAsync, X.CurrentTime) == X.GrabSuccess
+
+    def paint(self, colour, box):
+        self._window.fill_rectangle(self._window.create_gc(foreground=colour), *box)
+        self._display.sync()
+
+    def move(self, x, y):
+        before = self._corner()
+        self._window.configure(x=x, y=y)
+        wait_for(lambda: self._corner() != before)
+
+    def _corner(self):
+        corner = self._root.translate_coords(self._window, 0, 0)
+        return corner.x, corner.y
+
+    def minimise(self):
+        from Xlib import X, Xutil
+        from Xlib.protocol.event import ClientMessage
+
+        if self._window.get_wm_state():
+            kind, data = self._display.get_atom("WM_CHANGE_STATE"), (32, [Xutil.IconicState, 0, 0, 0, 0])
+            message = ClientMessage(window=self._window, client_type=kind, data=data)
+            self._root.send_event(message, event_mask=X.SubstructureRedirectMask | X.SubstructureNotifyMask)
+        else:
+            self._window.unmap()
+        wait_for(lambda: not self._shows())
+
+    def close(self):
+        self._window.destroy()
+        self._display.sync()
+
+    @property
+    def events(self):
+        """Each is `+KEY` or `-KEY`."""
+        from Xlib import X
+
+        self._display.sync()
+        while self._display.pending_events():
+            event = self._display.next_event()
+            if event.type in (X.KeyPress, X.KeyRelease):
+                self._events.append("+-"[event.type == X.KeyRelease] + _name(self._display, event.detail))
+        return self._events
+
+    @property
+    def presses(self):
+        return [event[1:] for event in self.events if event[0] == "+"]
+
+    def as_pcsx2_sees_it(self):
+        down = {key for key, sign in {event[1:]: event[0] for event in self.events}.items() if sign == "+"}
+
+        def stick(up, left, below, right):
+            return (right in down) - (left in down), (up in down) - (below in down)
+
+        buttons = frozenset(Button(button) for key, button in PCSX2_BUTTONS.items() if key in down)
+        return PadState(buttons, stick(*"wasd"), stick(*"tfgh"))
