@@ -113,6 +113,9 @@ class Sensor:
     patience_ms: float = 1000
     """The run ends if no reading comes for this long while the host itself runs."""
 
+    age_ms: float = 0
+    """The last reading showed the game as it was this long before `read` was called."""
+
     def read(self) -> Mapping[str, float | None]:
         """Give a number for each name, or None if it cannot be told now. `x` and `y` are the character's position.
 
@@ -122,6 +125,18 @@ class Sensor:
 
     def watch(self, memory: Mapping[str, Address]) -> None:
         """This is called before `open`, and whenever a warp changes the stage's `memory` or a pointer in it moves."""
+
+    def use_screen(self, screen: Any) -> None:
+        """This is called before `open` if the stage has a `screen`, and whenever a warp brings another.
+
+        What it is given is for the built-in sensors, and is no public interface.
+        """
+
+    def look_near(self, position: tuple[float, float], has_jumped: bool) -> None:
+        """The character should be here, in cells. On a stage with a `screen`, this is called between two readings.
+
+        `has_jumped` is true if `start` or a `warp` says so, and false if it follows from the presses.
+        """
 
     def use_slots(self, slots: Collection[int]) -> None:
         """This is called before `watch` and `open`, and only if the sequence has `load` or `save` steps.

@@ -26,7 +26,7 @@ from bot.player.run import Watcher
 from bot.player.sensor_reader import patience_of, read_values
 from bot.plugins import call
 from bot.sequence import limits
-from bot.sequence.memory import Variable
+from bot.sequence.stage import Stage
 
 _ENDS = 0.05  # of a walk's travel: left out at each end, where it speeds up or meets a wall
 _AGREEING = 0.025  # of the median slope
@@ -53,20 +53,20 @@ class _Fit(NamedTuple):
 class _Recorder(Watcher):
     """The recorder stands between the player and the sensor, and notes each position and when each walk began."""
 
-    def __init__(
-        self, sensors: list[AnySensor], memory: Mapping[str, Variable], clock: Clock, watcher: Watcher
-    ) -> None:
+    def __init__(self, sensors: list[AnySensor], stage: Stage, clock: Clock, watcher: Watcher) -> None:
         self.seen: list[_Seen] = []
         self.presses: list[float] = []
         self._sensors, self._clock, self._watcher = sensors, clock, watcher
-        self._followers, self._memory = list(map(Follower, sensors)), memory
+        self._followers, self._stage = list(map(Follower, sensors)), stage
         self.patience_ms = max(map(patience_of, sensors))
         self._state = NEUTRAL
 
     def open(self) -> None:
         """It has no `watch`, since it follows pointers itself and must see whole readings."""
         for sensor, follower in zip(self._sensors, self._followers, strict=True):
-            follower.watch(self._memory)
+            follower.watch(self._stage.memory)
+            if self._stage.screen:
+                call(sensor, Sensor.use_screen, self._stage.screen)
             call(sensor, Sensor.open)
 
     def close(self) -> None:
@@ -92,7 +92,7 @@ class _Recorder(Watcher):
 
 
 def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
-    recorder = _Recorder(sensors, walker.stage.memory, walker.options.clock, walker.options.watcher)
+    recorder = _Recorder(sensors, walker.stage, walker.options.clock, walker.options.watcher)
     walker.walk(WAYS, sensors=[recorder], read_every_ms=_EVERY_MS, watcher=recorder)
     seen, presses = list(recorder.seen), recorder.presses
     if not seen:

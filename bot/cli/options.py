@@ -25,7 +25,7 @@ sensor_option = click.option(
     "sensors",
     metavar="SENSOR",
     multiple=True,
-    help="Read the game: pine, retroarch or a plug-in. May be repeated.",
+    help="Read the game: screen, camera, video:PATH, pine, retroarch or a plug-in. May be repeated.",
 )
 countdown_option = click.option(
     "--countdown", metavar="TIME", default="0", help="Wait this long once the pad is ready."

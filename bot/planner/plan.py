@@ -156,6 +156,8 @@ class Plan:
             task.actor.aim(task.actor.position)
         else:
             task.actor.start_where_seen()
+        if where or self._progress.skips_ahead:
+            task.world.note_placing()
         self._progress.open_at_start()
         yield from task.perform(self.sequence.steps, None)
         task.checks.released(task.held.buttons, task.held.buttons)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from types import MappingProxyType
 from typing import NamedTuple
 
 from bot.geometry import Point
 from bot.sequence.memory import Variable
+from bot.sequence.screen import Screen
 
 POSITION = "x", "y"
 
@@ -25,6 +27,15 @@ class Reading(NamedTuple):
     """So many orders to load or save a state had been carried out before it was taken."""
 
 
+@dataclass(frozen=True, eq=False)
+class Sight:
+    """This is what a sensor looks for on the screen. Each warp makes a new one, which a reading must come from."""
+
+    screen: Screen
+    is_placed: bool = False
+    """Whether the sequence has said where the character stands."""
+
+
 class Readings:
     """Until it is `live`, there is no reading and steps go by what they assume."""
 
@@ -35,6 +46,7 @@ class Readings:
         self.unknown: frozenset[str] = frozenset()
         self.memory: Mapping[str, Variable] | None = None
         """The last reading came from these addresses."""
+        self.sight: Sight | None = None
         self.position_names: tuple[str, ...] = ()
         """These are x and y if the sensor gives a position, known or not."""
         self.orders_done = self._orders_given = 0
@@ -47,8 +59,8 @@ class Readings:
         self._orders_given += 1
         return self._orders_given
 
-    def take(self, reading: Reading, memory: Mapping[str, Variable]) -> None:
-        self.values, self.unknown, self.memory = reading.values, reading.unknown, memory
+    def take(self, reading: Reading, memory: Mapping[str, Variable], sight: Sight | None) -> None:
+        self.values, self.unknown, self.memory, self.sight = reading.values, reading.unknown, memory, sight
         self.orders_done = reading.orders_done
         self.position_names = POSITION if all(n in self.values or n in self.unknown for n in POSITION) else ()
 

@@ -11,6 +11,7 @@ from bot.errors import WaypadError
 from bot.gamepad import Button, Direction, Hold, PadState, Stick
 from bot.geometry import Point
 from bot.planner.interface import Body
+from bot.planner.readings import Sight
 from bot.sequence.faults import Fault, Place
 from bot.sequence.memory import Variable
 from bot.sequence.stage import Stage
@@ -282,6 +283,9 @@ class ReadingWanted:
     rest: PadState
     """This stays down while no hold is ready."""
     order: Order | None = None
+    sight: Sight | None = None
+    position: Point = (0, 0)
+    """The character should be here."""
 
 
 Message = PlannedHold | CutShort | ReadingWanted

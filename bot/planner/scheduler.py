@@ -293,17 +293,22 @@ class Scheduler:
     def _read(self, look: Look, *, mid_hold: bool = False) -> Planning[None]:
         read_at, was_urgent = self._last_read
         is_fresh = read_at == self._clock.now and was_urgent >= look.urgent
-        if is_fresh and self._readings.memory is self._world.memory and not look.order:
+        sight = self._world.sight
+        if (
+            is_fresh
+            and self._readings.memory is self._world.memory
+            and self._readings.sight is sight
+            and not look.order
+        ):
             return
         context, memory, start = self._context, self._world.memory, self._progress.start or 0
         actions = (task.action for task in (self._stack[-1], *self._beside))
         rest = with_actions(context.held.state, (action for action in actions if action and (mid_hold or action.spent)))
-        reading = yield ReadingWanted(
-            context.timebase.to_ms(self._clock.now - start), memory, look.urgent, rest, look.order
-        )
+        at_ms = context.timebase.to_ms(self._clock.now - start)
+        reading = yield ReadingWanted(at_ms, memory, look.urgent, rest, look.order, sight, self._actor.position)
         assert reading
         self._last_read = self._clock.now, look.urgent
-        self._readings.take(reading, memory)
+        self._readings.take(reading, memory, sight)
         self._world.see(reading.values)
         shown_until = start + context.timebase.from_ms(reading.shows_ms)
         self._actor.see(self._readings.position, shown_until, reading.taken_ms, self._world.motion)

@@ -120,8 +120,8 @@ class Task:
                 run = self.progress.begin(step, parent, world.stage, self.actor.position, lead=lead)
                 count += 1
                 open_runs[depth:] = (run,)
-                if readings.live and readings.memory is not world.memory:  # the first reading from these addresses
-                    yield Look(urgent=False)
+                if readings.live and (readings.memory is not world.memory or readings.sight is not world.sight):
+                    yield Look(urgent=False)  # the first reading from these addresses, or of this screen
                     run.resume.position = run.resume.position if parent else self.actor.position
                 try:
                     if step.at is not None:

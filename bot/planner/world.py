@@ -11,6 +11,7 @@ from bot.planner.checks import Faults
 from bot.planner.clock import GameClock
 from bot.planner.interface import Body
 from bot.planner.motion.eight_way import EightWay
+from bot.planner.readings import Sight
 from bot.planner.timebase import Timebase
 from bot.sequence.faults import Place
 from bot.sequence.memory import Variable
@@ -23,6 +24,7 @@ class GameWorld:
         self._sequence, self._timebase, self._clock, self._faults = sequence, timebase, clock, faults
         self.memory: Mapping[str, Variable] = sequence.stage.memory
         """A sensor reads these addresses, which are those of the last stage that had any."""
+        self.sight: Sight | None = None
         self.enter(sequence.stage)
         x_ms, y_ms = map(timebase.to_ms, self.motion.unit if self.motion else (1, 1))
         self._patrol_unit_ms = x_ms, y_ms
@@ -37,6 +39,12 @@ class GameWorld:
         self.stage = stage
         self.motion = EightWay(stage, self._timebase) if stage.unit else None
         self.memory = stage.memory or self.memory
+        if stage.screen:
+            self.sight = Sight(stage.screen.after(self.sight.screen) if self.sight else stage.screen)
+
+    def note_placing(self) -> None:
+        """The character has been put somewhere, so a sensor that sees must look for it there."""
+        self.sight = self.sight and Sight(self.sight.screen, is_placed=True)
 
     def locate(self, target: Point | str, where: Place) -> Point | None:
         """Give the point, checked against the current stage, or None if a fault leaves it unknown."""

@@ -131,9 +131,9 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
         with run.pad_open():  # left first, so that nothing else can delay the release
             run.count_down(options.countdown_ms)
             if schedule.sensed:
-                memory = first.memory if isinstance(first := feed.peek(), ReadingWanted) else sequence.stage.memory
+                first = message if isinstance(message := feed.peek(), ReadingWanted) else None
                 with run.controls.interruptible():
-                    stack.enter_context(sensing.open(memory, run.check_stop, threaded=options.sensor_thread))
+                    stack.enter_context(sensing.open(first, run.check_stop, threaded=options.sensor_thread))
                 run.check_sensors = sensing.check
             if log:
                 log.begin()

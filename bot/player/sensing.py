@@ -11,7 +11,8 @@ from types import MappingProxyType
 from bot.devices import AnySensor, Sensor
 from bot.errors import SensorError, quoted, suggest
 from bot.formatting import show_ms
-from bot.planner.readings import POSITION, Reading
+from bot.geometry import Point
+from bot.planner.readings import POSITION, Reading, Sight
 from bot.planner.records import ReadingWanted
 from bot.player.clock import Bell, Clock
 from bot.player.played import Played
@@ -47,6 +48,8 @@ class Sensing:
         self._silences: dict[SensorReader, tuple[float | None, float]] = {}
         self._coordinates = {*POSITION, *(name for body in sequence.bodies.values() for name in body.sensed_names)}
         self._memory: Mapping[str, Variable] = {}
+        self._sight: Sight | None = None
+        self._hidden_ms = 0.0
         self._threaded, self._may_save = True, may_save
         self._last_given: Reading | None = None
         self._checked_at = self._fresh_from = -math.inf
@@ -54,16 +57,19 @@ class Sensing:
         self.notes: dict[str, str] = {}
 
     @contextlib.contextmanager
-    def open(self, memory: Mapping[str, Variable], check_stop: Callable[[], None], *, threaded: bool) -> Iterator[None]:
+    def open(self, first: ReadingWanted | None, check_stop: Callable[[], None], *, threaded: bool) -> Iterator[None]:
         """The block begins only once a reading has a name for every value that the sequence needs.
 
         With `threaded` off, the sensors are read on the player's thread, which suits a game on the same fake clock.
         """
         self._threaded = threaded
         with contextlib.ExitStack() as stack:
-            self._memory = memory
+            stage = self._sequence.stage
+            if first:
+                self._aim(first.memory, first.sight, first.position)
+            else:
+                self._aim(stage.memory, Sight(stage.screen) if stage.screen else None, (0, 0))
             for reader in self._readers:
-                reader.memory = memory
                 stack.callback(reader.close)
                 reader.open(threaded=threaded)
             patience_ms = max([_FIRST_READING_MS, *(reader.patience_ms for reader in self._readers)])
@@ -78,11 +84,11 @@ class Sensing:
             yield
 
     def prepare(self, request: ReadingWanted) -> None:
-        """Pass on a change of addresses, and an order for the emulator."""
-        if request.memory is not self._memory:
-            self._memory, self._last_given = request.memory, None
-            for reader in self._readers:
-                reader.memory = request.memory
+        """Pass on what to read and where to look, and an order for the emulator."""
+        is_new = request.memory is not self._memory or request.sight is not self._sight
+        self._aim(request.memory, request.sight, request.position)
+        if is_new:
+            self._last_given = None
             self.expect(self._clock.now_ms())
         if order := request.order:
             if not (emulator := self._emulator_for(order.word)):
@@ -90,6 +96,11 @@ class Sensing:
             if order.word == "save" and not self._may_save:
                 raise SensorError(_NO_SAVING)
             emulator.give(order)
+
+    def _aim(self, memory: Mapping[str, Variable], sight: Sight | None, position: Point) -> None:
+        self._memory, self._sight = memory, sight
+        for reader in self._readers:
+            reader.position, reader.sight, reader.memory = position, sight, memory
 
     def before_a_freeze(self, due_ms: float) -> Reading | None:
         """If the host was frozen at this time, give the reading before. A later one would date a reaction back."""
@@ -135,7 +146,8 @@ class Sensing:
         self.has_lacked_position |= "x" not in values or "y" not in values
         samples = [reader.last for reader in self._readers if reader.last]
         placed = [sample for sample in samples if "x" in sample.values or "y" in sample.values]
-        taken_ms, orders_done = min(s.taken_ms for s in placed or samples), sum(s.orders_done for s in samples)
+        taken_ms = min(sample.taken_ms - sample.age_ms for sample in placed or samples)
+        orders_done = sum(sample.orders_done for sample in samples)
         shows_ms = played.by(taken_ms - self._latency_ms, at_ms)
         unknown = frozenset(values.keys() - known.keys())
         self._last_given = Reading(MappingProxyType(known), unknown, shows_ms, taken_ms, orders_done)
@@ -148,6 +160,10 @@ class Sensing:
         if passed > _FROZEN_MS and self._threaded:
             self._fresh_from = now - _GLANCE_MS  # what was read before may be long out of date
             self.expect(now)
+        hidden = next((reader.hidden for reader in self._readers if reader.hidden), None)
+        self._hidden_ms = self._hidden_ms + min(passed, _FROZEN_MS) if hidden else 0
+        if hidden and self._hidden_ms > Sensor.patience_ms:
+            raise hidden
         for reader in self._readers:
             if reader.error:
                 raise reader.error
@@ -172,7 +188,9 @@ class Sensing:
         for reader in self._readers:
             if reader.error:
                 raise reader.error
-            if not ((last := reader.last) and last.memory is self._memory and last.taken_ms >= self._fresh_from):
+            if not ((last := reader.last) and last.memory is self._memory and last.sight is self._sight):
+                return False
+            if last.taken_ms < self._fresh_from:
                 return False
         return True
 
@@ -187,6 +205,8 @@ class Sensing:
     def _check_names(self, values: Mapping[str, float | None]) -> None:
         sequence, known = self._sequence, [str(name) for name in values]
         elsewhere = {name for stage in sequence.stages if stage.memory is not self._memory for name in stage.memory}
+        if any(own_method(reader.sensor, Sensor.use_screen) for reader in self._readers):
+            elsewhere |= {name for stage in sequence.stages if stage.screen for name in stage.screen.names}
         faults = [
             Fault(place, f"the sensor gives no value {quoted(name)}. {suggest(name, known, 'values')}")
             for name, place in sequence.sensed.items()

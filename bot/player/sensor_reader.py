@@ -6,11 +6,14 @@ import contextlib
 import math
 import threading
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from bot.capture.screen import OutOfSight
 from bot.devices import AnySensor, Sensor
 from bot.errors import SensorError, WaypadError, describe, quoted
+from bot.geometry import Point
+from bot.planner.readings import Sight
 from bot.planner.records import Order
 from bot.player.clock import Bell, Clock, Recent
 from bot.player.pointers import Follower
@@ -60,6 +63,11 @@ def patience_of(sensor: AnySensor) -> float:
     return patience_ms
 
 
+def age_of(sensor: AnySensor) -> float:
+    age_ms = getattr(sensor, "age_ms", 0)
+    return age_ms if isinstance(age_ms, int | float) and 0 < age_ms < math.inf else 0
+
+
 class Sample(NamedTuple):
     values: Mapping[str, float | None]
     """A name that has dropped out is here too, as None."""
@@ -67,6 +75,13 @@ class Sample(NamedTuple):
     taken_ms: float
     """This is as early as it can be, so that no walk overshoots."""
     orders_done: int
+    sight: Sight | None
+    age_ms: float
+    """What it shows is this much older than `taken_ms`."""
+
+
+def _seen_names(sight: Sight | None) -> Iterable[str]:
+    return sight.screen.names if sight else ()
 
 
 class SensorReader:
@@ -78,6 +93,13 @@ class SensorReader:
         self._clock, self._every_ms, self._news = clock, every_ms, news
         self.memory: Mapping[str, Variable] = {}
         """The next reading comes from these addresses."""
+        self.sight: Sight | None = None
+        self.position: Point = (0, 0)
+        """The character should be here. It is set before `sight`, and read after it."""
+        self.hidden: OutOfSight | None = None
+        """This says why the game's window cannot be seen just now. Meanwhile its values are unknown."""
+        self._shown: Sight | None = None
+        self._told: Point | None = None
         self.last: Sample | None = None
         self.error: WaypadError | None = None
         self.reading_since: float | None = None
@@ -93,6 +115,7 @@ class SensorReader:
 
     def open(self, *, threaded: bool) -> None:
         self._watch(self.memory)
+        self._show(self.sight)
         call(self.sensor, Sensor.open)
         if threaded:
             self._thread.start()
@@ -125,14 +148,37 @@ class SensorReader:
             call(self.sensor, ORDERS[self._orders[0].word], self._orders[0].slot)
             self.reading_since, self._orders_done = None, self._orders_done + 1
             self._orders.popleft()
-        memory, last = self.memory, self.last  # once, since the player's thread may change it at any moment
+        memory, sight, last = self.memory, self.sight, self.last  # once, since the player's thread may change them
         self.reading_since = began = self._clock.now_ms()
         self._watch(memory)
-        values = read_values(self._follower)
-        if last and last.values.keys() != values.keys():  # only the names of the last stage's addresses may go
-            values = {name: None for name in last.values if name in memory or name not in last.memory} | values
+        self._show(sight)
+        values = self._read_or_wait(last)
+        if last and last.values.keys() != values.keys():  # only the names that the last stage listed may go
+            gone = {*last.memory, *_seen_names(last.sight)} - {*memory, *_seen_names(sight)}
+            values = {name: None for name in last.values if name not in gone} | values
         self._cost.add(self._clock.now_ms() - began)
-        self.last, self.reading_since = Sample(values, memory, began, self._orders_done), None
+        self.last = Sample(values, memory, began, self._orders_done, sight, age_of(self.sensor))
+        self.reading_since = None
+
+    def _read_or_wait(self, last: Sample | None) -> dict[str, float | None]:
+        """A person who has paused the run may well cover the game's window, so that alone does not end it."""
+        try:
+            values, self.hidden = read_values(self._follower), None
+        except OutOfSight as error:
+            if not last:
+                raise
+            values, self.hidden = dict.fromkeys(_seen_names(self._shown)), error
+        return values
+
+    def _show(self, sight: Sight | None) -> None:
+        if not sight:
+            return
+        position, is_new = self.position, sight is not self._shown
+        if not self._shown or sight.screen is not self._shown.screen:
+            call(self.sensor, Sensor.use_screen, sight.screen)
+        if sight.is_placed if is_new else position != self._told:
+            call(self.sensor, Sensor.look_near, position, is_new)
+        self._shown, self._told = sight, position
 
     def _watch(self, memory: Mapping[str, Variable]) -> None:
         if memory is not self._watched:

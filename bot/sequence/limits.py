@@ -21,6 +21,14 @@ TEXT = 10_000
 IDLE_PASSES = 1000
 COUNTING_PASSES = 100_000
 """A loop may make this many passes in no time if they change variables, and otherwise only `IDLE_PASSES`."""
+SCREEN_VALUES = 256
+SCREEN_SIDE = 4096
+"""This is in pixels, and holds for any picture but a `map`."""
+MAP_SIDE = 8192
+PICTURE_BYTES = 64 * 2**20
+PICTURE_PIXELS = 200_000_000
+"""All the pictures of a sequence may have this many together."""
+POSES = 64
 FAULTS = 200
 """Reading stops after this many."""
 

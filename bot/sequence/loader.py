@@ -20,6 +20,7 @@ from bot.sequence.model import Sequence
 from bot.sequence.names import Definitions
 from bot.sequence.nodes import Items, Node, from_python, parse
 from bot.sequence.reading import Incomplete, Reading
+from bot.sequence.screen_checks import check_screens
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Stage
 from bot.sequence.steps import SEQUENCE_CHECKS, UNTOLD, Step, read_steps
@@ -129,6 +130,7 @@ def _read(source: Source, root: Node, reading: Reading) -> Sequence:
         if any(name in stage.memory for stage in sequence.stages):
             message = f"{quoted(name)} is both a variable and a value under `memory`. Rename one of them."
             reading.fault(entries["vars"][0], message)
+    check_screens(sequence.stages, sequence.vars, reading)
     sequence.dashed = {name: place for name, place, _ in reversed(reading.dashed)}
     sequence.needs, sequence.uses_random = reading.needs, reading.uses_random
     memories: list[Mapping[str, Variable]] = [stage.memory for stage in sequence.stages]

@@ -8,6 +8,7 @@ from pathlib import Path
 from bot.sequence.faults import Misread, SequenceError, Source
 from bot.sequence.nodes import Pairs, Text, is_empty, parse
 from bot.sequence.reading import Reading, keys_of
+from bot.sequence.screen_checks import check_screens
 from bot.sequence.spelling import fold
 from bot.sequence.stage import Definitions, Stage, read_stage
 
@@ -30,6 +31,7 @@ def read_stage_file(source: Source) -> Stage:
         if not (isinstance(node, Pairs) or is_empty(node)):
             raise Misread(node, "a stage file holds settings such as `unit` and `memory`.")
         stage = Stage() if is_empty(node) else read_stage(node, reading)
+        check_screens([stage], (), reading)
     except Misread as misread:
         raise SequenceError([*reading.faults, misread.fault]) from None
     if reading.faults:

@@ -64,7 +64,7 @@ class Sequence(Definitions):
     warnings: list[Fault] = field(default_factory=list)
     """What reading alone shows to be probably not meant."""
     files: list[Path] = field(default_factory=list)
-    """Its stage files, including any that could not be read."""
+    """Its stage files and pictures, including any that could not be read."""
     written: int = 0
     """How many steps stand in its files."""
     performed: float = 0

@@ -31,7 +31,9 @@ class Definitions:
             "place or body": ("places and bodies", Names(places | bodies)),
             "routine": ("routines", Names({name: None for owner in owners for name in owner.routines})),
         }
-        self._memory = Names({name: None for stage in sequence.stages for name in stage.memory})
+        self._memory = Names({name: None for stage in sequence.stages for name in stage.value_names})
+        sections = (word for word in ("memory", "screen") if any(getattr(stage, word) for stage in sequence.stages))
+        self._sections = " or ".join(f"`{word}`" for word in sections)
 
     @cached_property
     def with_a_dollar(self) -> Names[None]:
@@ -76,8 +78,8 @@ class Definitions:
             remedy = suggest(name, [*memory, *variables], "values")
             reading.fault(use.place, f"unknown value {quoted(name)}. {remedy}")
         elif memory:
-            message = f"{quoted(name)} is not under `memory`, so a second sensor must give it."
-            remedy = suggest(name, memory, "values under `memory`")
+            message = f"{quoted(name)} is not under {self._sections}, so a second sensor must give it."
+            remedy = suggest(name, memory, f"values under {self._sections}")
             reading.warnings.append(Fault(use.place, f"{message} {remedy}", warning=True))
         elif not use.is_explicit and (meant := next((other for other in variables if _is_slip(name, other)), None)):
             message = f"unknown value {quoted(name)}. Did you mean {quoted(meant)}?"

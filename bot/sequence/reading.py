@@ -132,7 +132,9 @@ class Reading:
     sources: list[Source] = field(default_factory=list)
     """The stage files."""
     paths: list[Path] = field(default_factory=list)
-    """Those of the stage files, even if they could not be read."""
+    """Those of the stage files and pictures, even if they could not be read."""
+    pictures: dict[Path, Any] = field(default_factory=dict)
+    """By real path, so that each is decoded once."""
     patrols: list[Place] = field(default_factory=list)
     sequence: Any = None
     """All but its hooks, once that much has been read."""

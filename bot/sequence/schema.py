@@ -15,7 +15,7 @@ from pydantic import PydanticUserError, TypeAdapter
 from bot.errors import UsageError
 from bot.gamepad import Button, Direction
 from bot.plugins import find, names
-from bot.sequence import bodies, conditions, hooks, memory, model, stage, steps, values
+from bot.sequence import bodies, conditions, hooks, memory, model, screen, stage, steps, values
 from bot.sequence.reading import FORMS, OWN_DOLLARS, Reader, is_required, keys_of
 
 Schema = dict[str, Any]
@@ -109,6 +109,8 @@ _SCHEMAS: list[tuple[tuple[Reader[Any], ...], Schema]] = [
     ((stage.diagonal,), _either(_words("sqrt2", "none"), {"type": "number", "minimum": 1, "maximum": 2})),
     ((model.tempo,), {"type": "number", "minimum": 1, "maximum": 1000}),
     ((memory.read_memory,), _table(_ref("variable"))),
+    ((screen.area,), _list(_COUNT, 4, 4)),
+    ((screen.read_values,), _table(_ref("seen"))),
     ((conditions.comparisons,), _ref("condition")),
     ((bodies.read_bodies,), _table(_ref("body"))),
     ((bodies.spot,), _axes(_either(_NUMBER, _NAME), "xyz")),
@@ -181,6 +183,7 @@ def json_schema() -> Schema:
             "stage": _record(stage.Stage),
             "body": _record(bodies.BodySpec),
             "variable": _record(memory.Variable),
+            "seen": _either(*map(_record, screen.VALUE_KINDS.values())),
             "condition": _table(_either(limit, _mapping(dict.fromkeys(conditions.COMPARISONS, limit), []))),
             "hook": _hooks(),
             "dollar": _either(

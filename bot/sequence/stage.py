@@ -19,6 +19,7 @@ from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.quantities import Duration, parse_duration, parse_number
 from bot.sequence.reading import Reading, key, reads_dollars
 from bot.sequence.routines import Routine, read_routine
+from bot.sequence.screen import Screen, read_screen
 from bot.sequence.source import read_source
 from bot.sequence.spelling import Names, fold
 
@@ -97,10 +98,16 @@ class Stage(Definitions):
     memory: dict[str, Variable] = key(
         read_memory, "Values for a sensor to read. x and y are the position.", factory=dict
     )
+    screen: Screen | None = key(read_screen, "Values for a sensor to see in the game's picture.", None)
     latency: Duration | None = key(values.duration, "From a press until a sensor shows it. The default is 2f.", None)
     patience: Duration = key(
         values.nonzero_duration, "How long a value that is needed may stay unknown. The default is 3s.", PATIENCE
     )
+
+    @property
+    def value_names(self) -> list[str]:
+        """A sensor gives these, from `memory` and from `screen`."""
+        return [*self.memory, *(self.screen.names if self.screen else ())]
 
 
 @reads_dollars()

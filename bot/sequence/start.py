@@ -24,7 +24,7 @@ def started(
     """Give a copy of the sequence that starts with these."""
     if not (isinstance(seed, int) and 0 <= seed <= _MOST_SEED):
         raise UsageError(f"--seed {quoted(str(seed))} is no seed. Give a whole number from 0 to {_MOST_SEED:,}.")
-    readable = dict.fromkeys([*sequence.sensed, *(name for stage in sequence.stages for name in stage.memory)], 0)
+    readable = dict.fromkeys([*sequence.sensed, *(name for stage in sequence.stages for name in stage.value_names)], 0)
     return replace(
         sequence,
         given=_read("--set", variables or {}, sequence.vars, "variables under `vars`"),

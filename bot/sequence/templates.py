@@ -110,7 +110,7 @@ def _pieces(node: Text, reading: Reading) -> list[str | Expression]:
 def _refuse_joined(name: str, whole: str, place: Place, parameters: Mapping[str, Value], reading: Reading) -> None:
     """A unit after a variable, as in `$delayms`, would otherwise be taken for a sensor's value."""
     sequence = reading.sequence
-    known = {*sequence.vars, *parameters, *(value for stage in sequence.stages for value in stage.memory)}
+    known = {*sequence.vars, *parameters, *(value for stage in sequence.stages for value in stage.value_names)}
     if name in known and whole not in known:
         remedy = f"Write $({name}){whole[len(name) :]}, or $({whole}) if a sensor gives it."
         raise Misread(place, f"{quoted(whole)} is read as one name. {remedy}")

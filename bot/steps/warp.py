@@ -26,6 +26,7 @@ class Warp(Step):
             if self.stage:
                 task.world.enter(self.stage)
             task.actor.stand(task.world.locate(self.warp, self.where))
+            task.world.note_placing()
         return ()
 
     def words(self) -> str:

@@ -1,0 +1,83 @@
+"""`--sensor screen`, `camera` and `video` each join a source of frames with an eye."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from bot.capture.camera import CameraSource
+from bot.capture.frames import Source
+from bot.capture.opencv import opencv
+from bot.capture.screen import ScreenSource
+from bot.capture.video import VideoSource
+from bot.devices import Sensor
+from bot.geometry import Point
+from bot.sequence.screen import Screen
+
+if TYPE_CHECKING:
+    from bot.vision.images import Image
+
+_RECORDED_FRAME_MS = 1000 / 30
+Values = dict[str, float | None]
+
+
+class SeeingSensor(Sensor):
+    patience_ms = 10_000  # a source says itself why it has fallen silent, and a large map takes a while to search
+
+    def __init__(self, source: Source, now: Callable[[], float] = time.perf_counter) -> None:
+        opencv()
+        from bot.sensors.eye import Eye
+
+        self.source, self._eye, self._now = source, Eye(), now
+        self._number: int | None = None
+        """This frame has been analysed already."""
+
+    def use_screen(self, screen: Screen) -> None:
+        self._eye.use(screen)
+        self._number = None
+
+    def look_near(self, position: Point, has_jumped: bool) -> None:
+        self._eye.look_near(position, has_jumped)
+        self._number = None if has_jumped else self._number
+
+    def open(self) -> None:
+        self._number = None
+        self.source.open()
+
+    def read(self) -> Values:
+        frame = self.source.newest()
+        now_ms, self.age_ms = self._now() * 1000, frame.age_ms
+        if frame.number == self._number:
+            return self._eye.see_again(now_ms)
+        values = self._eye.see(frame.pixels, now_ms - frame.age_ms)
+        self._number = frame.number
+        return values
+
+    def read_each_frame(self) -> Iterator[Values]:
+        """Give the values of every frame of a recording, as if it had 30 a second."""
+        while frame := self.source.next():
+            yield self._eye.see(frame.pixels, frame.number * _RECORDED_FRAME_MS)
+
+    @property
+    def frame(self) -> Image | None:
+        """This is the last frame, cropped and scaled as the values see it."""
+        return self._eye.frame
+
+    def close(self) -> None:
+        self.source.close()
+
+
+class ScreenSensor(SeeingSensor):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(ScreenSource(text))
+
+
+class CameraSensor(SeeingSensor):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(CameraSource(text))
+
+
+class VideoSensor(SeeingSensor):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(VideoSource(text))
