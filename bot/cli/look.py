@@ -1,0 +1,69 @@
+"""`waypad look`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from bot.api import load, make_sensors
+from bot.cli.options import PATH, file_argument, force_option, load_plugins, plugin_option, sensor_option
+from bot.errors import UsageError
+from bot.geometry import Point
+from bot.sequence import values
+from bot.sequence.faults import Misread, SequenceError, Source
+from bot.sequence.lone_stage import is_stage_file, read_stage_file
+from bot.sequence.nodes import Text
+from bot.sequence.reading import Reading
+from bot.sequence.source import read_source
+from bot.sequence.stage import Stage
+
+
+@click.command("look")
+@file_argument
+@sensor_option
+@click.option("--json", "as_json", is_flag=True, help="Print an object for each reading.")
+@click.option("--near", metavar="X,Y", help="Where the character stands, in cells. The default is the file's `start`.")
+@click.option("--save", metavar="OUT.png", type=PATH, help="Keep the first frame, as the values see it.")
+@force_option
+@plugin_option
+def look(
+    file: Path,
+    sensors: tuple[str, ...],
+    as_json: bool,
+    near: str | None,
+    save: Path | None,
+    force: bool,
+    plugins: tuple[Path, ...],
+) -> None:
+    """Show each value that a sensor gives, live, without pressing anything."""
+    from bot.cli.looking import Snapshot, readings
+    from bot.views.values import show_json, show_values
+
+    if not sensors:
+        raise UsageError("`look` needs a sensor. Add one, such as --sensor screen, --sensor camera or --sensor pine.")
+    load_plugins(plugins)
+    stage, start = _stage_and_start(file)
+    devices = make_sensors(sensors)
+    snapshot = Snapshot(save, devices, force=force) if save else None
+    with readings(devices, stage, start if near is None else _point(near), snapshot) as each:
+        (show_json if as_json else show_values)(each)
+
+
+def _stage_and_start(file: Path) -> tuple[Stage, Point | None]:
+    try:
+        sequence = load(file)
+    except SequenceError:
+        if not is_stage_file(source := read_source(file)):
+            raise
+        return read_stage_file(source), None
+    start, is_written = sequence.start
+    point = sequence.place(start, sequence.stage) if isinstance(start, str) else start
+    return sequence.stage, point if is_written else None
+
+
+def _point(text: str) -> Point:
+    try:
+        return values.point(Text(Source(Path("--near")), 1, 1, text), Reading())
+    except Misread as misread:
+        raise UsageError(f"--near: {misread}") from None

@@ -1,0 +1,103 @@
+"""This takes the readings that `waypad look` shows."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from bot.capture.screen import OutOfSight
+from bot.cli.messages import say
+from bot.devices import AnySensor, Sensor
+from bot.errors import SensorError, UsageError, quoted
+from bot.files import check_writable, refuse_existing, replacing
+from bot.geometry import Point
+from bot.player.clock import WallClock
+from bot.player.pointers import Follower
+from bot.player.sensor_reader import read_values
+from bot.plugins import call
+from bot.sensors.seeing import SeeingSensor, Values
+from bot.sequence.stage import Stage
+
+_EVERY_MS = 1000 / 30
+
+
+class Snapshot:
+    """Making a snapshot checks that its file can be written, before any sensor is opened."""
+
+    def __init__(self, path: Path, sensors: list[AnySensor], *, force: bool) -> None:
+        if not (seeing := [sensor for sensor in sensors if isinstance(sensor, SeeingSensor)]):
+            raise UsageError("--save needs a sensor that sees. Use --sensor screen, camera or video:PATH.")
+        if path.suffix.lower() != ".png":
+            raise UsageError(f"--save writes a PNG, but the name is {quoted(path.name)}. End it in .png.")
+        self._path, self._sensor, self._force = path, seeing[0], force
+        check_writable(path)
+        refuse_existing(path, force=force)
+
+    def take(self) -> None:
+        from bot.vision.decoding import as_png
+
+        frame = self._sensor.frame
+        assert frame is not None
+        refuse_existing(self._path, force=self._force)
+        with replacing(self._path) as file:
+            file.write(as_png(frame))
+        say(f"Wrote {self._path}, {frame.shape[1]}×{frame.shape[0]}.")
+
+
+@contextlib.contextmanager
+def readings(
+    sensors: list[AnySensor], stage: Stage, near: Point | None, snapshot: Snapshot | None
+) -> Iterator[Iterator[Values]]:
+    """The readings end with a recording. Those of a live game end only with a snapshot, which is of the first."""
+    with contextlib.ExitStack() as stack:
+        streams = []
+        for sensor in sensors:
+            (follower := Follower(sensor)).watch(stage.memory)
+            if stage.screen:
+                call(sensor, Sensor.use_screen, stage.screen)
+            if stage.screen and near:
+                call(sensor, Sensor.look_near, near, True)
+            stack.callback(call, sensor, Sensor.close)
+            call(sensor, Sensor.open)
+            streams.append(_each_reading(sensor, follower))
+        yield _joined(streams, snapshot, is_live=not any(map(_is_recording, sensors)))
+
+
+def _is_recording(sensor: AnySensor) -> bool:
+    return isinstance(sensor, SeeingSensor) and sensor.source.is_recording
+
+
+def _each_reading(sensor: AnySensor, follower: Follower) -> Iterator[Values]:
+    if isinstance(sensor, SeeingSensor) and _is_recording(sensor):
+        yield from sensor.read_each_frame()
+        return
+    last, said = read_values(follower), ""
+    while True:
+        yield last
+        try:
+            last, said = dict.fromkeys(last) | read_values(follower), ""
+        except OutOfSight as error:  # most likely this very terminal has come in front
+            if str(error) != said:
+                say(f"waypad: {error}")
+            last, said = dict.fromkeys(last), str(error)
+
+
+def _joined(streams: list[Iterator[Values]], snapshot: Snapshot | None, *, is_live: bool) -> Iterator[Values]:
+    clock = WallClock()
+    due_ms = clock.now_ms()
+    for parts in zip(*streams, strict=False):
+        joined: Values = {}
+        for values in parts:
+            if both := joined.keys() & values.keys():
+                raise SensorError(f"two sensors both give {quoted(min(map(str, both)))}. Rename it in one of them.")
+            joined |= values
+        if snapshot:
+            snapshot.take()
+        yield joined
+        if is_live and snapshot:
+            return
+        snapshot = None
+        if is_live:
+            due_ms = max(due_ms + _EVERY_MS, now_ms := clock.now_ms())
+            clock.sleep_ms(due_ms - now_ms)

@@ -1,0 +1,66 @@
+"""This shows a sensor's readings: as a table that redraws itself, as lines, or as JSON."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Iterable, Mapping
+
+from rich.console import Console
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from bot.errors import printable
+
+Values = Mapping[str, float | None]
+_NOTHING = "The sensor gives no values. List some under the stage's `screen` or `memory`."
+
+
+def show_json(readings: Iterable[Values]) -> None:
+    for values in readings:
+        print(json.dumps({str(name): _plain(value) for name, value in values.items()}), flush=True)
+
+
+def show_values(readings: Iterable[Values]) -> None:
+    """Outside a terminal, this prints a line for each reading that differs from the last."""
+    if sys.stdout.isatty():
+        with Live(console=Console(), refresh_per_second=10) as live:
+            for values in readings:
+                live.update(_table(values) if values else Text(_NOTHING))
+        return
+    last = None
+    for values in readings:
+        parts = (f"{name}={value}" + (f" (score {score})" if score else "") for name, value, score in _rows(values))
+        if (line := "  ".join(parts) or _NOTHING) != last:
+            print(last := line, flush=True)
+
+
+def _table(values: Values) -> Table:
+    table = Table("Name", box=None, pad_edge=False)
+    for heading in ("Value", "Score"):
+        table.add_column(heading, justify="right", min_width=10)
+    for row in _rows(values):
+        table.add_row(*map(Text, row))
+    return table
+
+
+def _rows(values: Values) -> list[tuple[str, str, str]]:
+    """Give each name with its value and its score, if it has one."""
+    scores = {name: f"{name}_score" for name in values if f"{name}_score" in values}
+    if {"x", "y", "position_score"} <= values.keys():
+        scores = dict.fromkeys("xy", "position_score") | scores
+    beside = set(scores.values())
+    return [
+        (printable(str(name)), _shown(value), _shown(values[scores[name]]) if name in scores else "")
+        for name, value in values.items()
+        if name not in beside
+    ]
+
+
+def _plain(value: float | None) -> float | None:
+    return int(value) if value is not None and value == int(value) else value
+
+
+def _shown(value: float | None) -> str:
+    return "unknown" if value is None else str(_plain(round(value, 3)) or _plain(float(f"{value:.3g}")))
