@@ -23,7 +23,7 @@ from bot.planner.records import PlannedHold
 from bot.player.clock import Clock
 from bot.player.pointers import Follower
 from bot.player.run import Watcher
-from bot.player.sensor_reader import patience_of, read_values
+from bot.player.sensor_reader import age_of, patience_of, read_values
 from bot.plugins import call
 from bot.sequence import limits
 from bot.sequence.stage import Stage
@@ -33,6 +33,7 @@ _AGREEING = 0.025  # of the median slope
 _FEWEST_STEPS = 4
 _EVERY_MS = 2
 _DRIFT = 0.02  # of all the travel: the most that may come before the first press
+_JITTER = 0.1  # of all the travel: a position on the screen moves this much as the character fidgets
 _ASIDE = 0.25  # of a walk's travel: the most that it may stray sideways
 
 
@@ -53,11 +54,13 @@ class _Fit(NamedTuple):
 class _Recorder(Watcher):
     """The recorder stands between the player and the sensor, and notes each position and when each walk began."""
 
-    def __init__(self, sensors: list[AnySensor], stage: Stage, clock: Clock, watcher: Watcher) -> None:
+    def __init__(
+        self, sensors: list[AnySensor], stage: Stage, near: Point | None, clock: Clock, watcher: Watcher
+    ) -> None:
         self.seen: list[_Seen] = []
         self.presses: list[float] = []
         self._sensors, self._clock, self._watcher = sensors, clock, watcher
-        self._followers, self._stage = list(map(Follower, sensors)), stage
+        self._followers, self._stage, self._near = list(map(Follower, sensors)), stage, near
         self.patience_ms = max(map(patience_of, sensors))
         self._state = NEUTRAL
 
@@ -67,6 +70,8 @@ class _Recorder(Watcher):
             follower.watch(self._stage.memory)
             if self._stage.screen:
                 call(sensor, Sensor.use_screen, self._stage.screen)
+            if self._stage.screen and self._near:
+                call(sensor, Sensor.look_near, self._near, True)
             call(sensor, Sensor.open)
 
     def close(self) -> None:
@@ -75,11 +80,18 @@ class _Recorder(Watcher):
 
     def read(self) -> Mapping[str, float | None]:
         began = self._clock.now_ms()
-        values = {name: value for follower in self._followers for name, value in read_values(follower).items()}
+        values: dict[str, float | None] = {}
+        taken_ms = began
+        for sensor, follower in zip(self._sensors, self._followers, strict=True):
+            values |= (own := read_values(follower))
+            if "x" in own:
+                taken_ms = began - age_of(sensor) if self._stage.screen else (began + self._clock.now_ms()) / 2
         if "x" not in values or "y" not in values:
-            raise SensorError("the sensor gives no x and y. Put them under `memory` in a file, and name it in --stage.")
+            raise SensorError(
+                "the sensor gives no x and y. Put them under `memory` or `screen` in a file, and name it in --stage."
+            )
         if (x := values["x"]) is not None and (y := values["y"]) is not None and max(abs(x), abs(y)) <= limits.NUMBER:
-            self.seen.append(_Seen((began + self._clock.now_ms()) / 2, (x, y)))
+            self.seen.append(_Seen(taken_ms, (x, y)))
         return values
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
@@ -91,15 +103,20 @@ class _Recorder(Watcher):
         self._watcher.status(text)
 
 
-def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
-    recorder = _Recorder(sensors, walker.stage, walker.options.clock, walker.options.watcher)
+def measure(walker: Walker, sensors: list[AnySensor], near: Point | None = None) -> Findings:
+    recorder = _Recorder(sensors, walker.stage, near, walker.options.clock, walker.options.watcher)
     walker.walk(WAYS, sensors=[recorder], read_every_ms=_EVERY_MS, watcher=recorder)
     seen, presses = list(recorder.seen), recorder.presses
+    is_by_sight = bool(walker.stage.screen and walker.stage.screen.position)
+    if not seen and is_by_sight:
+        raise CalibrationError(
+            "the character was never seen. Try `position` with `waypad look`. If others are in sight, give --near X,Y."
+        )
     if not seen:
         raise CalibrationError(
             "x and y were never known. Check their addresses and types, and that the game is in play."
         )
-    lag = _rough_lag(seen, presses)
+    lag = _rough_lag(seen, presses, _JITTER if is_by_sight else 0)
     walks = []
     for press in presses:
         part = [one for one in seen if -REST_MS / 2 <= one.ms - press - lag <= walker.walk_ms + REST_MS / 2]
@@ -119,7 +136,8 @@ def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
         if len(fits) == 2 and there.travel * back.travel > 0:
             raise CalibrationError(f"{'xy'[axis]} went the same way in both directions. Check its address and type.")
     if x and not _grows(walks[0][0], walks[1][0]):
-        raise CalibrationError("x falls as the character walks right. Give x a negative `scale` under `memory`.")
+        where = "position" if is_by_sight else "memory"
+        raise CalibrationError(f"x falls as the character walks right. Give x a negative `scale` under `{where}`.")
     across, along = (_usable(walks[4][axis], walks[5][axis]) for axis in (0, 1))
     findings.set_speeds((_speed(x), _speed(y)), (_speed(across), _speed(along)), tolerance=0.03)
     if y:
@@ -128,7 +146,7 @@ def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
     return findings
 
 
-def _rough_lag(seen: list[_Seen], presses: list[float]) -> float:
+def _rough_lag(seen: list[_Seen], presses: list[float], jitter: float) -> float:
     """Give the time from a press to the first movement of all. It tells which readings belong to which walk."""
     start = seen[0].point
     reach = max(math.dist(one.point, start) for one in seen)
@@ -137,9 +155,9 @@ def _rough_lag(seen: list[_Seen], presses: list[float]) -> float:
             f"nothing moved: the position stayed at {show_point(start)}. Check that the game is in play and listens to "
             "this --pad, that the character is free to walk, and the addresses of x and y."
         )
-    if any(math.dist(one.point, start) > _DRIFT * reach for one in seen if one.ms <= presses[0]):
+    if any(math.dist(one.point, start) > max(_DRIFT, jitter) * reach for one in seen if one.ms <= presses[0]):
         raise CalibrationError("the position changes with nothing pressed. Let the character come to rest first.")
-    moved = next(one.ms for one in seen if math.dist(one.point, start) > _ENDS * reach)
+    moved = next(one.ms for one in seen if math.dist(one.point, start) > max(_ENDS, jitter) * reach)
     return moved - max(press for press in presses if press < moved)
 
 

@@ -13,20 +13,23 @@ from bot.cli.options import (
     duration_ms,
     force_option,
     load_plugins,
+    near_option,
     pad_option,
     plugin_option,
     sensor_option,
 )
 from bot.errors import UsageError
+from bot.geometry import Point
 
 
 @click.command("calibrate")
 @click.argument("out", metavar="OUT.yaml", type=PATH)
 @pad_option(default="sim")
 @sensor_option
-@click.option("--stage", "base", metavar="BASE.yaml", type=PATH, help="Keep `memory` and the rest of this stage file.")
+@click.option("--stage", "base", metavar="BASE.yaml", type=PATH, help="Keep `memory`, `screen` and the rest of this stage file.")
 @click.option("--rate", metavar="RATE", help="ntsc, pal or frames a second.")
 @click.option("--walk", metavar="TIME", help="How long each walk lasts: 500ms with a sensor, 1s without.")
+@near_option
 @countdown_option
 @force_option
 @plugin_option
@@ -37,6 +40,7 @@ def calibrate(
     base: Path | None,
     rate: str | None,
     walk: str | None,
+    near: Point | None,
     countdown: str,
     force: bool,
     plugins: tuple[Path, ...],
@@ -69,7 +73,7 @@ def calibrate(
         if pad == "sim":
             say("The pad is `sim`, which no game sees. Choose another with --pad.")
         say(f"Walking right, left, up, down and along a diagonal, for {walker.walk_ms:.0f} ms each.")
-        findings = sensed.measure(walker, devices) if devices else asked.measure(walker, _ask)
+        findings = sensed.measure(walker, devices, near) if devices else asked.measure(walker, _ask)
     finally:
         walker.close()
         for note in walker.notes:

@@ -7,14 +7,11 @@ from pathlib import Path
 import click
 
 from bot.api import load, make_sensors
-from bot.cli.options import PATH, file_argument, force_option, load_plugins, plugin_option, sensor_option
+from bot.cli.options import PATH, file_argument, force_option, load_plugins, near_option, plugin_option, sensor_option
 from bot.errors import UsageError
 from bot.geometry import Point
-from bot.sequence import values
-from bot.sequence.faults import Misread, SequenceError, Source
+from bot.sequence.faults import SequenceError
 from bot.sequence.lone_stage import is_stage_file, read_stage_file
-from bot.sequence.nodes import Text
-from bot.sequence.reading import Reading
 from bot.sequence.source import read_source
 from bot.sequence.stage import Stage
 
@@ -23,7 +20,7 @@ from bot.sequence.stage import Stage
 @file_argument
 @sensor_option
 @click.option("--json", "as_json", is_flag=True, help="Print an object for each reading.")
-@click.option("--near", metavar="X,Y", help="Where the character stands, in cells. The default is the file's `start`.")
+@near_option
 @click.option("--save", metavar="OUT.png", type=PATH, help="Keep the first frame, as the values see it.")
 @force_option
 @plugin_option
@@ -31,7 +28,7 @@ def look(
     file: Path,
     sensors: tuple[str, ...],
     as_json: bool,
-    near: str | None,
+    near: Point | None,
     save: Path | None,
     force: bool,
     plugins: tuple[Path, ...],
@@ -46,7 +43,7 @@ def look(
     stage, start = _stage_and_start(file)
     devices = make_sensors(sensors)
     snapshot = Snapshot(save, devices, force=force) if save else None
-    with readings(devices, stage, start if near is None else _point(near), snapshot) as each:
+    with readings(devices, stage, near or start, snapshot) as each:
         (show_json if as_json else show_values)(each)
 
 
@@ -60,10 +57,3 @@ def _stage_and_start(file: Path) -> tuple[Stage, Point | None]:
     start, is_written = sequence.start
     point = sequence.place(start, sequence.stage) if isinstance(start, str) else start
     return sequence.stage, point if is_written else None
-
-
-def _point(text: str) -> Point:
-    try:
-        return values.point(Text(Source(Path("--near")), 1, 1, text), Reading())
-    except Misread as misread:
-        raise UsageError(f"--near: {misread}") from None

@@ -10,10 +10,15 @@ from pathlib import Path
 import click
 
 from bot.errors import UsageError, quoted
+from bot.geometry import Point
 from bot.planner.excerpt import Excerpt
 from bot.plugins import load_file
+from bot.sequence.faults import Misread, Source
 from bot.sequence.model import Sequence
+from bot.sequence.nodes import Text
 from bot.sequence.quantities import parse_duration
+from bot.sequence.reading import Reading
+from bot.sequence.values import point
 
 PATH = click.Path(path_type=Path, readable=False)
 """Waypad's own message for a file that may not be read has a remedy, and `check` goes on to the next file."""
@@ -61,6 +66,18 @@ seed_option = click.option(
     "--seed", metavar="N", type=int, help="random() follows this. `run` picks one, and others take 0."
 )
 Pairs = dict[str, str]
+
+
+def _near(context: click.Context, option: click.Parameter, text: str | None) -> Point | None:
+    try:
+        return None if text is None else point(Text(Source(Path("--near")), 1, 1, text), Reading())
+    except Misread as misread:
+        raise UsageError(f"--near: {misread}") from None
+
+
+near_option = click.option(
+    "--near", metavar="X,Y", callback=_near, help="Tell a sensor that sees where the character stands, in cells."
+)
 
 
 def load_plugins(files: tuple[Path, ...]) -> None:

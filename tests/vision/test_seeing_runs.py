@@ -1,5 +1,6 @@
 """Sequences are played by their pixels, in a drawn game on a fake clock."""
 
+import functools
 import math
 
 import pytest
@@ -7,9 +8,10 @@ import pytest
 import bot
 from bot.capture.frames import Frame, Source
 from bot.capture.screen import OutOfSight
+from bot.player.performance import Options
 from bot.sensors.eye import Eye
 from bot.sensors.seeing import SeeingSensor
-from tests.helpers import NTSC_FRAME_MS, write
+from tests.helpers import NTSC_FRAME_MS, waypad, write
 from tests.simulated_game import Game
 from tests.vision.scenes import figure, pasted, save, scenery, sign, standing
 
@@ -39,6 +41,13 @@ class DrawnGame(Game, Source):
         x, y = self.path[-1 - self._delay][0] if self._delay and len(self.path) > self._delay else self.position
         pixels = standing(standing(self.room, HERO, *self.twin), HERO, round(10 * x), round(-10 * y))
         return Frame(pixels, self._delay * NTSC_FRAME_MS, len(self.path))
+
+    def calibrate(self, folder, *options):
+        bot.pad("game")(lambda: self)
+        bot.sensor("game")(lambda: self.sensor)
+        base = write(folder, f"rate: ntsc\nscreen: {{{BY_ROOM % 'hall'}}}", "base.yaml")
+        devices = "--pad", "game", "--sensor", "game"
+        return waypad("calibrate", folder / "out.yaml", "--stage", base, *devices, *options, clock=self.clock)
 
     def play_file(self, path):
         return self.play(bot.load(path), sensors=[self.sensor])
@@ -135,3 +144,13 @@ def test_an_area_off_the_real_frame_is_refused_before_any_press(folder, screen):
     with pytest.raises(bot.SequenceError, match=r"route.yaml:1:\d+: .*320×240"):
         game.play_file(write(folder, f"stage: {{screen: {{{screen}}}}}\nsteps: [tap: x]"))
     assert not any(state.buttons for state in game.sent)
+
+
+def test_calibrate_works_from_the_screen(folder, own_plugins, monkeypatch):
+    monkeypatch.setattr("bot.player.performance.Options", functools.partial(Options, sensor_thread=False))
+    assert "give --near" in DrawnGame().calibrate(folder, "--walk", "100ms").err
+    outcome = DrawnGame(delay=5).calibrate(folder, "--near", "5,10")
+    assert outcome.status == 0, outcome.err
+    stage = bot.load(write(folder, "stage: out.yaml\nsteps: []")).stage
+    assert [float(unit.ms) for unit in stage.unit] == pytest.approx([100, 100], rel=0.03)
+    assert (stage.origin, stage.latency.frames) == ("top-left", pytest.approx(2, abs=1))
