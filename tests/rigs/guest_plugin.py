@@ -17,7 +17,7 @@ GUEST_ID = pytest.StashKey[str]()
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "guest: runs in the QEMU guest, which has a real /dev/uinput")
+    config.addinivalue_line("markers", "guest: runs in the QEMU guest, which has a real /dev/uinput and /dev/video0")
     config.addinivalue_line("markers", "xdist_group: keeps tests on one worker under --dist loadgroup")
 
 

@@ -1,4 +1,4 @@
-"""A throw-away Linux guest, for tests that need the kernel's real uinput driver.
+"""A throw-away Linux guest, for tests that need the kernel's real uinput driver, or its `vivid` capture card.
 
 The guest is Debian's kernel and BusyBox under software emulation: no KVM, root, disk image or network. It sees the
 host's files read-only at their usual paths, so the same interpreter and checkout run there. One folder is writable.
@@ -17,6 +17,8 @@ from tests.rigs import ROOT, CommandError, locked, run, unavailable
 
 QEMU = "qemu-system-x86_64"
 MODULES = ["virtio_pci", "9pnet_virtio", "9p", "evdev", "uinput"]
+# This gives one HDMI input and one HDMI output, with no scaler, so that frames can loop from one to the other.
+VIVID = "node_types=0x101 num_inputs=1 input_types=3 num_outputs=1 output_types=1 ccs_cap_mode=0 ccs_out_mode=0"
 INIT = f"""\
 #!/bin/busybox sh
 /bin/busybox --install -s /bin
@@ -24,6 +26,7 @@ mkdir -p /proc /dev /host /out
 mount -t proc proc /proc
 mount -t devtmpfs dev /dev
 for module in {" ".join(MODULES)}; do modprobe $module; done
+modprobe vivid {VIVID}
 mount -t 9p -o trans=virtio,version=9p2000.L,msize=512000,ro,cache=loose host /host
 mount -t 9p -o trans=virtio,version=9p2000.L,msize=512000 out /out
 mount -t proc proc /host/proc
@@ -44,8 +47,8 @@ def require():
         unavailable("the QEMU guest runs this machine's own Python, so it needs x86-64 Linux")
     if not shutil.which("apt-get"):
         unavailable("the QEMU guest is built from Debian's packages, and there is no apt-get here")
-    if not shutil.which(QEMU):
-        unavailable("QEMU is missing: sudo apt install qemu-system-x86 libevdev2")
+    if not (shutil.which(QEMU) and shutil.which("v4l2-ctl")):
+        unavailable("QEMU or v4l2-ctl is missing: sudo apt install qemu-system-x86 libevdev2 v4l-utils")
 
 
 def run_in_guest(command, out, environment):
@@ -95,7 +98,7 @@ def _build(work):
     wanted = {"modules.dep"}
     for line in (modules / "modules.dep").read_text().splitlines():
         module, *needs = line.replace(":", "").split()
-        if Path(module).name.partition(".")[0] in MODULES:
+        if Path(module).name.partition(".")[0] in (*MODULES, "vivid"):
             wanted.update([module, *needs])
     copies = {modules / name: tree / "lib/modules" / modules.name / name for name in wanted}
     for source, target in (copies | {busybox: tree / "bin/busybox"}).items():
