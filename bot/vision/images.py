@@ -32,8 +32,16 @@ class Pyramid:
 
     def level(self, halvings: int) -> Image:
         while len(self._levels) <= halvings:
-            self._levels.append(cv2.pyrDown(self._levels[-1]))
+            self._levels.append(cv2.pyrDown(self._levels[-1]) if self._levels[1:] else _half(self.image))
         return self._levels[halvings]
+
+
+def _half(image: Image) -> Image:
+    """Average each square of four. On a whole frame, the blur of `pyrDown` would cost more than a search."""
+    height, width = image.shape[:2]
+    if height % 2 or width % 2:
+        image = cv2.copyMakeBorder(image, 0, height % 2, 0, width % 2, cv2.BORDER_REPLICATE)
+    return cv2.resize(image, None, fx=0.5, fy=0.5)
 
 
 def cut(image: Image, area: Area) -> Image:

@@ -83,6 +83,7 @@ class InRoom(Finder):
         self._halvings = 1 if min(size) >= 2 * _BANDS else 0
         self._area, self._tolerance, self._looks = halved(area, self._halvings), tolerance, looks
         self._room = self._unshifted = cut(Pyramid(room).level(self._halvings), self._area).copy()
+        self._smeared = self._room
         self._width, self._height = (max(1, side >> self._halvings) for side in size)
         self._pixels = _NONE
         self._was_found = False
@@ -91,8 +92,9 @@ class InRoom(Finder):
         image = cut(frame.level(self._halvings), self._area)
         if not self._was_found:
             self._room = _lined_up(self._unshifted, image)
+            self._smeared = _smeared(self._room)
         self._was_found = False
-        self._pixels = _differing(image, self._room, self._tolerance)
+        self._pixels = _differing(image, self._room, self._smeared, self._tolerance)
         return self._voted(is_plain=not self._looks.lessons)
 
     def strangers(self) -> list[Spot]:
@@ -140,13 +142,20 @@ def _lined_up(room: Image, image: Image) -> Image:
     return room
 
 
-def _differing(image: Image, room: Image, tolerance: float) -> _Pixels:
+def _smeared(room: Image) -> Image:
+    """Give the room as video would show it, with its colours run over their edges."""
+    planes = cv2.split(cv2.cvtColor(room, cv2.COLOR_BGR2YCrCb))
+    blurred = [cv2.GaussianBlur(plane, (5, 5), spread) for plane, spread in zip(planes, (0.45, 0.9, 0.9), strict=True)]
+    return cv2.cvtColor(cv2.merge(blurred), cv2.COLOR_YCrCb2BGR)
+
+
+def _differing(image: Image, room: Image, smeared: Image, tolerance: float) -> _Pixels:
     """Give none if the image is not of this room."""
     gain, lift = _levels(*(each[::5, ::5].astype(np.float32).ravel() for each in (room, image)))
     if not _GAINS[0] < gain < _GAINS[1]:
         return _NONE
     image = cv2.addWeighted(image, 1 / gain, image, 0, -lift / gain)
-    differs = strongest_channel(cv2.absdiff(image, room)) > tolerance
+    differs = np.minimum(*(strongest_channel(cv2.absdiff(image, each)) for each in (room, smeared))) > tolerance
     if len(places := np.flatnonzero(differs)) > _MOST_CHANGED * differs.size:
         return _NONE
     seen, behind = image.reshape(-1, 3)[places].astype(int), room.reshape(-1, 3)[places].astype(int)
