@@ -26,10 +26,11 @@ class SeeingSensor(Sensor):
     patience_ms = 10_000  # a source says itself why it has fallen silent, and a large map takes a while to search
 
     def __init__(self, source: Source, now: Callable[[], float] = time.perf_counter) -> None:
-        opencv()
+        self._cv2 = opencv()
         from bot.sensors.eye import Eye
 
         self.source, self._eye, self._now = source, Eye(), now
+        self._threads = 0
         self._number: int | None = None
         """This frame has been analysed already."""
 
@@ -42,8 +43,11 @@ class SeeingSensor(Sensor):
         self._number = None if has_jumped else self._number
 
     def open(self) -> None:
+        """OpenCV is kept to one thread meanwhile, which leaves the other cores to the game and the player."""
         self._number = None
         self.source.open()
+        self._threads = self._threads or self._cv2.getNumThreads()
+        self._cv2.setNumThreads(1)
 
     def read(self) -> Values:
         frame = self.source.newest()
@@ -66,6 +70,8 @@ class SeeingSensor(Sensor):
 
     def close(self) -> None:
         self.source.close()
+        if self._threads:
+            self._cv2.setNumThreads(self._threads)
 
 
 class ScreenSensor(SeeingSensor):

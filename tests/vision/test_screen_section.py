@@ -11,7 +11,7 @@ import yaml
 
 import bot
 from bot.sequence.schema import json_schema
-from tests.helpers import waypad, write
+from tests.helpers import ROOT, waypad, write
 from tests.vision.scenes import figure, glyph, save, scenery, sign
 
 WHOLE = """
@@ -129,3 +129,11 @@ def test_only_pictures_need_opencv(folder):
     assert check("steps: [tap: x]").returncode == 0
     lacking = check("stage: {screen: {values: {a: {picture: sign.png}}}}\nsteps: []")
     assert (lacking.returncode, "pip install" in lacking.stderr, "Traceback" in lacking.stderr) == (2, True, False)
+
+
+def test_the_manuals_example_is_sound(folder):
+    example = (ROOT / "docs/seeing.md").read_text("utf-8").split("```")[1].removeprefix("yml")
+    for name in ("title", "coin", "hall"):
+        save(folder / f"{name}.png", sign())
+    checked = waypad("check", write(folder, example))
+    assert (checked.status, checked.faults(warnings=True)) == (0, []), checked.err
