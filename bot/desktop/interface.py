@@ -75,7 +75,14 @@ class Desktop:
         """Let some keys up, and then put others down. They have the names of `keys.KEYS`, and do not repeat."""
         raise NotImplementedError
 
+    def press_into(self, window: Window, up: Collection[str], down: Collection[str]) -> bool:
+        """Do as `press` does, but only if this window has the focus at that very moment. Tell whether it had."""
+        if has_focus := self.focus() == window.handle:
+            self.press(up, down)
+        return has_focus
+
     def keys_down(self) -> list[str]:
+        """List the keys that may be down. Windows cannot tell an arrow from its twin on the number pad."""
         raise NotImplementedError
 
     def close(self) -> None:

@@ -23,6 +23,7 @@ _MAPVK_VK_TO_VSC, _MAPVK_VSC_TO_VK_EX = 0, 3
 _INPUT_KEYBOARD, _KEYEVENTF_EXTENDEDKEY, _KEYEVENTF_KEYUP, _KEYEVENTF_SCANCODE = 1, 1, 2, 8
 _TH32CS_SNAPPROCESS, _PROCESS_QUERY_LIMITED_INFORMATION, _TOKEN_QUERY, _TOKEN_ELEVATION = 2, 0x1000, 8, 20
 _VK_NUMPAD0 = 0x60
+_RIGHT_HAND_KEYS = {0x36: 0xA1, 0xE01D: 0xA3, 0xE038: 0xA5}  # MapVirtualKey can take these for the left ones
 _LONGEST_TITLE = 1024
 
 
@@ -131,6 +132,9 @@ class Win32(Desktop):
         found = ord(key.character.upper()) if key.character.isalnum() else self._api.VkKeyScanW(key.character)
         return 0 if found == -1 else int(self._api.MapVirtualKeyW(found & 0xFF, _MAPVK_VK_TO_VSC))
 
+    def _virtual_key(self, scan_code: int) -> int:
+        return _RIGHT_HAND_KEYS.get(scan_code) or int(self._api.MapVirtualKeyW(scan_code, _MAPVK_VSC_TO_VK_EX))
+
     def check_keys(self, keys: Iterable[str], window: Window | None = None) -> None:
         for key in keys:
             if key not in self._codes:
@@ -147,6 +151,7 @@ class Win32(Desktop):
         for one, (key, flags) in zip(inputs, changes, strict=True):
             is_extended, one.key.scan_code = divmod(self._codes[key], 256)
             one.kind = _INPUT_KEYBOARD
+            one.key.virtual_key = self._virtual_key(self._codes[key])  # Windows works this out, but Wine does not
             one.key.flags = flags | _KEYEVENTF_SCANCODE | (_KEYEVENTF_EXTENDEDKEY if is_extended else 0)
         if changes and self._api.SendInput(len(inputs), inputs, sizeof(Input)) != len(inputs):
             raise DesktopError(
@@ -155,7 +160,7 @@ class Win32(Desktop):
 
     def keys_down(self) -> list[str]:
         def is_down(name: str, code: int) -> bool:
-            virtual_keys = [self._api.MapVirtualKeyW(code, _MAPVK_VSC_TO_VK_EX)]
+            virtual_keys = [self._virtual_key(code)]
             if name.startswith("num"):  # with Num Lock on, it has another meaning
                 virtual_keys.append(_VK_NUMPAD0 + int(name[3:]))
             return any(self._api.GetAsyncKeyState(key) < 0 for key in virtual_keys)

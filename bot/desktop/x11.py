@@ -195,18 +195,32 @@ class X11(Desktop):
                 raise DesktopError(f"the keyboard's layout has no key {quoted(key)}. Choose another key or layout.")
 
     def press(self, up: Collection[str], down: Collection[str]) -> None:
-        x, display = self._x, self._display
         with self._talking():
-            for key in up:
-                display.xtest_fake_input(x.KeyRelease, self._codes[key])
-            for code in (self._codes[key] for key in down):
-                # The server would repeat a held key, which a game can take for more presses. It decides that as the
-                # key goes down, so the setting is put back at once, in the same write.
-                display.change_keyboard_control(key=code, auto_repeat_mode=x.AutoRepeatModeOff)
-                display.xtest_fake_input(x.KeyPress, code)
-                if _bit(self._repeats, code):
-                    display.change_keyboard_control(key=code, auto_repeat_mode=x.AutoRepeatModeOn)
-            display.sync()
+            self._ask_to_press(up, down)
+            self._display.sync()
+
+    def press_into(self, window: Window, up: Collection[str], down: Collection[str]) -> bool:
+        with self._talking():
+            self._display.grab_server()  # for one exchange, no other client is served, so none can move the focus
+            try:
+                if has_focus := self.focus() == window.handle:
+                    self._ask_to_press(up, down)
+            finally:
+                self._display.ungrab_server()
+                self._display.sync()
+        return has_focus
+
+    def _ask_to_press(self, up: Collection[str], down: Collection[str]) -> None:
+        x, display = self._x, self._display
+        for key in up:
+            display.xtest_fake_input(x.KeyRelease, self._codes[key])
+        for code in (self._codes[key] for key in down):
+            # The server would repeat a held key, which a game can take for more presses. It decides that as the key
+            # goes down, so the setting is put back at once, in the same write.
+            display.change_keyboard_control(key=code, auto_repeat_mode=x.AutoRepeatModeOff)
+            display.xtest_fake_input(x.KeyPress, code)
+            if _bit(self._repeats, code):
+                display.change_keyboard_control(key=code, auto_repeat_mode=x.AutoRepeatModeOn)
 
     def keys_down(self) -> list[str]:
         with self._talking():

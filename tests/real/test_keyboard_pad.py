@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -130,6 +131,38 @@ def test_a_press_just_after_the_loss_is_handed_back(windows, monkeypatch):
         pad.send(NEUTRAL)
     assert (game.events, other.events) == ([], [])
     assert not any("never got" in note for note in pad.notes(None))
+
+
+def test_a_press_that_the_player_did_not_wait_for_is_made_once_the_focus_is_back(screen, windows, monkeypatch):
+    monkeypatch.setattr("bot.pads.keyboard.typist._ANSWER_S", 0)
+    game, other = windows
+    with contextlib.closing(KeyboardPad("cross=z,window=ゲーム")) as pad:
+        pad.open()
+        assert pad.held_up() is None
+        other.take_focus()
+        wait_for(pad.held_up)
+        screen.server.send_signal(signal.SIGSTOP)
+        try:
+            for state in (CROSS, NEUTRAL, CROSS, NEUTRAL):
+                pad.send(state)
+        finally:
+            screen.server.send_signal(signal.SIGCONT)
+        game.take_focus()
+        wait_for(lambda: len(game.events) == 4 and not pad.held_up())
+    assert (game.events, other.events) == (["+z", "-z"] * 2, [])
+    assert not any("never got" in note for note in pad.notes(None))
+
+
+def test_however_the_focus_comes_and_goes_every_tap_reaches_the_game_once(windows, play):
+    game, other = windows
+    run = play("steps: [{tap: cross, times: 30, for: 20ms, gap: 20ms}, wait: 200ms]", "keyboard:cross=z,window=ゲーム")
+    while (seen := len(game.presses)) < 30:
+        run.until(lambda seen=seen: len(game.presses) > seen)
+        time.sleep(seen % 7 * 0.03)
+        other.take_focus()
+        game.take_focus()
+    run.finish()
+    assert (game.presses, other.presses) == (["z"] * 30, [])
 
 
 def test_a_screen_lock_gets_no_keys(screen, windows, play):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import time
+from collections.abc import Collection
 
 from bot.desktop.finding import find_window, is_ours
 from bot.desktop.interface import Desktop, Window
@@ -24,7 +25,7 @@ class GameWindow:
         self._not_the_game: set[int] = set()
         self._invitation = "Waiting for the focus: click on the game, or add window=TITLE to --pad."
         # Under tmux or ssh, nothing links a terminal to its process. But a person has just typed the command in it.
-        if not title and any(map(os.isatty, range(3))):
+        if not title and any(map(_is_terminal, range(3))):
             windows = desktop.windows()
             for window in windows if desktop.is_managed or len(windows) > 1 else []:
                 if window.handle == self._focus:
@@ -51,6 +52,13 @@ class GameWindow:
             raise PadError(f"the game's window {quoted(window.title)} has been closed. Start the game again.")
         return f"Paused: the game lacks the focus. Click on {quoted(window.title)} to go on."
 
+    def press(self, up: Collection[str], down: Collection[str]) -> bool:
+        """Tell whether the keys went to the game. If they would not have, nothing is pressed."""
+        if self._window and self._desktop.press_into(self._window, up, down):
+            return True
+        self._focus = None  # it has to settle again, however soon it is back
+        return False
+
     def _consider(self, handle: int) -> None:
         window = next((window for window in self._desktop.windows() if window.handle == handle), None)
         if not window:
@@ -63,3 +71,12 @@ class GameWindow:
     def _take(self, window: Window) -> None:
         self._desktop.check_keys([], window)
         self._window = window
+
+
+def _is_terminal(descriptor: int) -> bool:
+    """On Windows, `isatty` would say so of NUL too."""
+    try:
+        os.get_terminal_size(descriptor)
+    except OSError:
+        return False
+    return True

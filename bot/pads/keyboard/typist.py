@@ -1,8 +1,11 @@
 """The typist presses keys on a thread of its own, since any call to the desktop can hang.
 
-It looks at the focus just before each press, and every few milliseconds in between. Once the focus has gone with keys
+It looks at the focus with each press, and every few milliseconds in between. Once the focus has gone with keys
 down, it lets them go, and presses nothing until the player has answered with a state that has no keys. So even a loss
 that is over before the player looks ends in a pause, and the plan never runs on with the keys up.
+
+A press that finds the focus gone is handed back to the player, which pauses and sends it again. On a busy machine the
+player may have stopped waiting by then. The press is then owed, and is made at its own length before the pause ends.
 """
 
 from __future__ import annotations
@@ -11,6 +14,7 @@ import contextlib
 import queue
 import threading
 import time
+from collections import deque
 from dataclasses import dataclass, field
 
 from bot.desktop.interface import Desktop, DesktopError
@@ -25,6 +29,7 @@ _LATE_S = 0.02
 _SEEN_S = 0.025
 _HUNG_S = 5.0
 _LAST_WORDS_S = 2.0
+_REPAYING = "Paused, to make a press that the game missed."
 _HUNG = "the desktop has stopped answering, so keys may be down. Once it is back, run `waypad release --pad keyboard`."
 
 
@@ -52,6 +57,8 @@ class _Order:
     given_at: float = field(default_factory=time.perf_counter)
     done: threading.Event = field(default_factory=threading.Event)
     refusal: str | None = None
+    claim: threading.Lock = field(default_factory=threading.Lock)
+    """The player takes this as it stops waiting, and the typist as it hands the order back. Only one can."""
 
 
 class Typist:
@@ -64,7 +71,10 @@ class Typist:
         """The player takes keys to be down, and for this reason they are not."""
         self._has_sought = False
         self._error: PadError | None = None
-        self._refused = self._handed_back = 0
+        self._owed: deque[tuple[frozenset[str], float]] = deque()
+        """These states came at these times, and have yet to be shown. One with no keys ends a run of them."""
+        self._repaid_until: float | None = None
+        """The first of those is being shown until this time."""
         self._last_given_at = self._last_done_at = self._unanswered_s = 0.0
         self._checked_at = time.perf_counter()
         self._has_let_go = False
@@ -78,16 +88,19 @@ class Typist:
             self._has_sought = True
             self._give(None, _HUNG_S)
         self.check()
-        return self._away or self._dropped
+        return self._why_not()
+
+    def _why_not(self) -> str | None:
+        return self._away or self._dropped or (_REPAYING if self._owed else None)
 
     def show(self, keys: frozenset[str]) -> None:
         if keys:
             self.held_up()
         elif self._error:
             return  # they are let go as the thread ends
-        if refusal := self._give(keys, _ANSWER_S).refusal:
-            self._handed_back += 1
-            raise HeldUpError(refusal)
+        order = self._give(keys, _ANSWER_S)
+        if not order.claim.acquire(blocking=False):
+            raise HeldUpError(order.refusal)
 
     def _give(self, keys: frozenset[str] | None, patience_s: float) -> _Order:
         self._orders.put(order := _Order(keys))
@@ -107,7 +120,7 @@ class Typist:
         """Carry out what has been given, let go of every key, and tell whether that is known to have worked."""
         self._orders.put(None)
         self._thread.join(_LAST_WORDS_S)
-        self._tally.lost += self._refused - self._handed_back
+        self._tally.lost += sum(bool(keys) for keys, _ in self._owed)
         return self._has_let_go
 
     # Its own thread
@@ -122,9 +135,11 @@ class Typist:
                         break
                 except queue.Empty:
                     self._look()
+                    self._repay()
                 else:
                     self._carry_out(order)
                     order.done.set()
+                    self._look()
         except Exception as error:
             kind = PadOpenError if order and order.keys is None and not order.done.is_set() else PadError
             self._error = kind(describe(error))
@@ -137,7 +152,7 @@ class Typist:
     def _look(self) -> None:
         self._away = self._window.away()
         if self._away and self._down:
-            self._dropped = self._away
+            self._dropped = None if self._repaid_until else self._away
             self._tally.cut += 1
             self._press(frozenset())
 
@@ -149,18 +164,38 @@ class Typist:
         if self._last_done_at - self._last_given_at > _ANSWER_S:  # catching up must not squeeze a press to nothing
             least_s = min(_SEEN_S, 0.75 * (order.given_at - self._last_given_at))
             time.sleep(max(0, self._last_done_at + least_s - time.perf_counter()))
-        if order.keys:
+        if order.keys and (self._why_not() or not self._press(order.keys)):
             self._look()
-            if refusal := self._away or self._dropped:
-                self._refused += 1
-                order.refusal = self._dropped = refusal
-                return
-        self._press(order.keys)
+            order.refusal = self._dropped = self._why_not()
+            if not order.claim.acquire(blocking=False):
+                self._owed.append((order.keys, order.given_at))
+            return
+        if not order.keys and not self._owed:
+            self._press(order.keys)
+        elif not order.keys and self._owed[-1][0]:
+            self._owed.append((order.keys, order.given_at))
         self._dropped, self._last_given_at, self._last_done_at = None, order.given_at, time.perf_counter()
         self._tally.late += self._last_done_at - order.given_at > _LATE_S
 
-    def _press(self, keys: frozenset[str]) -> None:
-        if (before := self._down) != keys:
-            self._down = before | keys  # a call that fails may have done half of its work
-            self._desktop.press(sorted(before - keys), sorted(keys - before))
-            self._down = keys
+    def _repay(self) -> None:
+        owed, now = self._owed, time.perf_counter()
+        if self._repaid_until and now >= self._repaid_until:
+            self._repaid_until = None
+            owed.popleft()
+        if owed and not owed[-1][0] and not (self._away or self._repaid_until):
+            keys, given_at = owed[0]
+            if self._press(keys):
+                self._repaid_until = time.perf_counter() + (owed[1][1] - given_at if keys else _SEEN_S)
+
+    def _press(self, keys: frozenset[str]) -> bool:
+        """Tell whether these keys, and no others, are down now."""
+        before = self._down
+        up, down = sorted(before - keys), sorted(keys - before)
+        self._down = before | keys  # a call that fails may have done half of its work
+        if down and not self._window.press(up, down):
+            self._down = before
+            return False
+        if up and not down:
+            self._desktop.press(up, [])
+        self._down = keys
+        return True
