@@ -83,6 +83,6 @@ def keep_watch() -> None:
     print(_READY.decode(), flush=True)
     if sys.stdin.buffer.read() != _STAND_DOWN:
         for _ in range(2):  # the last press may still have been on its way
-            desktop.press([key for key in desktop.keys_down() if key in sys.argv[1:]], [])
+            desktop.press(sys.argv[1:], [])
             time.sleep(0.1)
     os._exit(0)  # the run's end waits for this, and there is nothing to tidy
