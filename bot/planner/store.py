@@ -17,7 +17,8 @@ class Store:
         self._sequence, self._clock, self._readings = sequence, clock, readings
         self._random = random.Random(sequence.seed).random
         # With --from, a counter is set where the run begins. Set before, it would count the skipped steps twice.
-        counters = {name for step in sequence.all_steps() for name in step.variables_set()} if skips_ahead else ()
+        steps = sequence.all_steps() if skips_ahead else ()
+        self.counters = counters = {name for step in steps for name in step.variables_set()}
         self.variables: Mapping[str, Value] = sequence.vars | {
             name: value for name, value in sequence.given.items() if name not in counters
         }

@@ -50,6 +50,8 @@ class If(Branching):
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
         truth = yield from task.scope.decide((yield from task.scope.fixed(self.if_, run)), run)
+        if task.progress.is_seeking and task.sequence.given.keys() & task.store.counters & set(self.if_.names):
+            truth = None if any(map(task.progress.leads_to_start, self.children())) else truth  # --set comes later
         is_met = task.progress.leads_to_start(self.then) if truth is None else truth
         steps, word = (self.then, "then") if is_met else (self.else_, "else")
         yield from self.take(steps, f"{self.if_}? {word}", task, run, is_guess=truth is None)

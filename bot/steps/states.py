@@ -36,6 +36,8 @@ class StateStep(Step):
         task.story.tell(run, f"slot {slot}")
         task.checks.time_passed()
         if not readings.live:
+            if self.word not in task.sequence.needs:  # a plug-in's hook made this step, so no run could refuse it
+                task.faults.warn(self.where, "state", f"with no sensor, a hook's `{self.word}` does nothing.")
             yield Action(run, task.wait_length(self.assume) if self.assume else 0, Purpose.WAIT)
             return
         number = readings.number_an_order()
