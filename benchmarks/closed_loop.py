@@ -3,16 +3,44 @@
 from __future__ import annotations
 
 import statistics
+import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks.common import print_table
-from tests.simulated_game import trial
+from tests.simulated_game import KINDS, trial, trial_of
 
 ROUTES = 1000
 
 
 def main() -> None:
+    """Name kinds of game as arguments to play only those."""
+    if not sys.argv[1:]:
+        _against_blind_play()
+    print_table(
+        ["Game", "Arrive", "Fail", "End elsewhere", "Worst miss", "Turn back once", "Swing", "Seconds a route"],
+        [_row(kind) for kind in sys.argv[1:] or KINDS],
+    )
+
+
+def _row(kind: str) -> list[str]:
+    with tempfile.TemporaryDirectory() as folder:
+        outcomes = [trial_of(kind, Path(folder), seed) for seed in range(ROUTES)]
+    ended = [outcome for outcome in outcomes if not outcome.has_failed]
+    arrived = sum(outcome.has_arrived for outcome in ended)
+    return [
+        kind,
+        f"{arrived:,}",
+        str(ROUTES - len(ended)),
+        str(len(ended) - arrived),
+        f"{max(outcome.miss for outcome in ended):.1f}",
+        str(sum(outcome.turns == 1 for outcome in ended)),
+        str(sum(outcome.turns > 1 for outcome in ended)),
+        f"{statistics.fmean(outcome.frames for outcome in ended) / 60:.1f}",
+    ]
+
+
+def _against_blind_play() -> None:
     with tempfile.TemporaryDirectory() as folder:
         results = {
             name: [trial(Path(folder), seed, sensed=sensed) for seed in range(ROUTES)]

@@ -1,5 +1,6 @@
 """A game that runs on a fake clock and does not behave quite as its stage file says. It is both pad and sensor."""
 
+import cmath
 import itertools
 import math
 import random
@@ -52,16 +53,22 @@ class Game:
         (x, y), dx, dy, shoved = self.position, 0, 0, False
         if self.rng.random() >= self.drops:  # a dropped frame neither polls nor moves
             self._pipe.append(self.state)
-            down = self._pipe.popleft().buttons
-            dx, dy = ("right" in down) - ("left" in down), ("up" in down) - ("down" in down)
-            step = STEP * self.speed / (self.slowdown if dx and dy else 1)
-            x, y = x + dx * step, y + dy * step
+            dx, dy = self._wanted(self._pipe.popleft())
+            x, y = self._moved(dx, dy)
             if shoved := bool(dx or dy) and self.rng.random() < self.shoves:
                 x, y = x + self.rng.uniform(-1.5, 1.5), y + self.rng.uniform(-1.5, 1.5)
         if not self.blocked((x, y)):
             self.position = x, y
         self.path.append((self.position, (dx, dy), shoved))
         self.each_frame(self)
+
+    def _wanted(self, state):
+        down = state.buttons
+        return ("right" in down) - ("left" in down), ("up" in down) - ("down" in down)
+
+    def _moved(self, dx, dy):
+        step = STEP * self.speed / (self.slowdown if dx and dy else 1)
+        return self.position[0] + dx * step, self.position[1] + dy * step
 
     def play(self, sequence, *, sensed=True, latency=2, excerpt=None, **options):
         if sensed:
@@ -72,6 +79,145 @@ class Game:
         finally:
             self.clock.advance(200)
             self.run()
+
+
+class RealisticGame(Game):
+    """It adds what real games and cameras do. Times are in frames, and `jitter` is in frames of travel either way.
+
+    The character's velocity closes 1/`inertia` of the gap to what is pressed in each frame. `turning` is in degrees a
+    frame. The dead zone is on each axis of the stick.
+    """
+
+    def __init__(self, start=(0, 0), *, jitter=0, windup=0, inertia=1, deadzone=0, camera=0, turning=0, **others):
+        super().__init__(start, **others)
+        self.jitter, self.windup, self.inertia, self.deadzone = jitter, windup, inertia, deadzone
+        self.camera, self.turning = camera, turning
+        self.winds_up_at_turns = True
+        self.velocity = 0j
+        self._last, self._held = 0j, 0
+
+    def read(self):
+        values = super().read()
+        for axis in "xy":
+            values[axis] += self.rng.uniform(-self.jitter, self.jitter) * STEP
+        return {**values, "angle": self.camera}
+
+    def _wanted(self, state):
+        x, y = (part if abs(part) >= self.deadzone else 0 for part in state.left)
+        tilt = complex(x, y) or complex(*super()._wanted(state))
+        tilt *= cmath.rect(1 / max(1, abs(tilt)), math.radians(self.camera))
+        return tilt.real, tilt.imag
+
+    def _wound_up(self, tilt):
+        has_turned = self.winds_up_at_turns and tilt and self._last and abs(cmath.phase(tilt / self._last)) > 0.7
+        self._held = 0 if not tilt else 1 if has_turned else self._held + 1
+        self._last = tilt
+        return tilt if self._held > self.windup else 0j
+
+    def _moved(self, dx, dy):
+        self.camera += self.turning
+        self.velocity += (self._wound_up(complex(dx, dy)) - self.velocity) / self.inertia
+        self.velocity = self.velocity if abs(self.velocity) > 0.002 else 0j
+        step = self.velocity * STEP * self.speed
+        return self.position[0] + step.real, self.position[1] + step.imag
+
+
+class TileGame(RealisticGame):
+    """A step takes `frames` and cannot be cut short. The position changes at its `start`, its `end`, or `smoothly`."""
+
+    def __init__(self, start=(0, 0), *, frames=16, shows="end", **others):
+        super().__init__(start, **others)
+        self.frames, self.shows = frames, shows
+        self._tile, self._way, self._done = complex(*start), 0j, 0
+
+    def _moved(self, dx, dy):
+        wanted = self._wound_up(complex(round(dx), 0 if round(dx) else round(dy)))
+        self._way = self._way or wanted
+        self._done += bool(self._way)
+        if self._done == self.frames:
+            self._tile, self._way, self._done = self._tile + self._way, 0j, 0
+        shown = self._tile + self._way * {"start": 1, "end": 0, "smoothly": self._done / self.frames}[self.shows]
+        return shown.real, shown.imag
+
+
+def _tiles(rng):
+    frames = rng.choice((8, 12, 16))
+    return {"frames": frames, "shows": rng.choice(("start", "end", "smoothly"))}, f"unit: {frames}f, tiles: true"
+
+
+KINDS = {
+    "jitter": lambda rng: ({"jitter": rng.uniform(2, 3)}, ""),
+    "lag, stated": lambda rng: ({"lag": 8}, ""),
+    "lag, not stated": lambda rng: ({"lag": 8, "latency": 2}, ""),
+    "wind-up, stated": lambda rng: ({"windup": (frames := rng.randint(2, 8))}, f"windup: {frames}f"),
+    "wind-up, not stated": lambda rng: ({"windup": rng.randint(2, 8)}, ""),
+    "dead zone": lambda rng: ({"deadzone": rng.uniform(0.1, 0.35)}, "walk: analog"),
+    "coasting": lambda rng: ({"inertia": rng.uniform(3, 10)}, ""),
+    "tiles": _tiles,
+    "camera, fixed": lambda rng: ({"camera": (angle := rng.randrange(360))}, f"walk: analog, camera: {angle}"),
+    "camera, read": lambda rng: (_turning(rng), "walk: analog, camera: angle"),
+    "camera, auto": lambda rng: (_turning(rng), "walk: analog, camera: auto"),
+    "all at once": lambda rng: (
+        {"jitter": 2, "lag": 8, "windup": 4, "inertia": 5, "deadzone": 0.2, **_turning(rng)},
+        "walk: analog, camera: angle",
+    ),
+}
+"""Each gives a game's settings, and what its stage says."""
+
+
+def _turning(rng):
+    return {"camera": rng.uniform(0, 360), "turning": rng.uniform(-0.5, 0.5)}
+
+
+@dataclass
+class Outcome:
+    has_arrived: bool
+    """Whether the character was at rest, and inside `within` or one frame's travel, as each walk ended."""
+    has_failed: bool
+    miss: float
+    """This is the worst, in frames of travel."""
+    turns: int
+    """The presses turned back this often in the worst leg. Twice is a swing."""
+    frames: int
+
+
+def trial_of(kind, folder, seed):
+    """Play a random route in a game of this kind. It is off its stated speed and lag, and drops frames."""
+    rng = random.Random(seed)
+    start, *route = [(rng.randint(0, 12), rng.randint(0, 12)) for _ in range(4)]
+    settings, stage = KINDS[kind](rng)
+    lag = settings.pop("lag", rng.randint(0, 4))
+    latency = settings.pop("latency", max(0, lag + rng.choice((-1, 0, 1))))
+    make = TileGame if kind == "tiles" else RealisticGame
+    game = make(start, speed=rng.uniform(0.8, 1.2), lag=lag, drops=0.02, seed=seed, **settings)
+    within = 0.5 if game.jitter else 0
+    steps = ", ".join(f"{{to: {list(point)}, within: {within}}}, {{tap: x, for: 2f, gap: 2f}}" for point in route)
+    stage = stage if "unit" in stage else f"unit: {UNIT_MS}ms, {stage}"
+    file = folder / "trial.yaml"
+    file.write_text(f"stage: {{rate: ntsc, {stage}}}\nstart: {list(start)}\nsteps: [{steps}]")
+    ends, send = [], game.send
+
+    def noting_taps(state):
+        send(state)
+        if "cross" in state.buttons:
+            ends.append((len(game.path), game.position, abs(game.velocity)))
+
+    game.send = noting_taps
+    try:
+        game.play(bot.load(file), latency=latency)
+    except bot.RunError:
+        return Outcome(False, True, math.inf, 0, len(game.path))
+    miss = max(math.dist(end, point) for (_, end, _), point in zip(ends, route, strict=True)) / STEP
+    is_there = miss <= max(1, within / STEP) and all(speed < 0.05 for *_, speed in ends)
+    frames = [0, *(frame for frame, *_ in ends)]
+    turned = max(turns_back(game.path[a:b]) for a, b in itertools.pairwise(frames))
+    return Outcome(is_there, False, miss, turned, frames[-1])
+
+
+def turns_back(frames):
+    """Count the presses that point more than 120 degrees away from the one before."""
+    ways = [complex(*way) for _, way, _ in frames if any(way)]
+    return sum(abs(cmath.phase(b / a)) > math.radians(120) for a, b in itertools.pairwise(ways))
 
 
 @dataclass

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bot.editor.stepview import Json, StepViews, located
 from bot.gamepad import PadState, state_as_json
+from bot.geometry.shapes import Shape
 from bot.planner.interface import Body
 from bot.planner.plan import Plan, all_events
 from bot.planner.records import PlanFailure, PlannedHold, StepRun
@@ -20,6 +21,7 @@ CUT_MS = 120_000
 """Of an endless sequence."""
 _MOST_HOLDS = 50_000
 _MOST_CHANGES = 5000
+_MOST_BOXES = 50_000
 HOLD_NUMBERS = 10
 
 
@@ -89,7 +91,7 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews) -> Json:
         "rate": rate and float(rate),
         "tempo": sequence.tempo and float(sequence.tempo),
         "start": located(sequence, start, sequence.stage) or (0, 0),
-        "stages": [_stage(sequence, stage) | {"last_step": steps.last.get(stage)} for stage in steps.stages],
+        "stages": [_stage(plan, stage) | {"last_step": steps.last.get(stage)} for stage in steps.stages],
         "steps": views,
         "step_starts": starts,
         "states": [state_as_json(state) for state in states],
@@ -99,7 +101,7 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews) -> Json:
             for event in all_events(plan, holds)[:_MOST_HOLDS]
         ],
         "variables": _variables(plan, holds),
-        "bodies": [_body(sequence, body, holds) for body in plan.all_bodies],
+        "bodies": [_body(sequence, body, holds) for body in plan.all_bodies if _is_editable(sequence, body)],
     }
 
 
@@ -130,7 +132,8 @@ def _numbers(holds: list[PlannedHold], steps: StepViews) -> tuple[list[PadState]
     return list(states), numbers
 
 
-def _stage(sequence: Sequence, stage: Stage) -> Json:
+def _stage(plan: Plan, stage: Stage) -> Json:
+    sequence = plan.sequence
     path = stage.where.source.path if stage.where and stage.where.source is not sequence.source else None
     folder = sequence.source.path.parent
     return {
@@ -140,7 +143,21 @@ def _stage(sequence: Sequence, stage: Stage) -> Json:
         "origin": stage.origin,
         "radius": stage.radius,
         "places": stage.places | sequence.places,
+        "walls": [wall.shape._asdict() for wall in stage.walls if wall.shape],
+        "map_boxes": [box for grid in stage.grids for box in grid.boxes[:_MOST_BOXES].tolist()],
+        "map_bounds": [grid.bounds for grid in stage.grids],
+        "fixed_bodies": [_fixed(body) for body in plan.bodies_on(stage) if not _is_editable(sequence, body)],
     }
+
+
+def _is_editable(sequence: Sequence, body: Body) -> bool:
+    """Only the sequence's own spheres can be dragged. The page draws the others with their stage."""
+    return body.name in sequence.bodies and not body.shape
+
+
+def _fixed(body: Body) -> Json:
+    shape = body.shape or Shape(body.route[:1], radius=body.radius)
+    return shape._asdict() | {"name": body.name, "label_at": body.route[0]}
 
 
 def _body(sequence: Sequence, body: Body, holds: list[PlannedHold]) -> Json:

@@ -11,7 +11,7 @@ from bot.geometry import Point, show_point
 from bot.geometry.detours import NoWay, Pathfinder
 from bot.geometry.obstacles import STAND, Disc, Move, Mover, Obstacles, Way
 from bot.hooks.contacts import chosen
-from bot.planner.interface import Answer, Blocked, Body, Steer, View
+from bot.planner.interface import Answer, Blocked, Body, GoRound, Steer, View
 
 _LOOK_AHEAD = 12  # ticks, while another hook steers or the target moves
 _SENSED_MARGIN = 3  # ticks of travel
@@ -34,7 +34,9 @@ class Avoider:
         self._expected: Point = (0, 0)
         self._detours = 0
         self._intent: Direction | None = None
-        self._overruled = False
+        self._overruled = self._is_routed = False
+        self._handed: frozenset[str] = frozenset()
+        self._looked_at: tuple[object, ...] = (None,)
 
     def decide(self, view: View) -> Answer:
         if not view.target:
@@ -42,6 +44,8 @@ class Avoider:
             return None
         if "x" in view.unknown or "y" in view.unknown:
             return None
+        if handed := self._hand_over(view):
+            return handed
         self._catch_up(view, view.target)
         if self._path and self._path[0][1] < 1e-6:  # at a bend
             self._path.popleft()
@@ -53,11 +57,30 @@ class Avoider:
             try:
                 self._path = self._search(view, view.target)
             except NoWay as no_way:
+                if not (no_way.moving or isinstance(no_way, _Inside) or self._is_routed):
+                    self._is_routed = True
+                    return self._hand_over(view)
                 return Steer(None) if view.following else Blocked(self._explain(view.target, no_way), fault=True)
         if not self._path:  # less than a tick to go
             return Steer(view.stage.leg(view.position, view.target)[0][0]) if view.steered else None
         x, y = self._path[0][0]
-        return Steer(Direction.of(x, y * view.stage.up))
+        if (direction := Direction.of(x, y * view.stage.up)) and view.is_open and not view.is_open(direction):
+            self._path.clear()  # a wall is in the way round a patrol, so it waits for that to pass
+            return Steer(None)
+        return Steer(direction)
+
+    def _hand_over(self, view: View) -> GoRound | None:
+        """Among walls and shapes, or if the search here finds no way, the walk's own router takes the fixed bodies."""
+        if view.bodies is self._looked_at[0] and (self._is_routed, bool(view.is_open)) == self._looked_at[1:]:
+            return None
+        fixed = [body for body in chosen(view.bodies, self._names) if not body.top_speed]
+        self._is_routed = self._is_routed or bool(view.is_open) or any(body.shape for body in fixed)
+        self._looked_at = view.bodies, self._is_routed, bool(view.is_open)
+        if not (self._is_routed and (new := frozenset(body.name for body in fixed) - self._handed)):
+            return None
+        self._handed |= new
+        self._field, self._stage = (None,), None
+        return GoRound(new)
 
     def _catch_up(self, view: View, target: Point) -> None:
         """Count off the ticks since the last view, or start afresh if the plan no longer holds."""
@@ -156,7 +179,8 @@ class Avoider:
         key = view.bodies, view.following, stage.unit_ms, stage[:2], stage.diagonal, view.sensed and view.target
         if key[0] is self._field[0] and key[1:] == self._field[1:]:
             return True
-        bodies = [body for body in chosen(view.bodies, self._names) if body.name != view.following]
+        left_out = self._handed | {view.following}
+        bodies = [body for body in chosen(view.bodies, self._names) if body.name not in left_out]
         same = bodies == self._bodies and key[2:] == self._field[2:]
         self._field, self._bodies = key, bodies
         if not same:

@@ -54,7 +54,7 @@ class Contacts:
         found = []
         x, y = last
         for _, order, body in near:
-            (body_x, body_y), reach = body.position, body.radius + view.stage.radius
+            (body_x, body_y), reach = body.nearest(last), body.radius + view.stage.radius
             gap = math.hypot(x - body_x, y - body_y, body.z) - reach
             gap -= 1e-6 * (abs(x) + abs(y) + reach + 1)  # more than float32 rounds away
             heapq.heappush(self._due, (self._odometer + gap, order, body))
@@ -78,7 +78,8 @@ class Contacts:
         """Give the time at which a new contact with the body came about, or None if none did."""
 
         def touches(time_ms: float, position: Point) -> bool:
-            return spheres_touch((*position, 0, radius), (*body.position_at(time_ms), body.z, body.radius))
+            core = body.nearest(position) if body.shape else body.position_at(time_ms)
+            return spheres_touch((*position, 0, radius), (*core, body.z, body.radius))
 
         moments = [trail[0], *(m for a, b in itertools.pairwise(trail) for m in (_closest(body, a, b), b))]
         met = None
@@ -94,6 +95,17 @@ class Contacts:
 def _closest(body: Body, start: Moment, end: Moment) -> Moment:
     """Give the moment between two at which the character is nearest to the body, if both move in straight lines."""
     (t0, (x0, y0)), (t1, (x1, y1)) = start, end
+    if body.shape and (length := math.hypot(x1 - x0, y1 - y0)):
+        from shapely import LineString, shortest_line
+
+        from bot.geometry.field import core_of
+
+        x, y = shortest_line(LineString([(x0, y0), (x1, y1)]), core_of(body.shape)).coords[0]
+        nearest = body.nearest((x, y))  # with no radius at all, only the very same point is a touch
+        return t0 + (t1 - t0) * math.hypot(x - x0, y - y0) / length, nearest if math.dist(nearest, (x, y)) < 1e-9 else (
+            x,
+            y,
+        )
     (body_x0, body_y0), (body_x1, body_y1) = body.position_at(t0), body.position_at(t1)
     dx, dy = x1 - x0 - (body_x1 - body_x0), y1 - y0 - (body_y1 - body_y0)
     share = min(1.0, max(0.0, ((body_x0 - x0) * dx + (body_y0 - y0) * dy) / (dx * dx + dy * dy or 1)))

@@ -10,9 +10,13 @@ from pydantic import BaseModel, Field, model_validator
 from bot.gamepad import Direction
 from bot.geometry import Point
 from bot.geometry.turning import check_lr
-from bot.planner.interface import Steer, View
+from bot.planner.interface import Steer, Stop, View
 from bot.sequence.hooks import BodyNames, Duration
 
+_CANNOT_TURN = (
+    "`steering` turns every few frames, which a game with `tiles`, or with more `windup` than `coast`, cannot follow. "
+    "Remove the hook."
+)
 _HEADINGS = list(Direction)
 _STEER = {direction: Steer(direction) for direction in (*Direction, None)}
 
@@ -36,7 +40,7 @@ class Steering:
         self._pressed: Direction | None = None
         self._turned_at = self._asked_at = -math.inf
 
-    def decide(self, view: View) -> Steer | None:
+    def decide(self, view: View) -> Steer | Stop | None:
         if view.heading is not self._pressed and view.time_ms > self._asked_at:  # something else has turned it
             self._heading, self._pressed, self._turned_at = view.heading, view.heading, self._asked_at
         self._asked_at = view.time_ms
@@ -46,6 +50,8 @@ class Steering:
         offset = away or self._toward(view)
         if not offset:
             return None
+        if not view.stage.turns_freely:
+            return Stop(_CANNOT_TURN, fault=True)
         if not self._heading:
             leg = view.stage.leg((0, 0), (offset[0] * 1000, offset[1] * 1000))
             self._heading = self._pressed = (
@@ -75,7 +81,7 @@ class Steering:
         """Give the way that leads away from the nearest body to flee, or None if none is too near."""
         (x, y), nearest, away = view.position, self._within, None
         for body in (view.bodies[name] for name in self._flee if name in view.bodies):
-            body_x, body_y = body.position
+            body_x, body_y = body.nearest(view.position)
             if (gap := math.hypot(x - body_x, y - body_y, body.z) - body.radius - view.stage.radius) < nearest:
                 nearest, away = gap, (x - body_x, y - body_y)
         return away

@@ -15,17 +15,17 @@ from typing import NamedTuple
 from bot.gamepad import Direction
 from bot.geometry import Point
 from bot.planner.clock import GameClock
-from bot.planner.motion.eight_way import EightWay
+from bot.planner.motion.habits import FASTER
+from bot.planner.motion.model import Motion, Push
 from bot.planner.timebase import INSTANT, Timebase
 
-FASTER = 1.25
-"""A game may be this much faster than stated."""
+_TRUST = 0.3  # in one reading that jitters, against the reckoning
 _KEPT_MS = 5000
 _COARSEST_MS = 500  # a game that moves by tiles, or a slow sensor, may show this much walking in one reading
 Moment = tuple[float, Point]
 
 
-class _Push(NamedTuple):
+class _Unshown(NamedTuple):
     start: float
     end: float
     velocity: Point
@@ -43,8 +43,15 @@ class Actor:
         self.heading: Direction | None = None
         self.travelled: Point = (0, 0)
         """This is the sum of all presses under a sensor, whatever came of them."""
+        self.push: Push | None = None
+        """The last hold showed this."""
+        self.pushed_until = -math.inf
+        """The last press under a sensor ended at this time."""
+        self._windup_left: float = 0
+        self._is_from_standing = True
+        self._jitter: float = 0
         self._trail: tuple[Moment, ...] = ()
-        self._pushes: deque[_Push] = deque()
+        self._pushes: deque[_Unshown] = deque()
         self._shown_until: float = 0
         self._seen_ms: float | None = None
         self._starts_where_seen = False
@@ -80,11 +87,24 @@ class Actor:
     def move_to(self, position: Point, direction: Direction) -> None:
         self.position, self.heading = position, direction
 
-    def pushed(self, since: float, velocity: Point, slowdown: float) -> None:
-        """Note a press that a sensor has yet to show."""
-        now, (x, y) = self._clock.now, self.travelled
-        self.travelled = x + velocity[0] * (now - since), y + velocity[1] * (now - since)
-        self._pushes.append(_Push(since, now, velocity, (velocity[0] * slowdown, velocity[1] * slowdown)))
+    def windup_left(self, push: Push | None, motion: Motion | None) -> float:
+        """Give how long this push would move nothing if it were shown now."""
+        if not (motion and motion.windup and push and push.is_pressed):
+            return 0
+        return self._windup_left if motion.continues(self.push, push) else motion.windup
+
+    def showed(self, push: Push | None, windup_left: float) -> None:
+        self._is_from_standing = not self.push or (self._is_from_standing and self.push == push)
+        self.push, self._windup_left = push, windup_left
+
+    def pushed(self, since: float, idle: float, velocity: Point, slowdown: float) -> None:
+        """Note a press that a sensor has yet to show. For the first `idle` of it, it should move nothing."""
+        now, (x, y), full = self._clock.now, self.travelled, (velocity[0] * slowdown, velocity[1] * slowdown)
+        self.pushed_until, moves_at = now, min(now, since + idle)
+        self.travelled = x + velocity[0] * (now - moves_at), y + velocity[1] * (now - moves_at)
+        if idle and not self._is_from_standing:  # not every game winds up at a turn
+            self._pushes.append(_Unshown(since, moves_at, (0, 0), full))
+        self._pushes.append(_Unshown(moves_at, now, velocity, full))
 
     def mark_corner(self) -> None:
         """The way may bend here, so the trail needs this point."""
@@ -100,7 +120,7 @@ class Actor:
 
     # Under a sensor
 
-    def see(self, seen: Point | None, shown_until: float, taken_ms: float, motion: EightWay | None) -> None:
+    def see(self, seen: Point | None, shown_until: float, taken_ms: float, motion: Motion | None) -> None:
         """Go by a reading of the position, which is None if it is unknown."""
         self._shown_until = shown_until
         while self._pushes and self._pushes[0].end < shown_until - self._timebase.from_ms(_KEPT_MS):
@@ -110,10 +130,17 @@ class Actor:
             position = seen[0] + x, seen[1] + y
             if self._seen_ms is None or not self._could_walk_to(position, taken_ms - self._seen_ms, motion):
                 self._trail = ()  # it has touched nothing on the way
+            if self._jitter and math.dist(position, self.position) < 6 * self._jitter:
+                x, y = self.position
+                position = x + (position[0] - x) * _TRUST, y + (position[1] - y) * _TRUST
             self.position = position
             if self._starts_where_seen:
                 self.aim(position)
         self._seen_ms = taken_ms if seen else None
+
+    def rest_at(self, point: Point, jitter: float) -> None:
+        """Many readings show the character standing here, and each is off by about `jitter`."""
+        self.position, self._jitter = point, jitter
 
     @property
     def unseen_for(self) -> float:
@@ -131,10 +158,10 @@ class Actor:
             x, y = x + x_speed * length, y + y_speed * length
         return x, y
 
-    def _could_walk_to(self, position: Point, elapsed_ms: float, motion: EightWay | None) -> bool:
+    def _could_walk_to(self, position: Point, elapsed_ms: float, motion: Motion | None) -> bool:
         if not motion:
             return True
         timebase = self._timebase
         reach = (timebase.from_ms(elapsed_ms) + 2 * timebase.tick) / min(motion.unit)
-        beyond = math.dist(position, self.position) / FASTER - reach
+        beyond = math.dist(position, self.position) / FASTER - reach - 4 * self._jitter
         return beyond <= 0 or beyond <= math.hypot(*self.on_its_way(timebase.from_ms(_COARSEST_MS)))

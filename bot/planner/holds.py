@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from operator import attrgetter
 
-from bot.gamepad import Button, Direction
+from bot.gamepad import Button
 from bot.geometry import Point
 from bot.planner.context import Context
 from bot.planner.held import laid_over, with_actions
+from bot.planner.motion.model import Push
 from bot.planner.records import Action, Cut, PlannedHold, Purpose
 from bot.planner.timebase import INSTANT
 
@@ -29,16 +30,14 @@ class HoldMaker:
         action: Action,
         beside: Sequence[Action],
         length: float,
-        direction: Direction | None,
+        push: Push | None,
         end: Point,
         steered_by: str | None,
     ) -> PlannedHold | None:
         context, timebase, purpose = self._context, self._timebase, action.purpose
         state = standing = laid_over(context.held.state, action.buttons, action.left_stick, action.right_stick)
-        if direction and context.world.stage.walk == "dpad":
-            state = laid_over(state, direction.buttons, None, None)
-        elif direction:
-            state = laid_over(state, frozenset(), (direction.x, direction.y), None)
+        if push:
+            state = laid_over(state, push.buttons, push.stick, None)
         is_over = action.cut is not Cut.FREELY and action.remaining <= length + INSTANT
         rest = context.held.state if is_over else standing
         follows_game = action.follows_game or bool(steered_by and context.readings.position_names)
@@ -58,7 +57,7 @@ class HoldMaker:
             action.run.line,
             action.run,
             Purpose.WAIT if purpose is Purpose.ENTER and action.spent else purpose,  # one Enter is enough
-            direction,
+            push.direction if push else None,
             context.actor.position,
             end,
             context.story.take() if context.story.waiting else (),

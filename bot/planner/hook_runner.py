@@ -9,12 +9,13 @@ import copy
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from bot.errors import describe, printable, quoted, suggest
 from bot.gamepad import Direction
 from bot.planner.context import Context
-from bot.planner.interface import Answer, Blocked, Do, Hook, Skip, StageView, Steer, Stop, View, stage_view
+from bot.planner.interface import Answer, Blocked, Do, GoRound, Hook, Skip, StageView, Steer, Stop, View, stage_view
 from bot.planner.records import Action, PlanFailure
 from bot.planner.timebase import INSTANT
 from bot.plugins import own_method
@@ -22,6 +23,9 @@ from bot.sequence.faults import Misread
 from bot.sequence.hooks import HookUse
 from bot.sequence.loader import steps_from_python
 from bot.sequence.steps import Step
+
+if TYPE_CHECKING:
+    from bot.planner.obstruction import Obstruction
 
 _new = tuple.__new__  # a NamedTuple's own constructor takes a tenth of the time of a whole tick
 _Methods = list[tuple[HookUse, Callable[[View], Answer]]]
@@ -35,6 +39,7 @@ class Decision:
     """Each is a priority and steps, the highest first."""
     body_changes: tuple[tuple[list[str], list[str]], ...] = ()
     """Each is the bodies to remove, and those to restore."""
+    go_round: frozenset[str] = frozenset()
     skip: bool = False
     stop: Stop | None = None
     stop_priority: float = -math.inf
@@ -106,7 +111,7 @@ class HookRunner:
         action.direction = action.way_on() if action.way_on else None
         if not action.direction:
             return True
-        if (decision := self.decide(action)) and not decision.said:
+        if (decision := self.decide(action)) and not (decision.said or decision.go_round):
             return False
         self._unused.append(decision)
         return True
@@ -120,6 +125,8 @@ class HookRunner:
         if self._stage is not world.stage or self._speed != action.speed:
             self._stage, self._speed = world.stage, action.speed
             self._stage_view = stage_view(world.stage, world.motion, action.speed, timebase)
+        obstruction = world.obstruction(goal.body if goal else None)
+        is_open = obstruction and partial(self._is_open, obstruction)
         fields = [
             clock.now_ms,
             timebase.to_ms(timebase.until_tick(clock.now)),
@@ -136,6 +143,7 @@ class HookRunner:
             self._stage_view,
             readings.unknown,
             bool(readings.position_names),
+            is_open,
         ]
         view: View | None = None
         decision, walkable = None, self._stage_view.velocities
@@ -148,10 +156,12 @@ class HookRunner:
                 if not isinstance(answer, Steer):
                     decision = self._settle(answer, decision, use, action)
                 elif not (readings.unknown and readings.has_lost_position):  # with no position, nothing can steer
-                    decision = decision or Decision()
                     direction = answer.direction
                     if direction is not None and not (type(direction) is Direction and direction in walkable):
                         direction = self._direction(answer, view)
+                    if is_open and direction and not is_open(direction):  # the walk leads instead
+                        continue
+                    decision = decision or Decision()
                     decision.steered_by, decision.direction = use.name, direction
                     fields[4], fields[5] = direction, True  # later hooks see them as `intent` and `steered`
                     view = None
@@ -170,6 +180,12 @@ class HookRunner:
             decision.said += ((decision.steered_by, f"steer {decision.direction or 'nowhere'}"),)
         return decision
 
+    def _is_open(self, obstruction: Obstruction, direction: Direction) -> bool:
+        (x, y), (x_speed, y_speed) = self._context.actor.position, self._stage_view.velocities[direction]
+        return obstruction.allows(
+            (x, y), (x + x_speed * self._stage_view.tick_ms, y + y_speed * self._stage_view.tick_ms)
+        )
+
     @staticmethod
     def _direction(answer: Steer, view: View) -> Direction:
         try:
@@ -185,6 +201,9 @@ class HookRunner:
     def _settle(self, answer: object, so_far: Decision | None, use: HookUse, action: Action) -> Decision | None:
         """Add any answer but a Steer to the decision."""
         decision, now = so_far or Decision(), self._context.clock.now
+        if isinstance(answer, GoRound):
+            decision.go_round |= answer.names
+            return decision
         if isinstance(answer, Skip):
             decision.skip, words = True, "skip"
         elif isinstance(answer, Stop):
@@ -210,7 +229,7 @@ class HookRunner:
         return decision
 
     def _bodies(self, names: Iterable[str]) -> list[str]:
-        known = self._context.sequence.bodies
+        known = self._context.sequence.all_bodies
         listed = [names] if isinstance(names, str) else list(names)
         for name in listed:
             if name not in known:

@@ -13,20 +13,25 @@ from typing import Any, NamedTuple
 from bot.errors import quoted
 from bot.gamepad import Direction
 from bot.geometry import Point
-from bot.planner.motion.eight_way import EightWay
+from bot.geometry.shapes import Shape
+from bot.planner.motion.model import Motion
 from bot.planner.timebase import Timebase
 from bot.sequence.bodies import BodySpec
 from bot.sequence.stage import Stage
 
 
 class Body:
-    """A sphere on the stage. A patrol walks in straight lines from game time 0."""
+    """A body is a sphere or a shape on the stage. A patrol walks in straight lines from game time 0."""
 
     def __init__(
         self, name: str, spec: BodySpec, at: tuple[float, float, float], unit_ms: Point, now_ms: Callable[[], float]
     ) -> None:
         x, y, z = at
         self._name, self._radius, self._z = name, spec.radius, z
+        self._shape = shape = spec.shape
+        if shape:
+            xs, ys = zip(*shape.points, strict=True)
+            x, y = shape.nearest((sum(xs) / len(xs), sum(ys) / len(ys)))
         self._route = tuple(spec.patrol or [(x, y)])
         self._now_ms = now_ms
         self._corners = (*self._route, self._route[0])
@@ -53,6 +58,11 @@ class Body:
         return self._z
 
     @property
+    def shape(self) -> Shape | None:
+        """A box, a line or a polygon has one."""
+        return self._shape
+
+    @property
     def route(self) -> tuple[Point, ...]:
         """A patrol's corners, or the one point where a fixed body stands."""
         return self._route
@@ -70,6 +80,10 @@ class Body:
     @property
     def position(self) -> Point:
         return self.position_at(self._now_ms())
+
+    def nearest(self, point: Point) -> Point:
+        """Give the point of the body's core that is nearest to this one. A sphere's core is its centre."""
+        return self._shape.nearest(point) if self._shape else self.position
 
     def position_at(self, time_ms: float) -> Point:
         if not self._top_speed:
@@ -101,9 +115,11 @@ class StageView(NamedTuple):
     """The directions and milliseconds that the planner would press between two points."""
     patience_ms: float = 3000
     """How long a value that is needed may stay unknown."""
+    turns_freely: bool = True
+    """False if a turn must wait for a step to end, or costs a wind-up."""
 
 
-def stage_view(stage: Stage, motion: EightWay | None, speed: float, timebase: Timebase) -> StageView:
+def stage_view(stage: Stage, motion: Motion | None, speed: float, timebase: Timebase) -> StageView:
     tick_ms, unit = timebase.to_ms(timebase.tick), timebase.to_ms(1)
     up = 1 if stage.origin == "bottom-left" else -1
     patience_ms = timebase.to_ms(timebase.exact(stage.patience))
@@ -120,6 +136,7 @@ def stage_view(stage: Stage, motion: EightWay | None, speed: float, timebase: Ti
         MappingProxyType({way: (x * speed / unit, y * speed / unit) for way, (x, y) in motion.velocities.items()}),
         lambda start, end: [(way, time * unit) for way, time in motion.leg(start, end, speed)],
         patience_ms,
+        not (motion.is_stepwise or motion.windup),
     )
 
 
@@ -153,6 +170,8 @@ class View(NamedTuple):
     """The names of the values that the sensor has, but cannot tell now."""
     sensed: bool = False
     """Whether the position comes from a sensor."""
+    is_open: Callable[[Direction], bool] | None = None
+    """Among walls, this tells whether a tick in a direction keeps clear of them."""
 
 
 def unknown_for(names: list[str], time: str) -> str:
@@ -196,7 +215,14 @@ class Blocked(Stop):
     """A walk cannot get to its goal. That is a fault, unless a `try` is there to catch it."""
 
 
-Answer = Steer | Do | Skip | Stop | None
+@dataclass(frozen=True)
+class GoRound:
+    """From now on, walks go round these fixed bodies as they do round walls."""
+
+    names: frozenset[str]
+
+
+Answer = Steer | Do | Skip | Stop | GoRound | None
 
 
 class Hook:

@@ -55,7 +55,7 @@ class Plan:
         self._progress, self._to_ms = self._context.progress, self._context.timebase.to_ms
         self._keep_going = keep_going
         self._other_warnings: list[Fault] = []
-        self.all_bodies = list(self._context.world.bodies.values())
+        self.bodies_on = self._context.world.bodies_on
         self.truncated = False
         self.stopped: PlanFailure | None = None
         """A hook's Stop or a `fail` has ended it."""
@@ -164,6 +164,12 @@ class Plan:
     def unassumed(self) -> list[Step]:
         """These steps wait for a person or a sensor, and have no `assume` to say how long."""
         return list(self._progress.unassumed)
+
+    @property
+    def all_bodies(self) -> list[Body]:
+        """These are on any stage. Of several with one name, the first is here."""
+        found = {body.name: body for stage in reversed(self.sequence.stages) for body in self.bodies_on(stage)}
+        return [found[name] for name in self.sequence.all_bodies if name in found]
 
     @property
     def guessed(self) -> list[Step]:

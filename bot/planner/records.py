@@ -11,6 +11,7 @@ from bot.errors import WaypadError
 from bot.gamepad import Button, Direction, Hold, PadState, Stick
 from bot.geometry import Point
 from bot.planner.interface import Body
+from bot.planner.motion.model import Push
 from bot.sequence.faults import Fault, Place
 from bot.sequence.memory import Variable
 from bot.sequence.stage import Stage
@@ -109,6 +110,8 @@ class Action:
     """While a hook steers a walk, this gives the direction that it would take now, or None if it is about to turn."""
     awaits_side: bool = False
     """Whether it only waits for the action of a task beside it, and so ends early if that does."""
+    push: Push | None = None
+    """This is how its direction is walked, unless a hook steers."""
     spent: float = 0
     disturbed: bool = False
     """The scheduler sets this when a hook has taken a walk off its plan."""

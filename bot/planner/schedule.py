@@ -28,7 +28,7 @@ class Schedule:
     def __init__(self, sequence: Sequence, excerpt: Excerpt | None = None, *, sensed: bool = False) -> None:
         self.sequence, self.sensed = sequence, sensed
         if sensed:
-            sequence = replace(sequence, hooks=[])
+            sequence = replace(sequence, hooks=[], will_be_sensed=True)
         else:
             _refuse_what_needs_a_sensor(sequence)
         self._excerpt = excerpt or Excerpt()

@@ -42,6 +42,7 @@ from bot.planner.held import with_actions
 from bot.planner.holds import HoldMaker
 from bot.planner.hook_runner import Decision, HookRunner
 from bot.planner.interface import Blocked
+from bot.planner.motion.model import Push
 from bot.planner.readings import Reading
 from bot.planner.records import (
     Action,
@@ -226,17 +227,20 @@ class Scheduler:
         beside = [side.action for side in self._beside if side.action] if self._beside else ()
         for other in beside:
             length = min(length, other.remaining)
-        x_speed, y_speed = velocity = self._velocity(direction, action.speed)
-        end = x + x_speed * length, y + y_speed * length
-        if hold := self._holds.make(action, beside, length, direction, end, steered_by):
+        push = self._push(action, direction, is_steered=bool(steered_by))
+        x_speed, y_speed = (push.velocity[0] * action.speed, push.velocity[1] * action.speed) if push else (0, 0)
+        idle = actor.windup_left(push, self._world.motion)
+        moving = length - idle if length > idle else 0
+        end = x + x_speed * moving, y + y_speed * moving
+        if hold := self._holds.make(action, beside, length, push, end, steered_by):
             yield hold
         outcome: T | _Throw | None = None
         if decide or guards:
             index = math.floor(began / tick + INSTANT) + 1
             while (passed := index * tick - began) < length - INSTANT:
                 clock.move_to(began + passed)
-                if direction:
-                    actor.move_to((x + x_speed * passed, y + y_speed * passed), direction)
+                if direction and passed > idle:
+                    actor.move_to((x + x_speed * (passed - idle), y + y_speed * (passed - idle)), direction)
                 try:
                     if guards or is_live:
                         outcome = yield from self._ask_guards(guards, for_hooks=bool(decide), mid_hold=True)
@@ -253,8 +257,9 @@ class Scheduler:
             clock.move_to(began + length)
             if direction:
                 actor.move_to(end, direction)
-        if direction and self._readings.position_names and (motion := self._world.motion):
-            actor.pushed(began, velocity, motion.slowdown_of(direction))
+        actor.showed(push, max(0, idle - length))
+        if push and self._readings.position_names:
+            actor.pushed(began, idle, (x_speed, y_speed), push.slowdown)
         actor.mark_corner()
         action.remaining -= length
         action.spent += length
@@ -271,9 +276,10 @@ class Scheduler:
         if hold:
             yield CutShort(self._holds.shortened(hold, length))
 
-    def _velocity(self, direction: Direction | None, speed: float) -> Point:
-        x, y = self._world.motion.velocities[direction] if direction and self._world.motion else (0, 0)
-        return x * speed, y * speed
+    def _push(self, action: Action, direction: Direction | None, *, is_steered: bool) -> Push | None:
+        if action.push and direction is action.push.direction and (action.push.is_pressed or not is_steered):
+            return action.push
+        return self._world.motion.pushes.get(direction) if direction and self._world.motion else None
 
     def _pass_beside(self, length: float) -> Planning[None]:
         for task in list(self._beside):
@@ -333,6 +339,7 @@ class Scheduler:
         self._context.story.answered(decision.said)
         for remove, restore in decision.body_changes:
             self._world.change_bodies(remove=remove, restore=restore)
+        self._world.go_round(decision.go_round)
         turn, action = self._turns[-1], task.action
         if action and decision.has_steps and (turn.deferred or self._until_break(action, decision) > INSTANT):
             turn.deferred = decision.before(turn.deferred) if turn.deferred else decision
@@ -384,7 +391,7 @@ class Scheduler:
             actor.jump(action.goal.point if action.goal else position)  # `check` goes on from there
         if stop or decision.skip:
             task.throw(Skipped())
-        elif away > 0 or actor.position != position:
+        elif away > 0 or actor.position != position or decision.go_round:
             if action.purpose is Purpose.WALK:
                 action.disturbed, action.remaining = True, 0
             elif action.purpose in (Purpose.WAIT, Purpose.SLACK, Purpose.GAP):

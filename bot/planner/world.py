@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection, Iterable, Mapping
 from types import MappingProxyType
+from typing import TYPE_CHECKING
 
 from bot.errors import quoted
 from bot.geometry import Point, show_point
+from bot.geometry.shapes import Shape
 from bot.planner.checks import Faults
 from bot.planner.clock import GameClock
 from bot.planner.interface import Body
-from bot.planner.motion.eight_way import EightWay
+from bot.planner.motion.choice import motion_of
+from bot.planner.motion.habits import Habits
 from bot.planner.timebase import Timebase
+from bot.sequence.bodies import BodySpec
 from bot.sequence.faults import Place
 from bot.sequence.memory import Variable
 from bot.sequence.model import Sequence
+from bot.sequence.spelling import Names
 from bot.sequence.stage import Stage
+
+if TYPE_CHECKING:
+    from bot.planner.obstruction import Obstruction
 
 
 class GameWorld:
@@ -23,20 +32,58 @@ class GameWorld:
         self._sequence, self._timebase, self._clock, self._faults = sequence, timebase, clock, faults
         self.memory: Mapping[str, Variable] = sequence.stage.memory
         """A sensor reads these addresses, which are those of the last stage that had any."""
-        self.enter(sequence.stage)
-        x_ms, y_ms = map(timebase.to_ms, self.motion.unit if self.motion else (1, 1))
-        self._patrol_unit_ms = x_ms, y_ms
         self._collected: set[str] = set()
         self._placed: dict[str, Body] = {}
-        self._sensed = [name for name, spec in sequence.bodies.items() if spec.sensed_names]
+        self._avoided: set[str] = set()
+        self._obstructions: dict[Stage, tuple[tuple[object, ...], Obstruction]] = {}
+        x_ms, y_ms = (
+            (timebase.to_ms(timebase.exact(unit)) for unit in sequence.stage.unit) if sequence.stage.unit else (1, 1)
+        )
+        self._patrol_unit_ms = x_ms, y_ms
+        self.specs: Names[BodySpec] = Names()
+        """These bodies belong on this stage."""
         self.bodies: Mapping[str, Body] = MappingProxyType({})
         """These are there now. The mapping is replaced, never changed."""
-        self._place(sequence.bodies, {})
+        self.enter(sequence.stage)
 
     def enter(self, stage: Stage) -> None:
         self.stage = stage
-        self.motion = EightWay(stage, self._timebase) if stage.unit else None
+        self.motion = motion_of(stage, self._timebase)
+        self.habits = Habits()
         self.memory = stage.memory or self.memory
+        if (specs := self._sequence.bodies_on(stage)) is not self.specs:
+            self._placed = {name: body for name, body in self._placed.items() if name in self._sequence.bodies}
+            self.specs, self._sensed = specs, [name for name, spec in specs.items() if spec.sensed_names]
+            self._place(specs, {})
+            self._show_bodies()
+
+    def bodies_on(self, stage: Stage) -> list[Body]:
+        """Give the bodies of a stage as a plan begins, for a picture."""
+        specs = self._sequence.bodies_on(stage).items()
+        return [self._body(name, spec, at) for name, spec in specs if (at := spec.placed({}))]
+
+    def _body(self, name: str, spec: BodySpec, at: tuple[float, float, float]) -> Body:
+        return Body(name, spec, at, self._patrol_unit_ms, lambda: self._clock.now_ms)
+
+    def go_round(self, names: Iterable[str]) -> None:
+        self._avoided.update(names)
+
+    def obstruction(self, followed: str | None = None) -> Obstruction | None:
+        """Give what a walk has to go round, if there is anything."""
+        stage, motion = self.stage, self.motion
+        if not (stage.walls or self._avoided) or not motion:
+            return None
+        known = self._obstructions.get(stage)
+        key = followed, len(self._avoided), self.bodies if self._avoided else None
+        if not (known and known[0][:2] == key[:2] and known[0][2] is key[2]):
+            from bot.planner.obstruction import Obstruction
+
+            avoided = (body for name, body in self.bodies.items() if name in self._avoided and name != followed)
+            shapes = {body.name: shape for body in avoided if (shape := _footprint(body, stage.radius))}
+            is_same = known and known[1].bodies == shapes
+            made = known[1] if known and is_same else Obstruction(stage, shapes, motion.unit, motion.slowdown)
+            known = self._obstructions[stage] = key, made
+        return known[1] if stage.walls or known[1].bodies else None
 
     def locate(self, target: Point | str, where: Place) -> Point | None:
         """Give the point, checked against the current stage, or None if a fault leaves it unknown."""
@@ -54,6 +101,8 @@ class GameWorld:
     def see(self, values: Mapping[str, float]) -> None:
         """Move the bodies that a sensor places. One whose place is unknown stays where it was last seen."""
         self._place(self._sensed, values)
+        if self.motion:
+            self.motion.see(values)
 
     def change_bodies(self, *, remove: Collection[str] = (), restore: Collection[str] = ()) -> None:
         collected = (self._collected | set(remove)) - set(restore)
@@ -64,12 +113,21 @@ class GameWorld:
     def _place(self, names: Iterable[str], values: Mapping[str, float]) -> None:
         moved = False
         for name in names:
-            spec, old = self._sequence.bodies[name], self._placed.get(name)
-            if (at := spec.placed(values)) and not (old and at == (*old.route[0], old.z)):
-                self._placed[name] = Body(name, spec, at, self._patrol_unit_ms, lambda: self._clock.now_ms)
+            spec, old = self.specs[name], self._placed.get(name)
+            if (at := spec.placed(values)) and not (old and (not values or at == (*old.route[0], old.z))):
+                self._placed[name] = self._body(name, spec, at)
                 moved = True
         if moved:
             self._show_bodies()
 
     def _show_bodies(self) -> None:
         self.bodies = MappingProxyType({n: body for n, body in self._placed.items() if n not in self._collected})
+
+
+def _footprint(body: Body, radius: float) -> Shape | None:
+    """Give what a character of this radius must keep clear of. Exact contact is a touch, and is judged in float32."""
+    shape, reach = body.shape or Shape(body.route, radius=body.radius), body.radius + radius
+    if reach < abs(body.z):
+        return None
+    noise = 1e-6 * (reach + max(abs(part) for point in shape.points for part in point) + 1)
+    return shape._replace(radius=math.sqrt(reach**2 - body.z**2) - radius + noise)

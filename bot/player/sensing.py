@@ -45,7 +45,7 @@ class Sensing:
         self._news = Bell()
         self._readers = [SensorReader(sensor, clock, every_ms, self._news) for sensor in sensors]
         self._silences: dict[SensorReader, tuple[float | None, float]] = {}
-        self._coordinates = {*POSITION, *(name for body in sequence.bodies.values() for name in body.sensed_names)}
+        self._coordinates = {*POSITION, *(name for body in sequence.all_bodies.values() for name in body.sensed_names)}
         self._memory: Mapping[str, Variable] = {}
         self._threaded, self._may_save = True, may_save
         self._last_given: Reading | None = None

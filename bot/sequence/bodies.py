@@ -1,4 +1,4 @@
-"""Bodies are the spheres on a stage that hooks react to."""
+"""Bodies are the spheres and shapes on a stage that hooks react to."""
 
 from __future__ import annotations
 
@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from bot.geometry import Point
 from bot.sequence import limits, values
-from bot.sequence.faults import Misread, Place
+from bot.sequence.faults import Misread
 from bot.sequence.memory import value_name
 from bot.sequence.nodes import Items, Node, Pairs, Text, place_of, show
 from bot.sequence.reading import Reading, key
 from bot.sequence.spelling import Names
+from bot.sequence.walls import SHAPES, Shaped, one_of
 
 Spot = tuple[float | str, float | str, float | str]
 """Each part is a number, or the name of a sensor's value."""
@@ -34,12 +35,10 @@ def patrol(node: Node, reading: Reading) -> list[Point]:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class BodySpec:
-    where: Place | None = None
+class BodySpec(Shaped):
     at: Spot | None = key(spot, "Where it stands: [x, y] or [x, y, z], in numbers or names from `memory`.", None)
     patrol: list[Point] | None = key(patrol, "Points that it walks through, and back to the first, for ever.", None)
     speed: float = key(values.Between(0.001, 1000), "A patrol's speed, as a share of the character's.", 1.0)
-    radius: float = key(values.Between(0, limits.NUMBER), "Give its radius in cells, such as `radius: 0.5`.")
 
     @property
     def sensed_names(self) -> tuple[str, ...]:
@@ -56,11 +55,14 @@ class BodySpec:
 
 def _body(node: Node, reading: Reading) -> BodySpec:
     body = reading.record(BodySpec, node, "`at` and `radius`", where=place_of(node))
-    if (body.at is None) == (body.patrol is None):
-        raise Misread(node, "a body needs either `at` or `patrol`, and not both.")
+    entries = reading.entries(node, "a body")
+    if not body.shape and (body.at is None) == (body.patrol is None):
+        raise Misread(node, "a body needs either `at` or `patrol`, and not both, or else `box`, `line` or `polygon`.")
+    if one_of(entries, node, ("at", "patrol", *SHAPES), "a body") not in SHAPES and "radius" not in entries:
+        raise Misread(node, "`radius` is missing here. Give its radius in cells, such as `radius: 0.5`.")
     if body.patrol:
         reading.patrols.append(node)
-    elif "speed" in reading.entries(node, "a body"):
+    elif "speed" in entries:
         raise Misread(node, "`speed` does nothing for a body that stands still. Remove it, or give a `patrol`.")
     return body
 

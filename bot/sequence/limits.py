@@ -10,6 +10,10 @@ STEP_DEPTH = 64
 """Routines, loops and `during` lists inside one another."""
 STAGE_FILES = 256
 BODIES = 10_000
+WALLS = 10_000
+SHAPE_POINTS = 10_000
+MAP_CELLS = 2**23
+"""All the maps of a sequence may have this many together."""
 NUMBER = 1e9
 VARIABLES = 1000
 EXPRESSION = 1000

@@ -113,10 +113,13 @@ def _read(source: Source, root: Node, reading: Reading) -> Sequence:
     stage = fields.setdefault("stage", Stage(whole=not reading.faults))
     sequence = Sequence(source=source, **{"steps": [], **fields})
     reading.sequence, sequence.files = sequence, reading.paths
+    sequence.stages = [stage, *(other for other in reading.stages if other is not stage)]
+    _gather_bodies(sequence)
     sequence.hooks = (hooks and reading.attempt(read_hooks, hooks[1])) or []
     for place in reading.patrols if stage.whole and not stage.unit else ():
         reading.fault(place, "a patrol's speed is a share of the character's, so the stage needs a `unit`. Add one.")
-    sequence.stages = [stage, *(other for other in reading.stages if other is not stage)]
+    sequence.stages = [stage, *(other for other in reading.stages if other is not stage)]  # hooks' steps may warp
+    _gather_bodies(sequence)
     if stage.whole and ("tempo" in fields or "tempo" not in entries):
         _check_rates(sequence, reading)
     else:
@@ -137,6 +140,13 @@ def _read(source: Source, root: Node, reading: Reading) -> Sequence:
     sequence.warnings = reading.warnings
     sequence.performed = max(_Expansion(sequence, stage).measure() for stage in sequence.stages)
     return sequence
+
+
+def _gather_bodies(sequence: Sequence) -> None:
+    found = dict(sequence.bodies)
+    for stage in sequence.stages:
+        found |= {name: body for name, body in stage.bodies.items() if name not in found}
+    sequence.all_bodies = Names(found)
 
 
 def _check_rates(sequence: Sequence, reading: Reading) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.geometry import Point
-from bot.sequence.bodies import BodySpec, read_bodies
+from bot.sequence.bodies import BodySpec
 from bot.sequence.faults import Fault, Place, Source
 from bot.sequence.hooks import HookUse, read_hooks
 from bot.sequence.nodes import Node, place_of
@@ -43,7 +43,8 @@ class Sequence(Definitions):
     tempo: Fraction | None = key(tempo, "Beats a minute, for durations in beats.", None)
     vars: dict[str, Value] = key(read_defaults, "Variables, each with its first value.", factory=dict)
     steps: list[Step] = key(read_steps, "List what to do under `steps`, such as `- [8, 2]` or `- tap: cross`.")
-    bodies: Names[BodySpec] = key(read_bodies, "Named spheres that hooks react to.", factory=Names)
+    all_bodies: Names[BodySpec] = field(default_factory=Names)
+    """These are its own bodies and those of every stage. Of several with one name, the first is here."""
     hooks: list[HookUse] = key(read_hooks, "Decision hooks, asked in this order at every tick.", factory=list)
     hook_steps: list[list[Step]] = field(default_factory=list)
     """The steps in the hooks' settings."""
@@ -61,6 +62,8 @@ class Sequence(Definitions):
     assumed: dict[str, Value] = field(default_factory=dict)
     """These stand in for a sensor's values."""
     seed: int = 0
+    will_be_sensed: bool = False
+    """Whether this copy is for the blind rehearsal of a run with a sensor."""
     warnings: list[Fault] = field(default_factory=list)
     """What reading alone shows to be probably not meant."""
     files: list[Path] = field(default_factory=list)
@@ -90,6 +93,10 @@ class Sequence(Definitions):
             if routine := owner.routines.find(name):
                 return routine
         return None
+
+    def bodies_on(self, stage: Stage) -> Names[BodySpec]:
+        """A stage's bodies are there only on that stage. The sequence's own go first."""
+        return Names(self.bodies | stage.bodies | self.bodies) if stage.bodies else self.bodies
 
     def all_routines(self) -> Iterator[Routine]:
         return (routine for owner in (self, *self.stages) for routine in owner.routines.values())

@@ -24,7 +24,7 @@ class Definitions:
     def __init__(self, sequence: Sequence) -> None:
         self._sequence, owners = sequence, (sequence, *sequence.stages)
         self._places = places = Names({name: None for owner in owners for name in owner.places})
-        self._bodies = bodies = Names(dict.fromkeys(sequence.bodies))
+        self._bodies = bodies = Names(dict.fromkeys(sequence.all_bodies))
         self._tables = {
             "place": ("places", places),
             "body": ("bodies", bodies),

@@ -133,6 +133,7 @@ class Reading:
     """The stage files."""
     paths: list[Path] = field(default_factory=list)
     """Those of the stage files, even if they could not be read."""
+    map_cells: int = 0
     patrols: list[Place] = field(default_factory=list)
     sequence: Any = None
     """All but its hooks, once that much has been read."""

@@ -15,7 +15,7 @@ from pydantic import PydanticUserError, TypeAdapter
 from bot.errors import UsageError
 from bot.gamepad import Button, Direction
 from bot.plugins import find, names
-from bot.sequence import bodies, conditions, hooks, memory, model, stage, steps, values
+from bot.sequence import bodies, conditions, hooks, memory, model, stage, steps, values, walls
 from bot.sequence.reading import FORMS, OWN_DOLLARS, Reader, is_required, keys_of
 
 Schema = dict[str, Any]
@@ -179,7 +179,7 @@ def json_schema() -> Schema:
             "buttons": _either(button, _list(button, 1)),
             "steps": _list(_either(_ref("point"), _NAME, *kinds)),
             "stage": _record(stage.Stage),
-            "body": _record(bodies.BodySpec),
+            "body": _record(bodies.BodySpec) | _either(*({"required": [word]} for word in ("radius", *walls.SHAPES))),
             "variable": _record(memory.Variable),
             "condition": _table(_either(limit, _mapping(dict.fromkeys(conditions.COMPARISONS, limit), []))),
             "hook": _hooks(),

@@ -6,21 +6,26 @@ import os
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from bot.errors import UsageError, quoted
 from bot.geometry import Point
 from bot.geometry.legs import SQRT2
+from bot.geometry.shapes import Grid
 from bot.sequence import limits, values
+from bot.sequence.bodies import BodySpec, read_bodies
 from bot.sequence.faults import Misread, Place
+from bot.sequence.maps import local_path
 from bot.sequence.memory import Variable, read_memory
 from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.quantities import Duration, parse_duration, parse_number
-from bot.sequence.reading import Reading, key, reads_dollars
+from bot.sequence.reading import Reading, accepts, key, reads_dollars
 from bot.sequence.routines import Routine, read_routine
 from bot.sequence.source import read_source
 from bot.sequence.spelling import Names, fold
+from bot.sequence.walls import Wall, read_walls
 
 FORMAT_VERSION = 1
 PATIENCE = parse_duration("3s")
@@ -66,6 +71,20 @@ def diagonal(node: Node, reading: Reading) -> float | Literal["none"]:
     return values.Between(1, 2)(node, reading)
 
 
+@accepts(values.number, "auto", values.name)
+def camera(node: Node, reading: Reading) -> float | str:
+    text = values.text_of(node, "an angle in degrees, the name of a sensor's value, or auto")
+    if not re.match(r"[-+ー.\d]", fold(text)):
+        is_auto = values.is_word(node, "auto")
+        for name in ("x", "y") if is_auto else (text,):
+            reading.mention_value(name, place_of(node))
+        return "auto" if is_auto else text
+    try:
+        return float(parse_number(re.sub(r" ?(°|deg|degrees|度)$", "", fold(text))) % 360)
+    except ValueError:
+        raise Misread(node, f"{show(node)} is not an angle. Write degrees anticlockwise, such as 90.") from None
+
+
 @dataclass(kw_only=True, eq=False)
 class Definitions:
     """What both a sequence file and a stage file may hold."""
@@ -78,6 +97,7 @@ class Definitions:
         "Named lists of steps, which `do` runs.",
         factory=Names,
     )
+    bodies: Names[BodySpec] = key(read_bodies, "Named spheres and shapes that hooks react to.", factory=Names)
 
 
 @dataclass(kw_only=True, eq=False)
@@ -92,7 +112,12 @@ class Stage(Definitions):
         diagonal, "How much slower each axis is on a diagonal: sqrt2, or 1 to 2. `none` walks x, then y.", SQRT2
     )
     origin: str = key(values.words("bottom-left", "top-left"), "The corner where [0, 0] lies.", "bottom-left")
-    walk: str = key(values.words("dpad", "left-stick"), "What moves the character.", "dpad")
+    walk: str = key(values.words("dpad", "left-stick", "analog"), "What moves the character.", "dpad")
+    tiles: bool = key(values.flag, "Whether the game moves in whole cells, and finishes a step once begun.", False)
+    windup: Duration | None = key(values.duration, "A press moves nothing for this long.", None)
+    coast: Duration | None = key(values.duration, "Once let go, the character slides as far as it walks in this.", None)
+    deadzone: float = key(values.Between(0, 0.65), "The game ignores an axis of the stick below this tilt.", 0.0)
+    camera: float | str = key(camera, "Degrees anticlockwise, the name of a sensor's value, or auto.", 0.0)
     radius: float = key(values.Between(0, limits.NUMBER), "The character's radius, in cells.", 0.0)
     memory: dict[str, Variable] = key(
         read_memory, "Values for a sensor to read. x and y are the position.", factory=dict
@@ -101,6 +126,20 @@ class Stage(Definitions):
     patience: Duration = key(
         values.nonzero_duration, "How long a value that is needed may stay unknown. The default is 3s.", PATIENCE
     )
+    walls: list[Wall] = key(read_walls, "Boxes, lines, polygons and maps that every walk goes round.", factory=list)
+
+    @cached_property
+    def grids(self) -> list[Grid]:
+        return [grid for wall in self.walls if (grid := wall.grid(self.origin))]
+
+    @property
+    def learns_camera(self) -> bool:
+        return self.camera == "auto"
+
+    @property
+    def camera_value(self) -> str | None:
+        """This names the sensor's value that gives the camera's angle."""
+        return self.camera if isinstance(self.camera, str) and not self.learns_camera else None
 
 
 @reads_dollars()
@@ -111,17 +150,20 @@ def read_stage(node: Node, reading: Reading) -> Stage:
 
 
 def _read_mapping(node: Node, reading: Reading) -> Stage:
-    fields, whole = reading.fields(Stage, reading.entries(node, "the stage's settings"), node)
+    entries = reading.entries(node, "the stage's settings")
+    fields, whole = reading.fields(Stage, entries, node)
+    if fields.get("tiles") and fields.get("camera", 0) not in (0, 90, 180, 270):
+        reading.fault(
+            entries["camera"][1], "with `tiles`, the camera must look along an axis. Write 0, 90, 180 or 270."
+        )
+        del fields["camera"]
     stage = Stage(where=place_of(node), whole=whole, **fields)
     reading.stages.append(stage)
     return stage
 
 
 def _read_file(node: Text, reading: Reading) -> Stage:
-    written = node.text.replace("\\", "/")
-    if written.startswith("//") or "://" in written or "\0" in written:
-        raise Misread(node, f"{quoted(node.text)} is not a local path. Copy the stage file next to the sequence.")
-    path = node.source.path.parent / written
+    path = local_path(node, "stage file")
     real = Path(os.path.realpath(path))
     if real in reading.stage_files:
         stage: Stage | None = reading.stage_files[real]

@@ -76,7 +76,7 @@ def flag(node: Node, reading: Reading) -> bool:
 def body_names(node: Node, reading: Reading) -> list[str]:
     """One name or a list, each spelt as it is under `bodies`."""
     names = [Mention("body")(item, reading) for item in (node.items if isinstance(node, Items) else [node])]
-    return [(reading.sequence and reading.sequence.bodies.spelling(name)) or name for name in names]
+    return [(reading.sequence and reading.sequence.all_bodies.spelling(name)) or name for name in names]
 
 
 class Named(Generic[T]):

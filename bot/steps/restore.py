@@ -23,7 +23,7 @@ class Restore(Step):
     restore: list[str] | Literal["all"] = key(_to_restore, "Bring back a collected body, a list of them, or `all`.")
 
     def perform(self, task: Task, run: StepRun) -> Iterable[Request]:
-        bodies = task.sequence.bodies
+        bodies = task.sequence.all_bodies
         names = bodies if self.restore == "all" else self.restore
         task.world.change_bodies(restore=[bodies.spelling(name) or name for name in names])
         return ()

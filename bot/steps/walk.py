@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
@@ -11,21 +13,42 @@ from bot.gamepad import Button
 from bot.geometry import Point, show_point
 from bot.planner.motion.guided import GuidedWalk
 from bot.planner.motion.reckoned import ReckonedWalk, WalkOrder
+from bot.planner.motion.tiled import TiledWalk
+from bot.planner.motion.tiles import tile_of
 from bot.planner.records import Goal, Request, StepFailure, StepRun, Tripped
 from bot.planner.task import Task
 from bot.sequence import limits, values
 from bot.sequence.bodies import BodySpec
 from bot.sequence.faults import Misread
-from bot.sequence.nodes import Node, Text, place_of
+from bot.sequence.model import Sequence
+from bot.sequence.nodes import Node, Pairs, Text, place_of
 from bot.sequence.quantities import Duration
 from bot.sequence.reading import Entries, Reading, accepts, key
 from bot.sequence.steps import Step, bare_step, read_step, read_steps, step_kind
 from bot.sequence.templates import has_dollar
 from bot.steps.until import MayEndEarly, refuse_without_condition
 
+_WIDE = 3  # ticks of travel, from which a `within` is wide enough to pass through
 
-@accepts(values.point, values.name)
-def _destination(node: Node, reading: Reading) -> Point | str:
+
+@dataclass(frozen=True, kw_only=True)
+class OneAxis:
+    """This destination says nothing about the other axis."""
+
+    x: float | None = key(values.number, "Walk left or right to this x.", None)
+    y: float | None = key(values.number, "Walk up or down to this y.", None)
+
+    def __str__(self) -> str:
+        return f"y = {self.y:g}" if self.x is None else f"x = {self.x:g}"
+
+    def level_with(self, point: Point) -> Point:
+        return point[0] if self.x is None else self.x, point[1] if self.y is None else self.y
+
+
+@accepts(values.point, OneAxis, values.name)
+def _destination(node: Node, reading: Reading) -> Point | OneAxis | str:
+    if isinstance(node, Pairs) and len(node.items) == 2 and values.is_word(node.items[0], "x", "y"):
+        return reading.record(OneAxis, node, "a point")
     if values.looks_like_point(node):
         return values.point(node, reading)
     return values.Mention("place or body")(node, reading)
@@ -44,6 +67,11 @@ class Walk(MayEndEarly):
     def target(self, waypoint: Point | None) -> Point | str | None:
         """Give the point or the name that it leads to from the last waypoint, which is None after a fault."""
         raise NotImplementedError
+
+    @property
+    def free_axis(self) -> int | None:
+        """It does not matter where on this axis the walk ends."""
+        return None
 
     def check(self, entries: Entries) -> None:
         if not self.until:
@@ -69,9 +97,11 @@ class Walk(MayEndEarly):
             return
         body = self._body(task)
         needs = task.readings.position_names + (body.sensed_names if body and task.readings.live else ())
+        if task.readings.live and world.stage.camera_value:
+            needs += (world.stage.camera_value,)
         if needs:
             yield from task.await_values(needs, run, self.hold)
-        if (target := self.target(actor.waypoint)) is None:
+        if (target := self.target(actor.waypoint if self.free_axis is None else actor.position)) is None:
             return
         if not world.motion and world.stage.whole:
             message = "walking needs `unit`, the time to cross one cell. Add `stage: {unit: 100ms}` or the like."
@@ -84,8 +114,13 @@ class Walk(MayEndEarly):
         if not goal:
             return
         run.target = goal.point
-        order = WalkOrder(goal, self.hold, self.speed, self.timeout, needs, bool(self.until))
-        walk = (GuidedWalk if task.readings.position_names else ReckonedWalk)(task, run, order).actions()
+        if self.hold:
+            yield from task.gap_before(self.hold, run)
+        is_sensed = bool(task.readings.position_names)
+        passes = is_sensed and self._passes(task, run)
+        order = WalkOrder(goal, self.hold, self.speed, self.timeout, needs, bool(self.until), passes, self.free_axis)
+        sensed = TiledWalk if world.motion.is_stepwise else GuidedWalk
+        walk = (sensed if is_sensed else ReckonedWalk)(task, run, order).actions()
         try:
             yield from task.alongside(walk, self.during, run) if self.during else walk
         except (StepFailure, Tripped):  # a later `move` counts from where it stopped
@@ -96,19 +131,29 @@ class Walk(MayEndEarly):
                 run.target = actor.position
                 actor.aim(actor.position)
 
+    def _passes(self, task: Task, run: StepRun) -> bool:
+        """Tell whether it may end on the move."""
+        assert task.world.motion
+        if self.until or (self.within or 0) < _WIDE * task.timebase.tick * self.speed / min(task.world.motion.unit):
+            return False
+        return isinstance(following := _next_steps(task.sequence).get(run.written), Walk) and following.at is None
+
     def _body(self, task: Task) -> BodySpec | None:
         name = self.point
         is_name = isinstance(name, str) and not task.sequence.place(name, task.world.stage)
-        return task.sequence.bodies.find(str(name)) if is_name else None
+        return task.world.specs.find(str(name)) if is_name else None
 
     def _reaching(self, task: Task, target: Point | str) -> Goal | None:
         point = task.world.locate(target, self.where)
+        if point and task.world.stage.tiles and math.dist(point, tile := tile_of(point)) > (self.within or 0) + 1e-6:
+            message = f"{show_point(point)} is between tiles. Write a whole point such as {show_point(tile)}."
+            task.faults.error(self.where, "tiles", message)
         return point and Goal(point, self.within or 0.0)
 
     def _following(self, task: Task, written: str) -> Goal:
-        world, name = task.world, task.sequence.bodies.spelling(written)
+        world, name = task.world, task.world.specs.spelling(written)
         assert name and world.motion
-        body = task.sequence.bodies[name]
+        body = task.world.specs[name]
         if body.sensed_names and not task.readings.live:
             task.checks.time_passed()  # only a sensor knows how far it is
         elif name not in world.bodies:
@@ -119,19 +164,33 @@ class Walk(MayEndEarly):
         return Goal(task.actor.position, within, name)
 
 
+def _next_steps(sequence: Sequence) -> dict[Step, Step]:
+    """Give the step that is written after each one in its list."""
+    if _next_steps not in sequence.memo:
+        lists = [sequence.steps, *sequence.hook_steps, *(routine.steps for routine in sequence.all_routines())]
+        lists += [steps for step in sequence.all_steps() for steps in step.children()]
+        sequence.memo[_next_steps] = dict(pair for steps in lists for pair in itertools.pairwise(steps))
+    found: dict[Step, Step] = sequence.memo[_next_steps]
+    return found
+
+
 @step_kind("to", reserved=True)
 class To(Walk):
-    to: Point | str = key(_destination, "Walk to a point [x, y] or a named place, or follow a body.")
+    to: Point | OneAxis | str = key(_destination, "Walk to [x, y], {x: ...} or a named place, or follow a body.")
 
-    def target(self, waypoint: Point | None) -> Point | str:
-        return self.to
+    def target(self, waypoint: Point | None) -> Point | str | None:
+        return waypoint and self.to.level_with(waypoint) if isinstance(self.to, OneAxis) else self.to
 
     def words(self) -> str:
-        return f"to {self.to if isinstance(self.to, str) else show_point(self.to)}{self.until_words}"
+        return f"to {show_point(self.to) if isinstance(self.to, tuple) else self.to}{self.until_words}"
 
     @property
-    def point(self) -> Point | str:
-        return self.to
+    def point(self) -> Point | str | None:
+        return None if isinstance(self.to, OneAxis) else self.to
+
+    @property
+    def free_axis(self) -> int | None:
+        return int(self.to.y is None) if isinstance(self.to, OneAxis) else None
 
 
 @step_kind("move", reserved=True)

@@ -18,8 +18,11 @@ from bot.views.scene import Scene, multiples
 _DOTS = ((0x01, 0x02, 0x04, 0x40), (0x08, 0x10, 0x20, 0x80))
 _MOST_SEGMENTS = 2000
 _MOST_PATROLS = 32
+_MOST_BOXES = 100_000
 FAINT, ROUTE, STEERED, PLACE = Style(dim=True), Style(color="blue"), Style(color="magenta"), Style(color="yellow")
 _BODY, _PATROL, _CHARACTER = Style(color="cyan"), Style(color="red"), Style(bold=True, color="green")
+
+_WALL = Style(color="bright_black")
 
 Cell = tuple[str, Style]
 Spot = tuple[int, int]
@@ -39,6 +42,8 @@ class Canvas:
         step = to.grid_step(7)
         for point in itertools.product(multiples(step, left, right), multiples(step, low, high)):
             self._write(point, "." if plain else "·", FAINT)
+        self._fill(scene)
+        self._trace([side for wall in scene.walls for side in wall.sides], "#", _WALL)
         self._trace(scene.patrol_routes, ":", _PATROL + FAINT)
         self._trace(scene.route(steered=False), "*", ROUTE)
         self._trace(scene.route(steered=True), "*", STEERED)
@@ -69,6 +74,17 @@ class Canvas:
             changed[row][column] = cell
         return [_join(changed[index]) if index in changed else line for index, line in enumerate(self._lines)]
 
+    def _fill(self, scene: Scene) -> None:
+        """Draw the maps. A dot is lit if its patch of the map is walled, so that no thin wall is lost."""
+        dots: set[Spot] = set()
+        for grid in scene.stage.grids:
+            for x0, y0, x1, y1 in grid.boxes[:_MOST_BOXES].tolist():
+                (first, last), (top, bottom) = map(sorted, zip(self._dot((x0, y0)), self._dot((x1, y1)), strict=True))
+                columns = range(max(0, first), min(self._columns * 2, max(last, first + 1)))
+                dots.update(itertools.product(columns, range(max(0, top), min(self._rows * 4, max(bottom, top + 1)))))
+        for (column, row), cell in self._braille(dots, "#", _WALL).items():
+            self._ground[row][column] = cell
+
     def _show(self, bodies: Mapping[str, Body]) -> None:
         """Redraw the fixed bodies that have gone or come."""
         rows = set()
@@ -90,6 +106,8 @@ class Canvas:
         x, y = self._dot(body.position_at(game_ms))
         radius = body.radius * self._to.scale
         cells = self._braille(self._rim(x, y, radius), "#", style) if radius >= 2.5 else {}
+        if body.shape:
+            cells = self._braille((dot for side in body.shape.sides for dot in self._between(*side)), "#", style)
         if self._holds(x, y):
             letter = body.name[:1]
             cells[x // 2, y // 4] = letter if letter.isascii() and letter.isalnum() else "#", style

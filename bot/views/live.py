@@ -140,7 +140,7 @@ class LiveView(_Background):
         self._canvases = {
             stage: Canvas(scene, self._width - 1, rows - 1, plain=self._plain)
             for stage, scene in scenes(schedule.plan, schedule.holds[:20_000]).items()
-            if (scene.segments or scene.bodies) and rows >= 4 and self._width >= 8
+            if (scene.segments or scene.bodies or stage.walls) and rows >= 4 and self._width >= 8
         }
         self._live = Live(console=console, auto_refresh=False, redirect_stdout=False, redirect_stderr=False)
         self._playing = (schedule.holds[0], float("inf")) if schedule.holds else None

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bot.geometry import Point
+from bot.geometry.shapes import Shape
 from bot.planner.interface import Body
 from bot.planner.plan import Plan
 from bot.planner.records import Event, PlannedHold
@@ -41,16 +42,22 @@ class Scene:
             # Rounding to frames may overstep the edge a little, but only a hook leads a whole cell off the stage.
             return (min(0, math.ceil(left)), min(0, math.ceil(low))), (max(width, right // 1), max(height, high // 1))
         points += [*self.waypoints, *self.places.values()]
+        points += (corner for grid in self.stage.grids for corner in (grid.bounds[:2], grid.bounds[2:]))
         (left, low), (right, high) = _box(points)
         margin = max(right - left, high - low, _LEAST_MARGIN)
-        for body in self.bodies:
-            (x0, y0), (x1, y1) = _box(body.route, body.radius)
+        for shape in (*self.walls, *(body.shape or Shape(body.route, radius=body.radius) for body in self.bodies)):
+            (x0, y0), (x1, y1) = _box(shape.points, shape.radius)
             x0, y0 = max(x0, left - margin), max(y0, low - margin)
             x1, y1 = min(x1, right + margin), min(y1, high + margin)
             if x0 <= x1 and y0 <= y1:
                 points += [(x0, y0), (x1, y1)]
         (left, low), (right, high) = _box(points, 1)
         return (math.floor(left), math.floor(low)), (math.ceil(right), math.ceil(high))
+
+    @property
+    def walls(self) -> list[Shape]:
+        """These are all but the maps."""
+        return [wall.shape for wall in self.stage.walls if wall.shape]
 
     @property
     def patrol_routes(self) -> list[Segment]:
@@ -96,7 +103,7 @@ def scenes(plan: Plan, holds: Iterable[PlannedHold]) -> dict[Stage, Scene]:
 
     def scene_of(stage: Stage, start: Point) -> Scene:
         if stage not in found:
-            found[stage] = Scene(stage, start, stage.places | plan.sequence.places, plan.all_bodies)
+            found[stage] = Scene(stage, start, stage.places | plan.sequence.places, plan.bodies_on(stage))
         return found[stage]
 
     for hold in holds:

@@ -9,6 +9,7 @@ from bot.errors import printable
 from bot.formatting import show_ms
 from bot.gamepad import CENTRE, Button
 from bot.geometry import Point
+from bot.geometry.shapes import Shape
 from bot.planner.plan import Plan, all_events
 from bot.planner.records import Event, PlannedHold
 from bot.views.scene import Projection, Scene, multiples, scenes
@@ -27,6 +28,7 @@ text { font: 12px system-ui, sans-serif; fill: #6b7280 }
 .steered { stroke: #a855f7; stroke-width: 2.5; fill: none; stroke-linecap: round } .steering { fill: #a855f7 }
 .body { fill: #9ca3af; fill-opacity: .3; stroke: #9ca3af }
 .collected { fill: #facc15; fill-opacity: .3; stroke: #ca8a04 }
+.wall { fill: #6b7280; stroke: #6b7280; stroke-linecap: round; stroke-linejoin: round } .map { fill: #6b7280 }
 .patrol { stroke: #9ca3af; stroke-width: 1.5; stroke-dasharray: 5 4; fill: none }
 .decision { fill: #e11d48 } .said { fill: #e11d48; font-size: 11px } .name { font-size: 11px }
 @media (prefers-color-scheme: dark) {
@@ -43,7 +45,7 @@ def draw_svg(plan: Plan, holds: list[PlannedHold]) -> str:
     presences = {id(hold.bodies): hold.bodies for hold in holds} | {0: plan.bodies}
     collected = set(plan.sequence.bodies) - set(plan.bodies).intersection(*presences.values())
     for index, scene in enumerate(scenes(plan, holds).values()):
-        if scene.segments or scene.stage.size or scene.bodies:
+        if scene.segments or scene.stage.size or scene.bodies or scene.stage.walls:
             parts += [f'<g transform="translate({_LEFT} {top:.0f})">', *_stage(scene, index, collected), "</g>"]
             top += scene.project(_INNER, 440).size[1] + 44
     lanes = _lanes(holds)
@@ -77,6 +79,13 @@ def _path(segments: list[tuple[Point, Point]], style: str) -> str:
     return f'<path class="{style}" d="{moves}"/>'
 
 
+def _shape(shape: Shape, to: Projection, style: str) -> str:
+    points = " ".join("{:.1f},{:.1f}".format(*to(point)) for point in shape.points)
+    look = f"stroke-width: {max(1.5, 2 * shape.radius * to.scale):.1f}; stroke-linejoin: round; stroke-linecap: round"
+    kind, fill = ("polygon", "") if shape.is_filled else ("polyline", "; fill: none")
+    return f'<{kind} class="{style}" style="{look}{fill}" points="{points}"/>'
+
+
 def _decision(at: Point, event: Event) -> str:
     """A diamond, with the whole event as its tooltip."""
     tip = escape(printable(f"{show_ms(event.at_ms)} {event}"))
@@ -88,11 +97,17 @@ def _bodies(scene: Scene, to: Projection, index: int, collected: set[str]) -> It
     width, height = to.size
     yield f'<clipPath id="stage{index}"><rect width="{width:.1f}" height="{height:.1f}"/></clipPath>'
     yield f'<g clip-path="url(#stage{index})">'
+    for grid in scene.stage.grids:
+        boxes = ((to((x0, y0)), to((x1, y1))) for x0, y0, x1, y1 in grid.boxes.tolist())
+        yield '<path class="map" d="{}"/>'.format(
+            "".join(f"M{a:.1f} {b:.1f}H{c:.1f}V{d:.1f}H{a:.1f}z" for (a, b), (c, d) in boxes)
+        )
+    yield from (_shape(wall, to, "wall") for wall in scene.walls)
     yield _path([(to(a), to(b)) for a, b in scene.patrol_routes], "patrol")
     for body in scene.bodies:
         (x, y), radius = to(body.route[0]), max(2, body.radius * to.scale)
         style = "collected" if body.name in collected else "patrol" if body.top_speed else "body"
-        yield _circle((x, y), radius, style)
+        yield _shape(body.shape, to, style) if body.shape else _circle((x, y), radius, style)
         if len(scene.bodies) <= _MOST_LABELS:
             fits = len(body.name) * 3 < radius and style == "body"
             yield _text((x, y + 4 if fits else y + radius + 12), body.name, "name middle")
@@ -122,7 +137,7 @@ def _stage(scene: Scene, index: int, collected: set[str]) -> Iterator[str]:
         yield _text((to((x, low))[0], to.size[1] + 18), f"{x:g}", "middle")
     for y in multiples(to.grid_step(40), low, high):
         yield _text((-10, to((left, y))[1] + 4), f"{y:g}", "end")
-    if scene.bodies:
+    if scene.bodies or scene.stage.walls:
         yield from _bodies(scene, to, index, collected)
     yield _path([(to(a), to(b)) for a, b in scene.route(steered=False)], "route")
     if steered := scene.route(steered=True):

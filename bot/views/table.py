@@ -22,6 +22,7 @@ _HEADINGS = ("line", "starts", "lasts", "step", "LR", "UD", "ends at", "also hel
 _WIDTHS = (5, 9, 16, 22, 17, 16, 16, 0)
 _RIGHT_ALIGNED = 3
 _MOST_TURNS = 6
+_DPAD = frozenset({Button.LEFT, Button.RIGHT, Button.UP, Button.DOWN})
 _MOST_BODIES = 30
 
 
@@ -48,6 +49,9 @@ def _body_lines(bodies: list[Body]) -> Iterator[str]:
     yield f"{'body':{width}}  radius  where"
     for name, body in shown:
         where = ("patrols " if body.top_speed else "") + ", ".join(map(show_point, body.route))
+        if shape := body.shape:
+            corners = ", ".join(map(show_point, shape.points[:8])) + (", ..." if len(shape.points) > 8 else "")
+            where = f"{'inside' if shape.is_filled else 'along'} {corners}"
         height = f", z {body.z:g}" if body.z else ""
         yield f"{name}{' ' * (width - cell_len(name))}  {body.radius:6g}  {where}{height}"
     if len(bodies) > len(shown):
@@ -94,6 +98,8 @@ def _row(holds: list[PlannedHold]) -> Iterator[tuple[str, ...]]:
     held: set[Button] = set()
     for hold in holds:
         way = hold.direction.buttons if hold.direction else frozenset()
+        if way and hold.run.stage.walk == "dpad":  # a camera turns the buttons, and a slide needs none
+            way = way if way <= hold.state.buttons else hold.state.buttons & _DPAD
         held |= hold.state.buttons - way
         for button in way:
             walked[button] = walked.get(button, 0) + hold.ms

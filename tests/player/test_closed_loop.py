@@ -47,11 +47,11 @@ def test_blind_play_misses_on_the_same_routes(tmp_path):
     assert sum(max(trial(tmp_path, seed, sensed=False).misses) > 1 for seed in range(20)) >= 18
 
 
-def test_the_swing_count_notices_a_latency_far_too_short(load):
+def test_a_latency_far_too_short_arrives_without_turning_back(load):
     game = Game(lag=12)
-    with pytest.raises(bot.RunError):
-        game.play(load("steps: [{to: [5, 0], timeout: 5s}]"), latency=0)
-    assert {(1, 0), (-1, 0)} <= {signs for _, signs, _ in game.path}
+    game.play(load("steps: [{to: [5, 0], timeout: 5s}]"), latency=0)
+    assert game.position == pytest.approx((5, 0), abs=STEP)
+    assert (-1, 0) not in {signs for _, signs, _ in game.path}
 
 
 @pytest.mark.parametrize("speed", [0.4, 1.5, 2, 3])

@@ -1,5 +1,6 @@
 """A run with a sensor meets stalls, pauses, unknown values and a slow planner."""
 
+import itertools
 import math
 import threading
 import time
@@ -191,7 +192,7 @@ def test_no_direction_is_down_while_the_planner_is_behind(tmp_path, own_plugins)
     class Pad:
         def send(self, state):
             states.append(state)
-            if len(states) > 1 and "right" not in state.buttons:
+            if "right" not in state.buttons and any("right" in one.buttons for one in states):
                 let_go.set()
 
     for values in ({}, {"x": 0, "y": 0}):
@@ -200,7 +201,8 @@ def test_no_direction_is_down_while_the_planner_is_behind(tmp_path, own_plugins)
         text = "stage: {unit: 100ms}\nhooks: [slow]\nsteps: [{to: [900, 0], hold: r2}]"
         sensor = Timed(FakeClock(), **values)
         report = bot.play(bot.load(write(tmp_path, text)), Pad(), [sensor], max_ms=200)
-        assert [state.buttons for state in states[:3]] == [{"right", "r2"}, {"r2"}, {"right", "r2"}]
+        walked = list(itertools.dropwhile(lambda state: "right" not in state.buttons, states))
+        assert [state.buttons for state in walked[:3]] == [{"right", "r2"}, {"r2"}, {"right", "r2"}]
         assert "planning fell behind" in str(report)
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+import bot
+
 from tests.steps.test_deciding import from_frame
 
 
@@ -102,3 +104,22 @@ def test_set_takes_what_the_file_takes(bench):
     text = "vars: {n: 0, both: [l1, r1]}\nsteps: [say: $n $both]"
     assert bench.said(text, "--set", "ｎ＝１", "--set", "both=[l2, r2]") == ["1 l2+r2"]
     assert "$" not in bench.waypad("check", text, "--set", "n=many").err
+
+
+def test_from_enters_a_branch_that_only_set_makes_true(bench):
+    text = "vars: {n: 0}\nsteps: [add: n, {if: n > 5, then: [{say: $n, label: inner}]}]"
+    assert bench.said(text, "--from", "inner", "--set", "n=7") == ["7"]
+
+
+def test_a_walk_does_not_join_its_hold_to_a_press_that_was_given_up(bench):
+    text = "steps: [{try: [{hold: x, for: 9f}], timeout: 3f}, {to: [1, 0], hold: x}]"
+    assert [name for name, _ in bench.frames(text)] == ["cross", "", "cross+right"]
+
+
+def test_a_plug_ins_load_with_no_sensor_is_pointed_out(bench, own_plugins):
+    @bot.hook("loader")
+    class Loader:
+        def decide(self, view):
+            return bot.Do([{"load": 1}]) if view.time_ms == 0 else None
+
+    assert "`load` does nothing" in bench.waypad("run", "hooks: [loader]\nsteps: [wait: 2f]").err

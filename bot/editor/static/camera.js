@@ -50,6 +50,8 @@ function pointsToShow() {
   const points = plan ? [
     ...plan.holds.filter((hold) => hold.stage === stage).flatMap(({ x0, y0, x1, y1 }) => [[x0, y0], [x1, y1]]),
     ...Object.values(shownStage()?.places ?? {}),
+    ...(shownStage()?.map_bounds ?? []).flatMap((box) => [box.slice(0, 2), box.slice(2)]),
+    ...[...(shownStage()?.walls ?? []), ...(shownStage()?.fixed_bodies ?? [])].flatMap((shape) => shape.points),
     ...plan.bodies.flatMap(({ route, radius }) => route.flatMap(([x, y]) => [[x - radius, y - radius], [x + radius, y + radius]])),
   ] : [];
   const moves = points.some(([x, y]) => x !== points[0][0] || y !== points[0][1]);

@@ -1,4 +1,4 @@
-// Draws the stage: backdrop, grid, bodies, route, places, waypoints and the character.
+// Draws the stage: backdrop, grid, walls, bodies, route, places, waypoints and the character.
 
 import { camera, shownStage, toScreen, toStage } from "./camera.js";
 import { multiples, roundStep, theme } from "./canvas.js";
@@ -148,6 +148,31 @@ function drawRoute(pen, chosenStep, crowded) {
   if (!crowded) for (const hold of walked.slice(0, 500)) drawArrow(pen, hold, hold.steered ? theme.steered : theme.accent);
 }
 
+function drawShape(pen, { points, is_filled, radius }, colour) {
+  pen.save();
+  Object.assign(pen, { lineCap: "round", lineJoin: "round" });
+  pen.beginPath();
+  for (const point of [points[0], ...points]) pen.lineTo(...toScreen(point));
+  if (is_filled) pen.closePath();
+  finish(pen, is_filled ? colour : null, colour, Math.max(2, 2 * radius * camera.scale));
+  pen.restore();
+}
+
+function drawWalls(pen) {
+  const { walls = [], map_boxes = [], fixed_bodies = [] } = shownStage() ?? {};
+  pen.globalAlpha = 0.55;
+  pen.beginPath();
+  for (const box of map_boxes) {
+    const [[left, top], [right, bottom]] = [toScreen(box.slice(0, 2)), toScreen(box.slice(2))];
+    pen.rect(left, top, right - left, bottom - top);
+  }
+  finish(pen, theme.muted, null);
+  for (const wall of walls) drawShape(pen, wall, theme.muted);
+  for (const body of fixed_bodies) drawShape(pen, body, theme.body);
+  pen.globalAlpha = 1;
+  for (const body of fixed_bodies) label(pen, body.name, toScreen(body.label_at), theme.ink);
+}
+
 function drawPlaces(pen) {
   for (const [name, point] of Object.entries(shownStage()?.places ?? {})) {
     const [left, top] = toScreen(point);
@@ -189,6 +214,7 @@ function drawPlan(pen) {
     .filter(({ step, at }) => step.stage === stage && inView(at));
   const crowded = waypoints.length > MOST_NUMBERED;
 
+  drawWalls(pen);
   for (const body of plan.bodies) drawBody(pen, body, body === chosen?.body);
   drawRoute(pen, chosen?.step, crowded);
   for (const event of plan.events.slice(0, 500)) {

@@ -1,4 +1,6 @@
 """This is how the character gets somewhere.
 
-`eight_way` is the model of its movement. `reckoned` walks by that model alone, and `guided` by a sensor's position.
+`model` says what a model of its movement answers, `eight_way`, `tiles` and `analog` are the models, and `choice` picks
+the stage's. `reckoned` walks by a model alone. `guided` and `tiled` walk by a sensor's position, with the help of
+`rest` (has it stopped?), `habits` (how does this game answer?), `compass` (where does the camera look?) and `headway`.
 """

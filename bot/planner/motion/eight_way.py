@@ -4,43 +4,46 @@ from __future__ import annotations
 
 from bot.gamepad import Direction
 from bot.geometry import Point
+from bot.planner.motion.model import Motion, Push, nearest_direction, turned
 from bot.planner.timebase import INSTANT, Timebase
-from bot.sequence.stage import Stage
 
 _LEFT_RIGHT, _DOWN_UP = (Direction.LEFT, Direction.RIGHT), (Direction.DOWN, Direction.UP)
 _DIAGONALS = (Direction.DOWN_LEFT, Direction.UP_LEFT), (Direction.DOWN_RIGHT, Direction.UP_RIGHT)
 
 
-class EightWay:
-    """This converts between stage axes and pad directions. It is the one place that knows which way y grows."""
+class EightWay(Motion):
+    def _pushes(self) -> list[Push]:
+        self._by_pad = {way: self._push(way) for way in Direction if self.slowdown or not (way.x and way.y)}
+        return list(self._by_pad.values())
 
-    def __init__(self, stage: Stage, timebase: Timebase) -> None:
-        assert stage.unit
-        self.unit = timebase.exact(stage.unit[0]), timebase.exact(stage.unit[1])
-        self.slowdown = None if stage.diagonal == "none" else stage.diagonal
-        self.up = 1 if stage.origin == "bottom-left" else -1
-        self._split = timebase.split_leg
-        self.velocities = {way: self._velocity(way) for way in Direction if self.slowdown or not (way.x and way.y)}
-        """Cells in one unit of time."""
+    def _push(self, way: Direction) -> Push:
+        ways, slowdown = 8 if self.slowdown else 4, (self.slowdown or 1) if way.x and way.y else 1
+        on_stage = nearest_direction(turned((way.x, way.y), round(self.camera * ways / 360) * 360 / ways), ways)
+        x, y = self.from_pad((way.x, way.y))
+        buttons, stick = (way.buttons, None) if self._stage.walk == "dpad" else (frozenset(), (way.x, way.y))
+        return Push(on_stage, buttons, stick, (x / slowdown, y / slowdown), slowdown)
 
-    def slowdown_of(self, way: Direction) -> float:
-        return (self.slowdown or 1) if way.x and way.y else 1
-
-    def _velocity(self, way: Direction) -> Point:
-        slowdown = self.slowdown_of(way)
-        return way.x / self.unit[0] / slowdown, way.y * self.up / self.unit[1] / slowdown
+    def toward(self, tilt: Point) -> Push:
+        way = Direction.of(tilt[0], 0 if tilt[0] and not self.slowdown else tilt[1])
+        assert way
+        return self._by_pad[way]
 
     def leg(self, start: Point, end: Point, speed: float) -> list[tuple[Direction, float]]:
-        """Give the directions to press, and for how long: the diagonal and then the straight part, or x and then y."""
-        dx, dy = end[0] - start[0], (end[1] - start[1]) * self.up
-        x_time, y_time = abs(dx) * self.unit[0] / speed, abs(dy) * self.unit[1] / speed
-        if self.slowdown is None:
-            first = _LEFT_RIGHT[dx > 0], self._split(x_time, 0, 1)[1]
-            second = _DOWN_UP[dy > 0], self._split(0, y_time, 1)[1]
-        else:
-            diagonal, straight = self._split(x_time, y_time, self.slowdown)
-            first = _DIAGONALS[dx > 0][dy > 0], diagonal
-            second = _LEFT_RIGHT[dx > 0] if x_time > y_time else _DOWN_UP[dy > 0], straight
-        if second[1] > INSTANT:
-            return [first, second] if first[1] > INSTANT else [second]
-        return [first] if first[1] > INSTANT else []
+        x, y = self.to_pad((end[0] - start[0], end[1] - start[1]))
+        parts = calc_position(x / speed, y / speed, self.slowdown, self._timebase)
+        return [(self._by_pad[way].direction, length) for way, length in parts] if self.camera else parts
+
+
+def calc_position(x: float, y: float, slowdown: float | None, timebase: Timebase) -> list[tuple[Direction, float]]:
+    """Split signed times along two axes into the diagonal and then the straight part, or into x and then y."""
+    x_time, y_time, split = abs(x), abs(y), timebase.split_leg
+    if slowdown is None:
+        first = _LEFT_RIGHT[x > 0], split(x_time, 0, 1)[1]
+        second = _DOWN_UP[y > 0], split(0, y_time, 1)[1]
+    else:
+        diagonal, straight = split(x_time, y_time, slowdown)
+        first = _DIAGONALS[x > 0][y > 0], diagonal
+        second = _LEFT_RIGHT[x > 0] if x_time > y_time else _DOWN_UP[y > 0], straight
+    if second[1] > INSTANT:
+        return [first, second] if first[1] > INSTANT else [second]
+    return [first] if first[1] > INSTANT else []

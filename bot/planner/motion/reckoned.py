@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 from bot.errors import quoted
 from bot.gamepad import Button, Direction
-from bot.geometry import show_point
+from bot.geometry import Point, show_point
+from bot.planner.motion.model import Push, Stroke
 from bot.planner.records import Action, Goal, Purpose, Request, StepFailure, StepRun
+from bot.planner.routing import Route
 from bot.planner.task import Task
 from bot.planner.timebase import INSTANT
 from bot.sequence.quantities import Duration
@@ -28,6 +30,10 @@ class WalkOrder(NamedTuple):
     """It cannot go on while any of these values is unknown."""
     has_until: bool = False
     """Then its step sees to the time-out."""
+    passes: bool = False
+    """Whether it may end on the move, since its `within` is wide and another walk follows."""
+    free_axis: int | None = None
+    """The goal stays level with the character on this axis."""
 
 
 class ReckonedWalk:
@@ -35,59 +41,111 @@ class ReckonedWalk:
         assert task.world.motion
         self._task, self._run, self._order = task, run, order
         self._motion, self._goal = task.world.motion, order.goal
+        self._aim = order.goal
         self._began = task.clock.now
         self._walked: float = 0
         self._allowance: float | None = None
+        self._route = Route(task, run, self._bends, task.timebase.tick * order.speed / min(self._motion.unit))
 
     def actions(self) -> Iterator[Request]:
-        return self._legs_and_arrival() if self._task.sequence.hooks else self._legs()
+        return self._legs_and_arrival() if self._task.sequence.hooks or self._motion.inertia else self._legs()
 
     def _legs_and_arrival(self) -> Iterator[Request]:
         yield from self._legs()
+        if self._motion.inertia and self._walked and not self._task.readings.position_names:
+            yield Action(self._run, self._motion.inertia, Purpose.WAIT, self._order.hold)  # it slides to its goal
         yield Action(self._run, 0, Purpose.ARRIVE, speed=self._order.speed, goal=self._goal)
 
     def _legs(self) -> Iterator[Request]:
-        task, run, actor = self._task, self._run, self._task.actor
-        goal, hold, speed, timeout, needs, has_until = self._order
+        task, run, actor, motion = self._task, self._run, self._task.actor, self._motion
+        goal, hold, speed, timeout, needs, has_until, *_ = self._order
         timeout = None if has_until else timeout
-        tick_by_tick = bool(goal.body or goal.within or timeout)
-        may_not_arrive = tick_by_tick or task.sequence.hooks
+        bit_by_bit = bool(goal.body or goal.within or timeout or needs)
+        may_not_arrive = bit_by_bit or task.sequence.hooks
         opens, steerable = True, task.sequence.hooks and not task.readings.live
+        is_plain = not (motion.windup or motion.coast or motion.is_stepwise)
         while True:
             if needs:
                 yield from task.await_values(needs, run, hold)
-            if (tick_by_tick and self._has_arrived()) or not (
-                leg := self._motion.leg(actor.position, goal.point, speed)
-            ):
+            if motion.is_stepwise:
+                yield from self._finish_the_step()
+            if bit_by_bit and self._has_arrived():
+                return
+            self._aim = aim = self._route.aim(actor.position, goal)
+            if not (leg := motion.strokes(actor.position, aim.point, speed)):
                 return
             if may_not_arrive:
                 self._check_time()
-            for part in leg:
-                direction, length = part
-                action = Action(run, length, Purpose.WALK, hold, direction, speed, goal, opens, part is leg[-1])
-                if tick_by_tick:
+            for part in leg if is_plain else (leg := self._with_stops(leg, bit_by_bit=bit_by_bit)):
+                push, length = part
+                if motion.windup:
+                    length += yield from self._wind_up(push)
+                action = Action(run, length, Purpose.WALK, hold, push.direction, speed, aim, opens, part is leg[-1])
+                action.push = push
+                is_one_tick = bit_by_bit and not motion.is_stepwise and push.is_pressed
+                if is_one_tick:
                     action.joins, action.follows_game = True, bool(needs)
                     if length > (tick := task.timebase.until_tick(task.clock.now)) + INSTANT:
                         action.remaining, action.ends_walk = tick, False
-                elif steerable:
+                elif steerable and is_plain:
                     action.way_on = self._way_on
+                is_cut = is_one_tick and (is_plain or action.remaining < length)
                 yield action
                 self._walked += action.spent
                 opens = action.disturbed
-                if action.disturbed or tick_by_tick:
+                if action.disturbed or is_cut:
                     break
             else:
-                return
+                if aim is goal and not bit_by_bit:
+                    return
+                opens = aim is not goal
+
+    def _with_stops(self, leg: list[Stroke], *, bit_by_bit: bool) -> list[Stroke]:
+        """Let go before the end of each stroke, if the character goes on by itself."""
+        motion, speed = self._motion, self._order.speed
+        if bit_by_bit and motion.is_stepwise:  # a bit is one tile
+            push = leg[0][0]
+            time = max(self._task.timebase.tick, self._task.timebase.nearest(1 / math.hypot(*push.velocity) / speed))
+            x, y = push.direction.x / time / speed, push.direction.y * motion.up / time / speed
+            leg = [(push._replace(velocity=(x, y)), time)]
+        return [part for push, length in leg for part in motion.ending(push, length, speed)]
+
+    def _wind_up(self, push: Push) -> Generator[Request, None, float]:
+        """Give the time that a push takes before it moves the character.
+
+        Some games wind up at every turn, and some only from a standstill. Letting go for a tick makes them alike.
+        """
+        actor, before = self._task.actor, self._task.actor.push
+        if before and before.is_pressed and push.is_pressed and not self._motion.continues(before, push):
+            yield Action(self._run, self._task.timebase.tick, Purpose.WAIT, self._order.hold, asks_hooks=False)
+        return actor.windup_left(push, self._motion)
+
+    def _finish_the_step(self) -> Iterator[Request]:
+        actor = self._task.actor
+        actor.position, time = self._motion.unfinished(actor.position, actor.heading, self._order.speed)
+        if time > INSTANT:
+            yield Action(self._run, time, Purpose.WAIT, self._order.hold, asks_hooks=False)
+
+    def _bends(self, start: Point, end: Point) -> list[Point]:
+        speed, bends = self._order.speed, []
+        x, y = self._motion.unfinished(start, None, speed)[0]
+        for push, length in self._motion.strokes(start, end, speed):
+            x, y = x + push.velocity[0] * speed * length, y + push.velocity[1] * speed * length
+            bends.append((x, y))
+        return bends
 
     def _way_on(self) -> Direction | None:
-        leg = self._motion.leg(self._task.actor.position, self._goal.point, self._order.speed)
-        return leg[0][0] if leg and leg[0][1] > self._task.timebase.tick else None
+        leg = self._motion.strokes(self._task.actor.position, self._aim.point, self._order.speed)
+        return leg[0][0].direction if leg and leg[0][1] > self._task.timebase.tick else None
 
     def _update_goal(self) -> bool:
         """Aim at where the body is now. This gives False if it is no longer there."""
         bodies, goal = self._task.world.bodies, self._goal
+        if self._order.free_axis is not None:
+            x, y = self._task.actor.position
+            goal.point = self._run.target = (goal.point[0], y) if self._order.free_axis else (x, goal.point[1])
         if goal.body and (body := bodies.get(goal.body)):
-            goal.point = self._run.target = body.position
+            goal.point = self._run.target = body.nearest(self._task.actor.position)
         return not goal.body or goal.body in bodies
 
     def _has_arrived(self) -> bool:
@@ -104,7 +162,7 @@ class ReckonedWalk:
             direct = sum(time for _, time in self._motion.leg(task.actor.position, goal.point, self._order.speed))
             self._allowance = timebase.exact(timeout) if timeout else _DETOUR * direct + timebase.from_ms(_GRACE_MS)
         spent = task.clock.now - self._began if timeout else self._walked
-        if spent >= self._allowance - INSTANT:
+        if spent >= self._allowance + (0 if timeout else _DETOUR * self._route.extra) - INSTANT:
             aim = quoted(goal.body) if goal.body else show_point(goal.point)
             raise StepFailure(
                 self._run.step.where,

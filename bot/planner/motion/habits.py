@@ -1,0 +1,42 @@
+"""Habits are what guided walks have found out about how a game answers the pad. Times and distances are in ticks."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+FASTER = 1.25
+"""A game may be this much faster than stated."""
+
+
+@dataclass
+class Habits:
+    jitter: float | None = None
+    """This is the standard deviation of a reading. It is None until the character has been seen standing."""
+    delay: float | None = None
+    """A press shows this much later than `latency` says. It is None until one has."""
+    glide: float | None = None
+    """After a long press the character goes this much farther than reckoned. It is None until that has been seen."""
+    loss: float = 0
+    """A press this short moves nothing."""
+    gain: float = 1
+    """This is above 1 once the game has proved far faster than stated."""
+    knows_camera: bool = False
+    _last_ratio: float = 1
+    _was_fruitless: bool = False
+
+    def note_speed(self, pressed: float, moved: float) -> None:
+        """One press that goes too far may be a shove. Two in a row show the true speed."""
+        ratio = moved / pressed
+        if (least := min(ratio, self._last_ratio)) > FASTER or max(ratio, self._last_ratio) < self.gain:
+            self.gain = max(1, least)
+        self._last_ratio = ratio
+
+    def note_nudge(self, length: float, moved: float) -> None:
+        """One short press that moves nothing may be a dropped frame. Two in a row show a wind-up."""
+        is_fruitless = moved < 0.3 * (length - self.loss)
+        if not is_fruitless:
+            self.loss = max(0, min(self.loss, math.floor(length - moved + 0.25)))
+        elif self._was_fruitless or length - self.loss > 2:
+            self.loss, is_fruitless = max(self.loss, math.floor(length - moved + 0.25)), False
+        self._was_fruitless = is_fruitless

@@ -1,0 +1,62 @@
+"""This tells from readings, which may jitter, whether the character has stopped and where.
+
+Points are in ticks of travel, so that one scale serves every stage.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import deque
+from statistics import fmean
+from typing import NamedTuple
+
+from bot.geometry import Point
+
+_CREEP = 0.01  # of full speed, below which a character that coasts has stopped
+_WINDOWS = 16, 32, 48, 64, 96
+_ERROR = 0.25  # ticks of travel, to which jitter is averaged down if the longest window allows
+
+
+class Rest(NamedTuple):
+    point: Point
+    jitter: float
+    """This is the standard deviation of one reading on one axis."""
+    error: float
+    """This is the standard error of the point on one axis."""
+
+
+class RestFinder:
+    def __init__(self) -> None:
+        self._seen: deque[Point] = deque(maxlen=_WINDOWS[-1])
+
+    def clear(self) -> None:
+        self._seen.clear()
+
+    def add(self, point: Point) -> None:
+        self._seen.append(point)
+
+    def find(self, quiet: int) -> Rest | None:
+        """Give the rest if the readings have stood still for so many ticks, or only jitter about one point."""
+        seen, quiet = list(self._seen), min(quiet, _WINDOWS[-1] - 1)
+        if len(seen) > quiet and all(math.dist(one, seen[-1]) <= _CREEP * quiet for one in seen[-quiet - 1 :]):
+            return Rest(seen[-1], 0, 0)
+        for count in _WINDOWS:
+            if 2 * quiet <= count <= len(seen) and (rest := _only_jitter(seen[-count:])):
+                return rest
+        return None
+
+
+def _only_jitter(seen: list[Point]) -> Rest | None:
+    """Both halves of the readings must have the same centre and the same spread."""
+    count, (centre, jitter) = len(seen), _spread(seen)
+    error = jitter / math.sqrt(count)
+    if error > _ERROR and count < _WINDOWS[-1]:
+        return None
+    (early, early_jitter), (late, late_jitter) = _spread(seen[: count // 2]), _spread(seen[count // 2 :])
+    is_steady = min(early_jitter, late_jitter) > 0.5 * max(early_jitter, late_jitter)
+    return Rest(centre, jitter, error) if is_steady and math.dist(early, late) <= 3.5 * error else None
+
+
+def _spread(seen: list[Point]) -> tuple[Point, float]:
+    centre = fmean([x for x, _ in seen]), fmean([y for _, y in seen])
+    return centre, math.sqrt(sum(math.dist(one, centre) ** 2 for one in seen) / (2 * len(seen) - 2))

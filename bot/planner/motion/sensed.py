@@ -1,0 +1,142 @@
+"""A sensed walk goes by a sensor's position, and is decided tick by tick.
+
+This is the loop that all of them share: read, ask the route, choose a push, and check for headway. Its subclasses
+choose the push. They count times in ticks and distances in ticks of travel, which makes every stage alike.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+from bot.geometry import Point, show_point
+from bot.planner.motion.compass import Compass
+from bot.planner.motion.headway import Headway
+from bot.planner.motion.model import Push
+from bot.planner.motion.reckoned import ReckonedWalk, WalkOrder
+from bot.planner.motion.rest import RestFinder
+from bot.planner.records import Action, Purpose, Request, StepFailure, StepRun
+from bot.planner.task import Task
+from bot.planner.timebase import INSTANT
+
+DOUBT = 2  # ticks of lag beyond the stated: one for a wrong --latency, and one for a dropped frame
+LAST_DOUBT = 4  # before the walk is called over, which cannot be taken back
+_STUCK_MS = 2000
+
+
+class Arrived(Exception):
+    """The walk is over."""
+
+
+class SensedWalk(ReckonedWalk):
+    def __init__(self, task: Task, run: StepRun, order: WalkOrder) -> None:
+        super().__init__(task, run, order)
+        motion, self._tick = self._motion, task.timebase.tick
+        self._actor, self._habits = task.actor, task.world.habits
+        self._steps = self._tick * order.speed / motion.unit[0], self._tick * order.speed / motion.unit[1] * motion.up
+        self._level = self._actor.position
+        self._rests = RestFinder()
+        self._headway = Headway(self._ticks(_STUCK_MS))
+        self._compass = Compass(motion, self._habits) if task.world.stage.learns_camera else None
+
+    def _choose(self, reading: Point) -> Push | None:
+        """Give this tick's push, or raise `Arrived`."""
+        raise NotImplementedError
+
+    def _start_afresh(self) -> None:
+        """Something else has had the pad, or the position was unknown."""
+        raise NotImplementedError
+
+    def _believed(self, reading: Point) -> Point:
+        """Give the position from which the route is asked."""
+        raise NotImplementedError
+
+    def _legs(self) -> Iterator[Request]:
+        task, actor, clock, habits = self._task, self._actor, self._task.clock, self._habits
+        order, opens, is_led = self._order, True, False
+        while True:
+            if (yield from task.await_values(order.needs, self._run, order.hold)):
+                self._start_afresh()
+                self._headway.forget()
+            if not self._update_goal():
+                return
+            if not (reading := task.readings.position):  # a hook's steps have warped to where there is none to read
+                yield from super()._legs()
+                return
+            reading = self._levelled(reading)
+            point = self._scaled(reading)
+            self._rests.add(point)
+            if self._compass:
+                self._compass.see(point, clock.now - actor.unseen_for - (habits.delay or 0) * self._tick)
+            self._aim = aim = self._route.aim(self._believed(reading), self._goal)
+            try:
+                push = self._choose(reading)
+            except Arrived:
+                return
+            self._check_time()
+            self._check_headway(reading, is_led=is_led or bool(self._goal.body))
+            began, length = clock.now, task.timebase.until_tick(clock.now)
+            direction = push.direction if push else None
+            action = Action(self._run, length, Purpose.WALK, order.hold, direction, order.speed, aim, opens)
+            action.follows_game, action.push, opens = True, push, False
+            yield action
+            self._walked += action.spent
+            if shown := actor.push:
+                self._rests.clear()
+                self._headway.pushed(action.spent / self._tick)
+                if self._compass:
+                    self._compass.pushed(shown, began)
+            is_other_way = (shown.direction if shown else None) is not direction
+            if is_led := action.disturbed and (is_other_way or clock.now - began > action.spent + INSTANT):
+                self._start_afresh()
+
+    def _levelled(self, reading: Point) -> Point:
+        """Leave out the axis that does not matter, since a jump in a side view never lets it rest."""
+        free, (x, y) = self._order.free_axis, self._level
+        return x if free == 0 else reading[0], y if free == 1 else reading[1]
+
+    def _ticks(self, ms: float) -> float:
+        return self._task.timebase.from_ms(ms) / self._tick
+
+    @property
+    def _now(self) -> float:
+        return self._task.clock.now / self._tick
+
+    @property
+    def _unseen(self) -> float:
+        return self._actor.unseen_for / self._tick
+
+    @property
+    def _idle(self) -> float:
+        """The last reading shows this long a time since the last push ended."""
+        return self._now - self._unseen - self._actor.pushed_until / self._tick
+
+    def _scaled(self, point: Point) -> Point:
+        return point[0] / self._steps[0], point[1] / self._steps[1]
+
+    def _unscaled(self, point: Point) -> Point:
+        return point[0] * self._steps[0], point[1] * self._steps[1]
+
+    def _is_inside(self, point: Point, margin: float = 0) -> bool:
+        """Tell whether a point is inside the goal's `within`, with so many ticks of travel to spare."""
+        goal, step = self._goal, max(map(abs, self._steps))
+        distance = math.dist(self._levelled(point), self._levelled(goal.point))
+        return bool(goal.within) and distance + margin * step <= goal.within + 1e-9
+
+    def _check_headway(self, reading: Point, *, is_led: bool) -> None:
+        points = map(self._scaled, (reading, self._levelled(self._aim.point), self._actor.travelled))
+        self._headway.see(*points, jitter=self._habits.jitter or 0, is_led=is_led)
+        if self._order.timeout or not self._headway.is_stuck(self._unseen):
+            return
+        if self._headway.is_backward:
+            remedy = "Check `origin`, `camera`, and `scale` under `memory`."
+            raise self._failure(f"the character moves against the presses, {self._whereabouts(reading)}. {remedy}")
+        remedy = "Lead it round what blocks it, check x and y under `memory`, or give a `timeout` to push for longer."
+        raise self._failure(f"the character is stuck {self._whereabouts(reading)}. {remedy}")
+
+    def _whereabouts(self, reading: Point) -> str:
+        return f"at {show_point(reading)} on the way to {show_point(self._goal.point)}"
+
+    def _failure(self, message: str) -> StepFailure:
+        self._habits.loss, self._habits.delay = 0, None  # a wall looks like a long wind-up
+        return StepFailure(self._run.step.where, message)
