@@ -48,7 +48,8 @@ def measure(walker: Walker, ask: Ask) -> Findings:
         walker.walk(WAYS[5:])
         both = both or diagonal(Direction.LEFT, Direction.DOWN)
     findings = Findings()
-    findings.set_speeds((x, y), both, tolerance=0.05)
+    findings.set_unit((x, y))
+    findings.set_diagonal((x, y), both, tolerance=0.05)
     return findings
 
 

@@ -17,18 +17,17 @@ class CalibrationError(WaypadError):
     """The walks were made, but no stage can be told from them."""
 
 
+class Disagreement(CalibrationError):
+    """The walks leave a doubt, which more of them may settle."""
+
+
 @dataclass
 class Findings:
     settings: dict[str, tuple[str, str]] = field(default_factory=dict)
     """Each key of the stage maps to its value as YAML and a comment."""
     notes: list[str] = field(default_factory=list)
 
-    def set_speeds(self, straight: Speeds, diagonal: Speeds | None, *, tolerance: float) -> None:
-        """Set the stage's `unit` and `diagonal` from the measured speeds.
-
-        A slowdown within `tolerance` of 1 or √2 is taken for that, since nearly every game has one of the two.
-        `diagonal` is None if it could not be measured.
-        """
+    def set_unit(self, straight: Speeds) -> None:
         x, y = straight[0] or straight[1], straight[1] or straight[0]
         assert x and y
         self.settings["unit"] = (
@@ -39,6 +38,12 @@ class Findings:
             still, other = "yx" if straight[0] else "xy"
             self.notes.append(f"Warning: {still} could not be measured either way, so its unit is a copy of {other}'s.")
             self.settings["unit"] = self.settings["unit"][0], f"{still} was not measured, and is a copy of {other}"
+
+    def set_diagonal(self, straight: Speeds, diagonal: Speeds | None, *, tolerance: float) -> None:
+        """A slowdown within `tolerance` of 1 or √2 is taken for that, since nearly every game has one of the two.
+
+        `diagonal` is None if it could not be measured.
+        """
         if diagonal is None:
             self.notes.append(
                 "Warning: the diagonal was stopped both ways, so `diagonal` was not measured. Calibrate on open "
@@ -59,10 +64,10 @@ class Findings:
         meaning = "not slowed" if value == "1" else "each axis is that much slower on a diagonal"
         self.settings["diagonal"] = value, f"measured {slowdown:.3f}: {meaning}"
 
-    def set_origin(self, *, up_raises_y: bool) -> None:
-        self.settings["origin"] = ("bottom-left", "up raises y") if up_raises_y else ("top-left", "up lowers y")
+    def set_origin(self, *, is_mirrored: bool) -> None:
+        self.settings["origin"] = ("top-left", "y grows downward") if is_mirrored else ("bottom-left", "y grows upward")
 
-    def set_latency(self, ms: float, rate: Fraction | None) -> None:
+    def set_time(self, key: str, ms: float, rate: Fraction | None, meaning: str) -> None:
         ms = max(0.0, ms)
         value = f"{round(ms * rate / 1000)}f" if rate else f"{round(ms)}ms"
-        self.settings["latency"] = value, f"measured {ms:.0f} ms, with this pad and sensor"
+        self.settings[key] = value, f"measured {ms:.0f} ms, {meaning}"

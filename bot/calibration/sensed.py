@@ -1,190 +1,167 @@
-"""Calibration by sensor walks the character, keeps every reading, and fits a line to each walk.
+"""Calibration by sensor walks each way and back, and works out the stage from the lines that the readings make.
 
-Distance over time pressed would be wrong by up to a frame in fifteen, and by far more at a wall. The slope of the
-readings while the character moves has neither fault, and the time at which that line leaves the starting point gives
-the latency. Slopes and times are medians, so that a shove or a stall counts for little.
+A walk's line leaves its starting point after the latency and the wind-up. The walk goes as far as it was pressed, less
+the wind-up and plus the coasting. The shape of its end shows the coasting, and so all three are known.
 """
 
 from __future__ import annotations
 
-import itertools
-import math
-from collections.abc import Mapping
-from statistics import fmean, median, median_low
-from typing import NamedTuple
+from statistics import fmean, median
 
-from bot.calibration.findings import CalibrationError, Findings
-from bot.calibration.walks import REST_MS, WAYS, Walker
-from bot.devices import AnySensor, Sensor
-from bot.errors import SensorError
-from bot.gamepad import NEUTRAL
-from bot.geometry import Point, show_point
-from bot.planner.records import PlannedHold
-from bot.player.clock import Clock
-from bot.player.pointers import Follower
-from bot.player.run import Watcher
-from bot.player.sensor_reader import patience_of, read_values
-from bot.plugins import call
-from bot.sequence import limits
-from bot.sequence.memory import Variable
+from bot.calibration import probes
+from bot.calibration.bearings import Bearings, bearings_of
+from bot.calibration.findings import CalibrationError, Disagreement, Findings
+from bot.calibration.fitting import Fit, fit, typical
+from bot.calibration.recording import Recorder, Trace
+from bot.calibration.walks import WAYS, Press, Walker
+from bot.devices import AnySensor
+from bot.geometry import show_point
 
-_ENDS = 0.05  # of a walk's travel: left out at each end, where it speeds up or meets a wall
-_AGREEING = 0.025  # of the median slope
-_FEWEST_STEPS = 4
-_EVERY_MS = 2
-_DRIFT = 0.02  # of all the travel: the most that may come before the first press
-_ASIDE = 0.25  # of a walk's travel: the most that it may stray sideways
+_ENDS = 0.05
+_AGREEING = 0.05
+_LEAST_FRAMES = 2  # of wind-up or coasting, below which a dropped frame could explain it
+_LONGER = 3
+_BUSY = "The game may be running unevenly. Close other programs, find open ground, and calibrate again."
 
 
-class _Seen(NamedTuple):
-    ms: float
-    point: Point
+def measure(walker: Walker, sensors: list[AnySensor], *, may_lengthen: bool) -> Findings:
+    """Walks that tell nothing sure are made once more, and longer unless their length was given."""
+    recorder = Recorder(walker, sensors)
+    try:
+        return _Walks(recorder).findings(is_last_try=False)
+    except Disagreement:
+        walker.walk_ms *= _LONGER if may_lengthen else 1
+        recorder.status(f"That was not clear. Walking again, for {walker.walk_ms:.0f} ms each.")
+        return _Walks(recorder).findings(is_last_try=True)
+    finally:
+        recorder.let_go()
 
 
-class _Fit(NamedTuple):
-    """A fit describes the movement along one axis in one walk."""
-
-    travel: float
-    slopes: list[float]
-    """The slopes are in cells a millisecond. There are none if the character moved in too few steps to tell."""
-    latency_ms: float
-
-
-class _Recorder(Watcher):
-    """The recorder stands between the player and the sensor, and notes each position and when each walk began."""
-
-    def __init__(
-        self, sensors: list[AnySensor], memory: Mapping[str, Variable], clock: Clock, watcher: Watcher
-    ) -> None:
-        self.seen: list[_Seen] = []
-        self.presses: list[float] = []
-        self._sensors, self._clock, self._watcher = sensors, clock, watcher
-        self._followers, self._memory = list(map(Follower, sensors)), memory
-        self.patience_ms = max(map(patience_of, sensors))
-        self._state = NEUTRAL
-
-    def open(self) -> None:
-        """It has no `watch`, since it follows pointers itself and must see whole readings."""
-        for sensor, follower in zip(self._sensors, self._followers, strict=True):
-            follower.watch(self._memory)
-            call(sensor, Sensor.open)
-
-    def close(self) -> None:
-        for sensor in self._sensors:
-            call(sensor, Sensor.close)
-
-    def read(self) -> Mapping[str, float | None]:
-        began = self._clock.now_ms()
-        values = {name: value for follower in self._followers for name, value in read_values(follower).items()}
-        if "x" not in values or "y" not in values:
-            raise SensorError("the sensor gives no x and y. Put them under `memory` in a file, and name it in --stage.")
-        if (x := values["x"]) is not None and (y := values["y"]) is not None and max(abs(x), abs(y)) <= limits.NUMBER:
-            self.seen.append(_Seen((began + self._clock.now_ms()) / 2, (x, y)))
-        return values
-
-    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
-        if hold.state not in (self._state, NEUTRAL):
-            self.presses.append(wall_ms)
-        self._state = hold.state
-
-    def status(self, text: str) -> None:
-        self._watcher.status(text)
-
-
-def measure(walker: Walker, sensors: list[AnySensor]) -> Findings:
-    recorder = _Recorder(sensors, walker.stage.memory, walker.options.clock, walker.options.watcher)
-    walker.walk(WAYS, sensors=[recorder], read_every_ms=_EVERY_MS, watcher=recorder)
-    seen, presses = list(recorder.seen), recorder.presses
-    if not seen:
-        raise CalibrationError(
-            "x and y were never known. Check their addresses and types, and that the game is in play."
-        )
-    lag = _rough_lag(seen, presses)
-    walks = []
-    for press in presses:
-        part = [one for one in seen if -REST_MS / 2 <= one.ms - press - lag <= walker.walk_ms + REST_MS / 2]
-        walks.append((_fit(part, 0, press), _fit(part, 1, press)))
-    _check_axes(walks)
-
-    findings = Findings()
-    x, y = (_usable(walks[2 * axis][axis], walks[2 * axis + 1][axis]) for axis in (0, 1))
-    if not (x or y):
-        raise CalibrationError(
-            "the position changed too few times to tell a speed. Find more room, or give a longer --walk."
-        )
-    for axis, fits in enumerate((x, y)):
-        there, back = (walks[2 * axis + index][axis] for index in (0, 1))
-        if fits and abs(there.travel) < 0.8 * abs(back.travel):
-            findings.notes.append(f"Something stopped the walk {WAYS[2 * axis]}, so the character has not come back.")
-        if len(fits) == 2 and there.travel * back.travel > 0:
-            raise CalibrationError(f"{'xy'[axis]} went the same way in both directions. Check its address and type.")
-    if x and not _grows(walks[0][0], walks[1][0]):
-        raise CalibrationError("x falls as the character walks right. Give x a negative `scale` under `memory`.")
-    across, along = (_usable(walks[4][axis], walks[5][axis]) for axis in (0, 1))
-    findings.set_speeds((_speed(x), _speed(y)), (_speed(across), _speed(along)), tolerance=0.03)
-    if y:
-        findings.set_origin(up_raises_y=_grows(walks[2][1], walks[3][1]))
-    findings.set_latency(median(fit.latency_ms for fit in x + y), walker.stage.rate)
-    return findings
-
-
-def _rough_lag(seen: list[_Seen], presses: list[float]) -> float:
-    """Give the time from a press to the first movement of all. It tells which readings belong to which walk."""
-    start = seen[0].point
-    reach = max(math.dist(one.point, start) for one in seen)
-    if not reach:
-        raise CalibrationError(
-            f"nothing moved: the position stayed at {show_point(start)}. Check that the game is in play and listens to "
-            "this --pad, that the character is free to walk, and the addresses of x and y."
-        )
-    if any(math.dist(one.point, start) > _DRIFT * reach for one in seen if one.ms <= presses[0]):
-        raise CalibrationError("the position changes with nothing pressed. Let the character come to rest first.")
-    moved = next(one.ms for one in seen if math.dist(one.point, start) > _ENDS * reach)
-    return moved - max(press for press in presses if press < moved)
-
-
-def _fit(seen: list[_Seen], axis: int, press: float) -> _Fit:
-    start, end = (seen[0].point[axis], seen[-1].point[axis]) if seen else (0, 0)
-    if start == end:
-        return _Fit(0, [], 0)
-    # A game moves in steps. The middle of each lies on the line, however often the sensor is read.
-    middles = [
-        ((before.ms + after.ms) / 2 - press, ((before.point[axis] + after.point[axis]) / 2 - start) / (end - start))
-        for before, after in itertools.pairwise(seen)
-        if before.point[axis] != after.point[axis]
-    ]
-    steps = [(ms, share * abs(end - start)) for ms, share in middles if _ENDS < share < 1 - _ENDS]
-    pairs = zip(steps, steps[len(steps) // 2 :], strict=False)
-    slopes = [(far - near) / (late - early) for (early, near), (late, far) in pairs if late > early]
-    if len(steps) < _FEWEST_STEPS or not slopes or (slope := median(slopes)) <= 0:
-        return _Fit(end - start, [], 0)
-    return _Fit(end - start, slopes, median(ms - gone / slope for ms, gone in steps[: len(steps) // 2]))
-
-
-def _check_axes(walks: list[tuple[_Fit, _Fit]]) -> None:
-    for axis in (0, 1):
-        both = walks[2 * axis : 2 * axis + 2]
-        along = max(abs(walk[axis].travel) for walk in both)
-        aside = min(abs(walk[1 - axis].travel) for walk in both)  # a shove spoils only one of the two
-        if aside > _ASIDE * along and all(walk[1 - axis].slopes for walk in both):
+class _Walks:
+    def __init__(self, recorder: Recorder) -> None:
+        self._walker = walker = recorder.walker
+        self._recorder, self._findings = recorder, Findings()
+        traces = recorder.record([Press(way, walker.walk_ms) for way in WAYS])
+        if not any(trace.distance for trace in traces[:4]):
             raise CalibrationError(
-                f"walking {WAYS[2 * axis]} and {WAYS[2 * axis + 1]} changes {'yx'[axis]}. Check that x and y are not "
-                "swapped under `memory`, and that the camera looks along an axis."
+                f"nothing moved: the position stayed at {show_point(traces[0].start)}. Check that the game is in play "
+                "and listens to this --pad, that the character is free to walk, and the addresses of x and y."
+            )
+        self._bearings = bearings_of(traces)
+        self._refuse_a_likely_slip(self._bearings)
+        self._traces = [trace.mapped(self._bearings.on_pad) for trace in traces]
+        self._fit(_ENDS)
+        if coast_ms := self._coast_ms():
+            self._fit(min(0.3, 3 * coast_ms / walker.walk_ms))
+
+    def _refuse_a_likely_slip(self, bearings: Bearings) -> None:
+        """A stage that is both mirrored and turned by quarters is far more often a slip in `memory`."""
+        if not bearings.is_mirrored or self._walker.stage.origin == "top-left":
+            return
+        otherwise = "If the camera does look that way, write `origin: top-left` in the --stage file."
+        if bearings.right == -1:
+            message = "x falls as the character walks right. Give x a negative `scale` under `memory`."
+            raise CalibrationError(f"{message} {otherwise}")
+        if bearings.right == 1j:
+            message = "walking right and left changes y. Check that x and y are not swapped under `memory`."
+            raise CalibrationError(f"{message} {otherwise}")
+
+    def _fit(self, ends: float) -> None:
+        traces = self._traces
+        self._straight = [_usable(traces[2 * axis : 2 * axis + 2], axis, ends) for axis in (0, 1)]
+        self._diagonal = [_usable(traces[4:], axis, ends) for axis in (0, 1)]
+        self._fits = [one for fits in self._straight for one in fits]
+        if not self._fits:
+            raise Disagreement(
+                "the position changed too few times to tell a speed. Find more room, or give a longer --walk."
             )
 
+    def findings(self, *, is_last_try: bool) -> Findings:
+        walker, findings, stage = self._walker, self._findings, self._walker.stage
+        x, y = (_speed(fits, f"walking {WAYS[2 * axis]} and back") for axis, fits in enumerate(self._straight))
+        across, along = (_speed(fits, None) for fits in self._diagonal)
+        if x and y and across and along and not 1 / (1 + 2 * _AGREEING) < x / across / (y / along) < 1 + 2 * _AGREEING:
+            raise Disagreement(f"the walks disagree: the diagonal does not fit the straight ones. {_BUSY}")
+        speeds, camera = self._bearings.on_stage((x, y))
+        tiles = None if across and along else probes.tile_steps(self._recorder, WAYS[self._roomiest()])
+        is_rough = self._traces[0].jitter or self._coast_ms() > walker.walk_ms / 8
+        if is_rough and not (tiles or is_last_try):
+            raise Disagreement("the walks were too short.")
+        findings.set_unit(speeds)
+        findings.set_diagonal((x, y), (across, along), tolerance=0.03)
+        if y:
+            findings.set_origin(is_mirrored=self._bearings.is_mirrored)
+        latency_ms, windup_ms, coast_ms = self._tile_times(tiles) if tiles else self._times()
+        findings.set_time("latency", latency_ms, stage.rate, "with this pad and sensor")
+        if windup_ms or stage.windup:
+            findings.set_time("windup", windup_ms, stage.rate, "in which a press moves nothing")
+        if coast_ms or stage.coast:
+            findings.set_time("coast", coast_ms, stage.rate, "of walking, for which the character slides on")
+        if (camera or stage.camera) and not isinstance(stage.camera, str):
+            findings.settings["camera"] = f"{camera:g}", "degrees anticlockwise"
+        self._set_tiles(tiles)
+        if stage.walk == "analog" and ((tilt := probes.dead_zone(self._recorder)) or stage.deadzone):
+            findings.settings["deadzone"] = f"{tilt:g}", "the least tilt that was seen to move the character"
+        for axis in (0, 1):
+            there, back = (abs(trace.travel[axis]) for trace in self._traces[2 * axis : 2 * axis + 2])
+            if self._straight[axis] and there < 0.8 * back:
+                message = f"Something stopped the walk {WAYS[2 * axis]}, so the character has not come back."
+                findings.notes.append(message)
+        return findings
 
-def _usable(there: _Fit, back: _Fit) -> list[_Fit]:
-    farthest = max(abs(there.travel), abs(back.travel))
-    return [fit for fit in (there, back) if fit.slopes and abs(fit.travel) > farthest / 2]
+    def _roomiest(self) -> int:
+        """The walk back leaves room in the direction of the walk there."""
+        return 0 if self._straight[0] else 2
+
+    def _coast_ms(self) -> float:
+        """A reading that jitters, or that moves in large steps, cannot show a short slide."""
+        one = self._fits[0]
+        doubt_ms = (self._traces[0].jitter + 2 * abs(one.travel) / one.changes) / typical(one.slopes)
+        coast_ms = median(one.coast_ms for one in self._fits)
+        return coast_ms if coast_ms > max(doubt_ms, (_LEAST_FRAMES - 0.5) * self._walker.frame_ms) else 0
+
+    def _times(self) -> tuple[float, float, float]:
+        """Give the latency, the wind-up and the coasting. A wall or a shove changes only some walks' lengths."""
+        onset_ms, coast_ms = median(one.onset_ms for one in self._fits), self._coast_ms()
+        farthest = [max(abs(one.travel) / typical(one.slopes) for one in fits) for fits in self._straight if fits]
+        gain_ms = min((ms - self._walker.walk_ms for ms in farthest), key=abs)
+        windup_ms, frame_ms = coast_ms - gain_ms, self._walker.frame_ms
+        least_ms = max(_LEAST_FRAMES * frame_ms, _AGREEING / 2 * self._walker.walk_ms) - frame_ms / 2
+        if not least_ms < windup_ms < onset_ms + frame_ms:  # no wind-up is longer than that, so walls cut every walk
+            windup_ms = coast_ms
+        return onset_ms - windup_ms, windup_ms, coast_ms
+
+    def _tile_times(self, tiles: probes.TileSteps) -> tuple[float, float, float]:
+        one = self._fits[0]
+        step_ms = tiles.size / typical(one.slopes)
+        latency_ms = median(one.onset_ms for one in self._fits) - tiles.windup_ms
+        if one.changes < 2 * abs(one.travel) / tiles.size:  # each step shows at once, as it begins or as it ends
+            latency_ms += step_ms / 2 if latency_ms < step_ms / 2 - self._walker.frame_ms else -step_ms / 2
+        return latency_ms, tiles.windup_ms, 0
+
+    def _set_tiles(self, tiles: probes.TileSteps | None) -> None:
+        findings = self._findings
+        if tiles and tiles.are_whole and round(tiles.size) == 1:
+            findings.settings["tiles"] = "true", "short and long taps all went one cell"
+        elif tiles:
+            findings.notes.append(
+                f"Warning: the game moves in tiles {tiles.size:.4g} cells wide. Give x and y a `scale` and an `offset` "
+                "that put each tile on a whole point, and calibrate again."
+            )
+        elif self._walker.stage.tiles:
+            findings.settings["tiles"] = "false", "the character can stop between cells"
 
 
-def _grows(there: _Fit, back: _Fit) -> bool:
-    return there.travel > back.travel
+def _usable(there_and_back: list[Trace], axis: int, ends: float) -> list[Fit]:
+    fits = [fit(trace, axis, ends) for trace in there_and_back]
+    farthest = max(abs(one.travel) for one in fits)
+    return [one for one in fits if one.slopes and abs(one.travel) > farthest / 2]
 
 
-def _speed(fits: list[_Fit]) -> float | None:
-    """Average the slopes near the median, since the spacing of the readings puts each one off by a little."""
-    if not (slopes := [slope for fit in fits for slope in fit.slopes]):
-        return None
-    middle = median_low(slopes)
-    return fmean(slope for slope in slopes if abs(slope / middle - 1) <= _AGREEING)
+def _speed(fits: list[Fit], compared_as: str | None) -> float | None:
+    """A diagonal is not compared, since it may slide along a wall."""
+    speeds = [typical(one.slopes) for one in fits]
+    if compared_as and speeds and max(speeds) > (1 + _AGREEING) * min(speeds):
+        apart = f"{speeds[0] * 1000:.4g} and {speeds[1] * 1000:.4g} cells a second"
+        raise Disagreement(f"the walks disagree: {compared_as} gave {apart}. {_BUSY}")
+    return fmean(speeds) if speeds else None

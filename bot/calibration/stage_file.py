@@ -12,7 +12,9 @@ from bot.sequence.faults import SequenceError, Source
 from bot.sequence.lone_stage import read_stage_file
 from bot.sequence.source import read_source, source_of
 
-_MEASURABLE = dict.fromkeys(("unit", "diagonal", "origin", "latency"), ("1", ""))
+_MEASURABLE = dict.fromkeys(
+    ("unit", "diagonal", "origin", "latency", "windup", "coast", "camera", "tiles", "deadzone"), ("1", "")
+)
 
 
 class StageFile:

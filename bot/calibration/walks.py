@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bot.devices import AnyPad, Pad
 from bot.errors import WaypadError
@@ -25,6 +25,12 @@ WAYS = Direction.RIGHT, Direction.LEFT, Direction.UP, Direction.DOWN, Direction.
 
 Wherever the walls are, the first four leave room to the right and above, for the diagonal.
 """
+
+
+class Press(NamedTuple):
+    way: Direction
+    ms: float
+    tilt: float = 1
 
 
 class _KeptOpen:
@@ -69,8 +75,8 @@ class Walker:
     def __init__(self, pad: AnyPad, stage: Stage, walk_ms: float, options: Options) -> None:
         self.stage = stage
         self.options = options
-        frame_ms = 1000 / float(stage.rate or 1000)
-        self.walk_ms = max(1, round(walk_ms / frame_ms)) * frame_ms
+        self.frame_ms = 1000 / float(stage.rate or 60)
+        self.walk_ms = max(1, round(walk_ms / self.frame_ms)) * self.frame_ms if stage.rate else round(walk_ms)
         self.notes: list[str] = []
         """The notes come from the walks' reports and from the pad. They are complete once the walker is closed."""
         self._pad = _KeptOpen(pad)
@@ -78,10 +84,13 @@ class Walker:
     def close(self) -> None:
         self.notes += self._pad.let_go(self.stage.rate)
 
-    def walk(self, ways: Iterable[Direction], **changes: Any) -> None:
-        """Walk each way, with a rest before and after. `changes` are to the player's options."""
-        rest = f"wait: {REST_MS}ms"
-        steps = [rest, *(step for way in ways for step in (self._step(way), rest)), rest]
+    def walk(self, ways: Iterable[Direction]) -> None:
+        self.press([Press(way, self.walk_ms) for way in ways], REST_MS)
+
+    def press(self, presses: Iterable[Press], rest_ms: float, **changes: Any) -> None:
+        """Play each press, with a rest after it. `changes` are to the player's options."""
+        margin, rest = f"wait: {REST_MS}ms", f"wait: {rest_ms}ms"
+        steps = [margin, *(step for press in presses for step in (self._step(press), rest)), margin]
         stage = f"{{rate: {self.stage.rate}}}" if self.stage.rate else "{}"
         text = f"stage: {stage}\nsteps:\n" + "".join(f"- {step}\n" for step in steps)
         sequence, faults = read_sequence(Source(Path("calibration"), text))
@@ -104,7 +113,8 @@ class Walker:
         ]
         self.notes += report.notes
 
-    def _step(self, way: Direction) -> str:
+    def _step(self, press: Press) -> str:
+        way, ms, tilt = press
         if self.stage.walk == "dpad":
-            return f"{{hold: [{', '.join(way.buttons)}], for: {self.walk_ms:.6f}ms}}"
-        return f"{{stick: {{left: [{way.x}, {way.y}]}}, for: {self.walk_ms:.6f}ms}}"
+            return f"{{hold: [{', '.join(way.buttons)}], for: {ms:.6f}ms}}"
+        return f"{{stick: {{left: [{way.x * tilt}, {way.y * tilt}]}}, for: {ms:.6f}ms}}"

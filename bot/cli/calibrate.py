@@ -69,7 +69,7 @@ def calibrate(
         if pad == "sim":
             say("The pad is `sim`, which no game sees. Choose another with --pad.")
         say(f"Walking right, left, up, down and along a diagonal, for {walker.walk_ms:.0f} ms each.")
-        findings = sensed.measure(walker, devices) if devices else asked.measure(walker, _ask)
+        findings = sensed.measure(walker, devices, may_lengthen=not walk) if devices else asked.measure(walker, _ask)
     finally:
         walker.close()
         for note in walker.notes:

@@ -10,7 +10,7 @@ import pytest
 import bot
 from bot.player.performance import Options
 from tests.helpers import NEUTRAL, FakeClock, RecordingPad, waypad, write
-from tests.simulated_game import STEP, Game
+from tests.simulated_game import STEP, Game, RealisticGame, TileGame
 
 BASE = """
     # My own notes.
@@ -80,6 +80,91 @@ def test_dropped_frames_and_shoves_count_for_little(calibrate, out, seed):
     assert stage.latency.frames == pytest.approx(2, abs=1)
 
 
+def frames_of(duration):
+    return duration.frames if duration else 0
+
+
+@pytest.mark.parametrize(("windup", "inertia"), [(0, 1), (2, 1), (4, 1), (8, 1), (0, 4), (0, 10), (4, 6)])
+@pytest.mark.parametrize("lag", [0, 3])
+def test_it_tells_wind_up_and_coasting_from_latency(calibrate, out, windup, inertia, lag):
+    settings = {"windup": windup, "inertia": inertia, "lag": lag}
+    stage = stage_of(calibrate(RealisticGame(**settings), "--rate", "ntsc"), out)
+    assert units(stage) == pytest.approx([100, 100], rel=0.03)
+    found = [frames_of(time) for time in (stage.latency, stage.windup, stage.coast)]
+    assert found == pytest.approx([lag, windup + inertia - 1, inertia - 1], abs=0 if inertia == 1 else 2)
+    game = RealisticGame(**settings)
+    game.play(bot.load(write(out.parent, f"stage: {out.name}\nsteps: [[9, 0], wait: 1s]")), sensed=False)
+    assert game.position == pytest.approx((9, 0), abs=2 * STEP)
+
+
+@pytest.mark.parametrize("shows", ["start", "end", "smoothly"])
+@pytest.mark.parametrize(("frames", "windup"), [(16, 0), (8, 0), (16, 4)])
+def test_it_recognises_tiles(calibrate, out, shows, frames, windup):
+    stage = stage_of(calibrate(TileGame(shows=shows, frames=frames, windup=windup), "--rate", "ntsc"), out)
+    assert (stage.tiles, stage.coast, frames_of(stage.windup)) == (True, None, windup)
+    assert units(stage) == pytest.approx([frames * 1001 / 60] * 2, rel=0.005)
+    assert stage.latency.frames == pytest.approx(2, abs=1)
+
+
+def test_tiles_that_are_not_one_cell_wide_ask_for_a_scale(calibrate, out):
+    outcome = calibrate(reading(TileGame(), lambda x, y, _: (16 * x, 16 * y)))
+    assert (stage_of(outcome, out).tiles, "tiles 16 cells wide" in outcome.err) == (False, True)
+
+
+def test_whole_numbers_are_no_tiles(calibrate, out):
+    stage = stage_of(calibrate(reading(Game(), lambda x, y: (x // 1, 0))), out)
+    assert (stage.tiles, stage.windup, stage.coast) == (False, None, None)
+
+
+@pytest.mark.parametrize("camera", [30, 90, 180, 225, 270])
+@pytest.mark.parametrize(("y_scale", "origin"), [(1, "bottom-left"), (-0.5, "top-left")])
+def test_it_finds_the_camera(calibrate, out, tmp_path, camera, y_scale, origin):
+    game = reading(RealisticGame(camera=camera), lambda x, y, _: (x, y * y_scale))
+    stage = stage_of(calibrate(game, "--stage", write(tmp_path, f"origin: {origin}", "base.yaml")), out)
+    assert (stage.camera, stage.origin, stage.diagonal) == (camera, origin, 2**0.5)
+    assert units(stage) == pytest.approx([100, 100 / abs(y_scale)], rel=0.005)
+
+
+def test_a_camera_that_turns_is_refused(calibrate, out):
+    outcome = calibrate(RealisticGame(camera=20, turning=0.2))
+    assert (outcome.status, out.exists(), "`camera: auto`" in outcome.err) == (1, False, True)
+
+
+@pytest.mark.parametrize("zone", [0, 0.1, 0.27, 0.5])
+def test_it_finds_the_dead_zone(calibrate, out, tmp_path, zone):
+    outcome = calibrate(RealisticGame(deadzone=zone), "--stage", write(tmp_path, "walk: analog", "base.yaml"))
+    assert zone <= stage_of(outcome, out).deadzone <= zone + 0.04 * bool(zone)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_readings_that_jitter(calibrate, out, seed):
+    stage = stage_of(calibrate(RealisticGame(jitter=3, seed=seed), "--rate", "ntsc"), out)
+    assert units(stage) == pytest.approx([100, 100], rel=0.03)
+    assert (stage.windup, stage.coast, stage.camera, stage.latency.frames) == (None, None, 0, pytest.approx(2, abs=1))
+
+
+def test_what_is_no_longer_so_is_taken_back(calibrate, out):
+    out.write_text("tiles: true\nwindup: 50ms\ncoast: 80ms\ncamera: 90")
+    stage = stage_of(calibrate(Game(), "--stage", out, "--force"), out)
+    assert (stage.tiles, stage.windup.ms, stage.coast.ms, stage.camera) == (False, 0, 0, 0)
+
+
+@pytest.mark.parametrize("slow", [{"left"}, {"left", "right"}])
+def test_walks_that_disagree_are_refused(calibrate, out, slow):
+    game = Game(lag=0)
+    game.each_frame = lambda game: setattr(
+        game, "speed", 0.86 if game.state.buttons <= slow and game.state.buttons else 1
+    )
+    outcome = calibrate(game)
+    assert (outcome.status, out.exists(), "the walks disagree" in outcome.err) == (1, False, True)
+
+
+def test_a_busy_moment_is_walked_again(calibrate, out):
+    game = Game(speed=0.86)
+    game.clock.at(1000, lambda: setattr(game, "speed", 1))
+    assert units(stage_of(calibrate(game), out)) == pytest.approx([100, 100], rel=0.005)
+
+
 def test_each_axis_has_its_own_unit_and_y_may_grow_downward(calibrate, out):
     stage = stage_of(calibrate(reading(Game(), lambda x, y: (x * 50, -y / 2))), out)
     assert units(stage) == pytest.approx([2, 200], rel=0.005)
@@ -116,7 +201,7 @@ def test_an_axis_that_does_not_move_is_pointed_out(calibrate, out):
         (lambda x, y: (3, 4), "nothing moved: the position stayed at (3, 4)"),
         (lambda x, y: (-x, y), "negative `scale`"),
         (lambda x, y: (y, x), "swapped"),
-        (lambda x, y: (x // 3, y // 3), "too few times"),
+        (lambda x, y: (x // 9, y // 9), "too few times"),
         (lambda x, y: (x,), "gives no x and y"),
         (lambda x, y: (math.nan, y), "never known"),
     ],
