@@ -3,7 +3,6 @@
 import pytest
 
 import bot
-
 from tests.steps.test_deciding import from_frame
 
 
