@@ -23,6 +23,8 @@ from bot.sequence.memory import Variable
 ORDERS = {"load": Sensor.load_state, "save": Sensor.save_state}
 _ORDER_MS = 10_000
 _MARGIN_MS = 1.0
+_FRAME_POLL_MS = 2.0
+_IN_DEMAND_MS = 50
 _LONGEST_PATIENCE_MS = 3_600_000
 
 
@@ -85,7 +87,11 @@ def _seen_names(sight: Sight | None) -> Iterable[str]:
 
 
 class SensorReader:
-    """It reads just in time for the moment that it is told to `expect`, and otherwise every `every_ms`."""
+    """It reads just in time for the moment that it is told to `expect`, and otherwise every `every_ms`.
+
+    A reading that has an age comes from frames, which arrive by themselves. While such readings are in demand it
+    watches for each new frame, so that the work on it is done before the tick that needs it.
+    """
 
     def __init__(self, sensor: AnySensor, clock: Clock, every_ms: float, news: Bell) -> None:
         self.sensor, self.patience_ms = sensor, patience_of(sensor)
@@ -199,6 +205,8 @@ class SensorReader:
 
     def _rest(self) -> None:
         ahead_ms, spare_ms = _MARGIN_MS + 1.5 * self._cost.usual_most(), self._every_ms
+        if self.last and self.last.age_ms and abs(self._clock.now_ms() - self._expected_at) < _IN_DEMAND_MS:
+            spare_ms = min(spare_ms, _FRAME_POLL_MS)
         while not self._is_over and spare_ms > 0 and not self._orders:
             expected, now = self._expected_at, self._clock.now_ms()
             if expected != self._served_for and expected - ahead_ms - now < _MARGIN_MS / 2:
