@@ -7,7 +7,16 @@ from pathlib import Path
 import click
 
 from bot.api import load, make_sensors
-from bot.cli.options import PATH, file_argument, force_option, load_plugins, near_option, plugin_option, sensor_option
+from bot.cli.options import (
+    PATH,
+    duration_ms,
+    file_argument,
+    force_option,
+    load_plugins,
+    near_option,
+    plugin_option,
+    sensor_option,
+)
 from bot.errors import UsageError
 from bot.geometry import Point
 from bot.sequence.faults import SequenceError
@@ -22,6 +31,7 @@ from bot.sequence.stage import Stage
 @click.option("--json", "as_json", is_flag=True, help="Print an object for each reading.")
 @near_option
 @click.option("--save", metavar="OUT.png", type=PATH, help="Keep the first frame, as the values see it.")
+@click.option("--over", metavar="TIME", help="With --save: keep only what stays still this long, as the empty room.")
 @force_option
 @plugin_option
 def look(
@@ -30,6 +40,7 @@ def look(
     as_json: bool,
     near: Point | None,
     save: Path | None,
+    over: str | None,
     force: bool,
     plugins: tuple[Path, ...],
 ) -> None:
@@ -39,10 +50,14 @@ def look(
 
     if not sensors:
         raise UsageError("`look` needs a sensor. Add one, such as --sensor screen, --sensor camera or --sensor pine.")
+    if over and not save:
+        raise UsageError("--over says how long --save looks. Add --save room.png.")
     load_plugins(plugins)
     stage, start = _stage_and_start(file)
     devices = make_sensors(sensors)
-    snapshot = Snapshot(save, devices, force=force) if save else None
+    snapshot = (
+        Snapshot(save, devices, duration_ms("--over", over, stage.rate) if over else 0, force=force) if save else None
+    )
     with readings(devices, stage, near or start, snapshot) as each:
         (show_json if as_json else show_values)(each)
 

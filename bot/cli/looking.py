@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.capture.screen import OutOfSight
 from bot.cli.messages import say
@@ -19,37 +20,52 @@ from bot.plugins import call
 from bot.sensors.seeing import SeeingSensor, Values
 from bot.sequence.stage import Stage
 
+if TYPE_CHECKING:
+    from bot.vision.images import Image
+
 _EVERY_MS = 1000 / 30
+_FRAMES = 25
+_LONGEST_MS = 600_000
 
 
 class Snapshot:
-    """Making a snapshot checks that its file can be written, before any sensor is opened."""
+    """A snapshot is one frame, or what stayed still in several. Making one checks that its file can be written."""
 
-    def __init__(self, path: Path, sensors: list[AnySensor], *, force: bool) -> None:
+    def __init__(self, path: Path, sensors: list[AnySensor], over_ms: float, *, force: bool) -> None:
         if not (seeing := [sensor for sensor in sensors if isinstance(sensor, SeeingSensor)]):
             raise UsageError("--save needs a sensor that sees. Use --sensor screen, camera or video:PATH.")
         if path.suffix.lower() != ".png":
             raise UsageError(f"--save writes a PNG, but the name is {quoted(path.name)}. End it in .png.")
+        if over_ms > _LONGEST_MS:
+            raise UsageError("--over: the most is 10min. Half a minute of walking about is usually enough.")
         self._path, self._sensor, self._force = path, seeing[0], force
+        self._wanted = {round(over_ms / _EVERY_MS * index / (_FRAMES - 1)) for index in range(_FRAMES)}
+        self._frames: list[Image] = []
         check_writable(path)
         refuse_existing(path, force=force)
 
-    def take(self) -> None:
-        from bot.vision.decoding import as_png
+    def offer(self, reading: int) -> bool:
+        """Keep the frame of this reading if it is wanted, and say whether that was the last."""
+        if reading in self._wanted and self._sensor.frame is not None:
+            self._frames.append(self._sensor.frame.copy())
+        return reading == max(self._wanted)
 
-        frame = self._sensor.frame
-        assert frame is not None
+    def write(self) -> None:
+        from bot.vision.decoding import as_png
+        from bot.vision.images import middle_of
+
+        picture = middle_of(self._frames)
         refuse_existing(self._path, force=self._force)
         with replacing(self._path) as file:
-            file.write(as_png(frame))
-        say(f"Wrote {self._path}, {frame.shape[1]}×{frame.shape[0]}.")
+            file.write(as_png(picture))
+        say(f"Wrote {self._path}, {picture.shape[1]}×{picture.shape[0]}.")
 
 
 @contextlib.contextmanager
 def readings(
     sensors: list[AnySensor], stage: Stage, near: Point | None, snapshot: Snapshot | None
 ) -> Iterator[Iterator[Values]]:
-    """The readings end with a recording. Those of a live game end only with a snapshot, which is of the first."""
+    """The readings end with a recording. Those of a live game end only with a snapshot."""
     with contextlib.ExitStack() as stack:
         streams = []
         for sensor in sensors:
@@ -86,18 +102,21 @@ def _each_reading(sensor: AnySensor, follower: Follower) -> Iterator[Values]:
 def _joined(streams: list[Iterator[Values]], snapshot: Snapshot | None, *, is_live: bool) -> Iterator[Values]:
     clock = WallClock()
     due_ms = clock.now_ms()
-    for parts in zip(*streams, strict=False):
+    for count, parts in enumerate(zip(*streams, strict=False)):
         joined: Values = {}
         for values in parts:
             if both := joined.keys() & values.keys():
                 raise SensorError(f"two sensors both give {quoted(min(map(str, both)))}. Rename it in one of them.")
             joined |= values
-        if snapshot:
-            snapshot.take()
+        is_taken = bool(snapshot and snapshot.offer(count))
+        if snapshot and is_taken:
+            snapshot.write()
+            snapshot = None
         yield joined
-        if is_live and snapshot:
+        if is_live and is_taken:
             return
-        snapshot = None
         if is_live:
             due_ms = max(due_ms + _EVERY_MS, now_ms := clock.now_ms())
             clock.sleep_ms(due_ms - now_ms)
+    if snapshot:  # the recording was shorter than --over
+        snapshot.write()

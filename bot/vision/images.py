@@ -73,6 +73,14 @@ def scaled(image: Image, size: tuple[int, int]) -> Image:
     return image if (image.shape[1], image.shape[0]) == size else cv2.resize(image, size)
 
 
+def middle_of(frames: list[Image]) -> Image:
+    """Give each pixel's median, which leaves out whatever was only passing."""
+    stack = np.stack([scaled(frame, frames[0].shape[1::-1]) for frame in frames])
+    stack.partition(len(frames) // 2, axis=0)
+    middle: Image = stack[len(frames) // 2]
+    return middle
+
+
 def split_opacity(picture: Image) -> tuple[Image, Image | None]:
     """Give a picture's colours, and a mask that is 1 where it is opaque. A wholly opaque one has no mask."""
     colours = np.ascontiguousarray(picture[..., :3])

@@ -95,6 +95,14 @@ def test_save_keeps_a_frame_and_replaces_none_unasked(folder):
     assert (folder / "枠.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("over", ["200ms", "1s"], ids=["part of the recording", "longer than the recording"])
+def test_over_leaves_out_whoever_walks_about(folder, over):
+    for step in range(12):
+        save(folder / f"walk/{step:02}.png", standing(scenery(), figure(), 100 + 30 * step, 300))
+    assert waypad("look", "stage.yaml", "--sensor", "video:walk", "--save", "room.png", "--over", over).status == 0
+    assert (cv2.imread("room.png") == scenery()).all()
+
+
 @pytest.mark.parametrize(
     ("options", "words"),
     [
@@ -103,6 +111,8 @@ def test_save_keeps_a_frame_and_replaces_none_unasked(folder):
         (["--sensor", "video:録画", "--save", "a.jpg"], "End it in .png"),
         (["--sensor", "video:録画", "--near", "here"], "--near: expected two numbers"),
         (["--sensor", "video:録画", "--sensor", "video:録画"], "two sensors both give"),
+        (["--sensor", "video:録画", "--over", "1s"], "Add --save"),
+        (["--sensor", "video:録画", "--save", "a.png", "--over", "1h"], "the most is 10min"),
         (["--sensor", "video:gone"], "no file or folder"),
     ],
 )
