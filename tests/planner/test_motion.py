@@ -37,6 +37,11 @@ def test_seeded_routes_arrive_at_rest_and_none_swings(tmp_path, kind):
     assert [seed for seed, outcome in outcomes.items() if not outcome.has_arrived or outcome.turns > 1] == []
 
 
+@pytest.mark.parametrize("seed", [485, 854])
+def test_a_short_walk_does_not_keep_starting_an_unstated_wind_up_afresh(tmp_path, seed):
+    assert trial_of("wind-up, not stated", tmp_path, seed).has_arrived
+
+
 def test_the_swing_count_counts_reversals_and_not_bends():
     assert turns_back([(None, way, False) for way in [(1, 1), (1, 0), (0, 0), (-1, 0), (1, 0), (0, 1)]]) == 2
 

@@ -49,6 +49,8 @@ class _Burst:
     signs: dict[int, float] = field(default_factory=dict)
     stopped: dict[int, float] = field(default_factory=dict)
     """Each of these axes was let go this far from its aim."""
+    stopped_at: Point = (0, 0)
+    """This was the reading when the last of them was let go."""
 
 
 class GuidedWalk(SensedWalk):
@@ -158,10 +160,12 @@ class GuidedWalk(SensedWalk):
         doubt = DOUBT + self._glide() if stops else self._stated_glide
         coming, most = self._on_pad(actor.on_its_way()), self._on_pad(actor.on_its_way(doubt * self._tick))
         x = y = 0.0
+        reading = self._last or (0, 0)
+        has_moved = math.dist(reading, burst.stopped_at) > 3 * self._jitter
         for index, axis in enumerate(self._motion.axes(to_go)):
             left, reckoned, farthest = (_dot(axis, vector) for vector in (to_go, coming, most))
             sign = math.copysign(1, left)
-            if abs(left) > burst.stopped.get(index, math.inf) + 3 + 3 * self._jitter:
+            if has_moved and abs(left) > burst.stopped.get(index, math.inf) + 3 + 3 * self._jitter:
                 del burst.stopped[index]
                 burst.signs.pop(index, None)
             if index in burst.stopped:
@@ -170,7 +174,7 @@ class GuidedWalk(SensedWalk):
             least = _NEAR * gain + self._jitter * (1 if index in burst.signs else 2) if stops else 0.5 + self._jitter
             is_turning = burst.signs.get(index, sign) != sign or (stops and farthest * sign < -1 and not burst.pressed)
             if abs(left) - max(0, beyond) <= least or (is_turning and abs(left) < abs(farthest) + 3):
-                burst.stopped[index] = abs(left)
+                burst.stopped[index], burst.stopped_at = abs(left), reading
             else:
                 burst.signs[index] = sign
                 x, y = x + axis[0] * sign, y + axis[1] * sign
