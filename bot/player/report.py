@@ -103,4 +103,4 @@ class Lateness:
         report.median_late_ms, report.p99_late_ms = self._quantile(0.5), self._quantile(0.99)
         report.worst_late_ms, report.stalls = self._worst, self._stalls
         if more := self._stall_count - len(self._stalls):
-            report.notes.append(f"There were {plural(more, 'shorter stall')} too.")
+            report.notes.append(f"That leaves out {plural(more, 'shorter stall')}.")
