@@ -160,8 +160,7 @@ def _main_monitor(monitors: list[dict[str, int]]) -> Box:
 
 
 def _new_grabber() -> Any:
-    mss = need("mss", "vision")
-    return mss.MSS() if hasattr(mss, "MSS") else mss.mss()
+    return need("mss", "vision").MSS()
 
 
 @contextlib.contextmanager

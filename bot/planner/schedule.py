@@ -70,7 +70,8 @@ class Schedule:
 
 
 def _refuse_what_needs_a_sensor(sequence: Sequence) -> None:
-    remedy = "Run with --sensor, such as --sensor pine for PCSX2."
+    example = "screen, or camera for a capture card" if sequence.stage.screen else "pine for PCSX2"
+    remedy = f"Run with --sensor, such as --sensor {example}."
     for name, place in sequence.sensed.items():
         if name not in sequence.assumed:
             near = nearest(name, sequence.vars)

@@ -207,8 +207,8 @@ def test_a_window_that_is_not_there_is_refused_but_release_needs_none(screen, wi
     outcome = waypad("run", write(tmp_path, "steps: [tap: up]"), "--pad", "keyboard:window=Doom")
     assert outcome.status
     assert "no window has 'Doom' in its title. Start the game first, or choose one of these: 'Letter'" in outcome.err
-    screen.leave_down("k")
-    screen.leave_down("Shift_R")
+    screen.set_key("k", is_down=True)
+    screen.set_key("Shift_R", is_down=True)
     assert screen.keys_down() == {"k", "Shift_R"}
     assert waypad("release", "--pad", "keyboard:window=Doom").status == 0
     assert screen.keys_down() == set()

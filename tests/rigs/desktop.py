@@ -30,7 +30,7 @@ def desktop(*, managed=False, size="640x480"):
         unavailable("this needs Linux with Xvfb and Openbox: sudo apt install xvfb openbox")
     with contextlib.ExitStack() as stack:
         command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset"]
-        server = stack.enter_context(_running(command, stdout=subprocess.PIPE))
+        server = stack.enter_context(running(command, stdout=subprocess.PIPE))
         number = int(server.stdout.readline())
         patch = stack.enter_context(pytest.MonkeyPatch.context())
         patch.setenv("DISPLAY", f":{number}")
@@ -39,13 +39,13 @@ def desktop(*, managed=False, size="640x480"):
         screen = Screen(server, stack)
         if managed:
             started = ["--startup", "echo"]
-            manager = stack.enter_context(_running(["openbox", "--sm-disable", *started], stdout=subprocess.PIPE))
+            manager = stack.enter_context(running(["openbox", "--sm-disable", *started], stdout=subprocess.PIPE))
             manager.stdout.readline()
         yield screen
 
 
 @contextlib.contextmanager
-def _running(command, **options):
+def running(command, **options):
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options) as process:
         try:
             yield process
@@ -73,11 +73,12 @@ class Screen:
         bits = self._display.query_keymap()
         return {_name(self._display, code) for code in range(256) if bits[code // 8] >> code % 8 & 1}
 
-    def leave_down(self, name):
-        """Press a key as a program that was killed would have."""
+    def set_key(self, name, *, is_down):
+        """Press or release a key as another program would."""
         from Xlib import XK, X
 
-        self._display.xtest_fake_input(X.KeyPress, self._display.keysym_to_keycode(XK.string_to_keysym(name)))
+        code = self._display.keysym_to_keycode(XK.string_to_keysym(name))
+        self._display.xtest_fake_input(X.KeyPress if is_down else X.KeyRelease, code)
         self._display.sync()
 
     def repeating_keys(self):
