@@ -26,6 +26,9 @@ class Finding(NamedTuple):
 class Pad:
     """A pad is where states go. Only `send` is required."""
 
+    caveat: str = ""
+    """`waypad run` prints this before it starts."""
+
     def send(self, state: PadState) -> object:
         """Show this state in place of the last. It is called at the deadline, so it must return quickly."""
         raise NotImplementedError

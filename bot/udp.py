@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bot.errors import UsageError, quoted
 
 LOOPBACK = "127.0.0.1"
+RETROARCH_COMMAND_PORT = 55355
 
 
 class Peer(NamedTuple):

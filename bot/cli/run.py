@@ -82,6 +82,8 @@ def run(
     device = make_pad(pad)
     schedule = Schedule(sequence, excerpt(sequence, start, until, max_time), sensed=bool(sensors))
     say_remarks(schedule.plan, cut=False)
+    if caveat := getattr(device, "caveat", ""):
+        say(caveat)
     if sequence.uses_random:
         say(f"random() follows --seed {sequence.seed}.")
     say(perform(schedule, device, options, show=True))

@@ -1,15 +1,19 @@
 """The packer turns states into RetroArch's network pad packets, in the order that harms them least. It does no I/O.
 
-A packet sets one button or one stick axis. RetroArch 1.14 takes one a frame and queues the rest, so a packet's place
-in that queue, its *slot*, is the number of frames by which it lands late. Some lateness cannot be avoided, but a hold
-keeps its length if its end is exactly as late as its start. So each end asks for the slot that its start had, and
+A packet sets one button or one stick axis. Up to 1.22.2, RetroArch takes one a frame and queues the rest, so a packet's
+place in that queue, its *slot*, is the number of frames by which it lands late. Some lateness cannot be avoided, but a
+hold keeps its length if its end is exactly as late as its start. So each end asks for the slot that its start had, and
 packets that do nothing fill the slots before it. Where all that is down ends in one slot, CLEAR does it in one packet.
+
+Later versions take up to 64 packets a frame, and ignore CLEAR. Unless RetroArch is known to be older, each control that
+CLEAR stands for therefore gets a release of its own as well. Those go last, where they delay none of the same change.
 """
 
 from __future__ import annotations
 
 import itertools
 import struct
+from enum import Enum, auto
 from typing import NamedTuple
 
 from bot.gamepad import OPPOSITES, Button, PadState
@@ -21,11 +25,30 @@ BUTTONS = [Button(name) for name in _NAMES.split()]
 """The buttons are in the order of libretro's ids."""
 
 CLEAR = bytes(18)
-"""A packet that is too short lets go of every button and centres the sticks."""
+"""Up to 1.22.2, a packet that is too short lets go of every button and centres the sticks."""
 IDLE = _PACKET.pack(0, 0, 0, 0, 0)
 """This packet names no device, so it only uses up a frame."""
 
+_LAST_TO_TAKE_ONE = (1, 22, 2)
 _LONGEST_WAIT = 4  # for an end. Without a limit, left-right-left would fall a frame further behind at every turn
+
+
+class Intake(Enum):
+    """This is how a RetroArch takes its packets."""
+
+    ONE = auto()
+    """It takes one a frame, and obeys CLEAR."""
+    ALL = auto()
+    """It takes all that wait, and ignores CLEAR."""
+    UNKNOWN = auto()
+    """It may do either, so what is sent has to be right for both."""
+
+
+def intake_of(version: tuple[int, ...]) -> Intake:
+    """Tell the intake from a version's numbers. A nightly build bears the number of the release before it."""
+    if not version or version == _LAST_TO_TAKE_ONE:
+        return Intake.UNKNOWN
+    return Intake.ONE if version < _LAST_TO_TAKE_ONE else Intake.ALL
 
 
 class Control(NamedTuple):
@@ -38,6 +61,7 @@ class Control(NamedTuple):
 
 
 _CONTROLS = {button: Control(_JOYPAD, 0, number) for number, button in enumerate(BUTTONS)}
+_EVERY_CONTROL = [*_CONTROLS.values(), *(Control(_ANALOG, stick, axis) for stick in (0, 1) for axis in (0, 1))]
 _DPAD = {_CONTROLS[button] for pair in OPPOSITES for button in pair}
 _OPPOSED = [{_CONTROLS[button] for button in pair} for pair in OPPOSITES]
 
@@ -66,8 +90,10 @@ def _may_overlap(a: Control, b: Control) -> bool:
 class Packer:
     """A packer starts from a pad at rest, and counts what it could not put right."""
 
-    def __init__(self) -> None:
+    def __init__(self, intake: Intake) -> None:
+        self.intake = intake
         self._values: dict[Control, int] = {}
+        self._used: set[Control] = set()
         self._late: dict[Control, int] = {}
         self.presses = 0
         self.moved = 0
@@ -77,6 +103,11 @@ class Packer:
     def pack(self, state: PadState, backlog: int) -> list[bytes]:
         """Give the packets that lead to `state`, when `backlog` earlier ones are still in RetroArch's queue."""
         values = _values(state)
+        self._used.update(values)
+        if self.intake is Intake.ALL:
+            before, self._values = self._values, values
+            changes = dict.fromkeys(before, 0) | values
+            return [control.packet(value) for control, value in changes.items() if value != before.get(control)]
         slots: dict[int, bytes] = {}
         ends = self._place_ends(values, backlog, slots)
         cleared = CLEAR in slots.values()
@@ -92,7 +123,19 @@ class Packer:
         self.most_late = max([self.most_late, *starts.values()])
         self._values = values
         self._late |= starts
-        return [slots.get(slot, IDLE) for slot in range(backlog, max(slots, default=-1) + 1)]
+        packets = [slots.get(slot, IDLE) for slot in range(backlog, max(slots, default=-1) + 1)]
+        return packets + self._spelt_out([control for control, slot in ends.items() if slots[slot] == CLEAR])
+
+    def release_used(self) -> list[bytes]:
+        """Give the packets that let go of all that was ever packed, in case a release was lost on the way."""
+        return [CLEAR, *self._spelt_out(sorted(self._used))]
+
+    def release_others(self) -> list[bytes]:
+        """Give the packets that must follow CLEAR to let go of whatever another program left down."""
+        return self._spelt_out(_EVERY_CONTROL)
+
+    def _spelt_out(self, cleared: list[Control]) -> list[bytes]:
+        return [] if self.intake is Intake.ONE else [control.packet(0) for control in cleared]
 
     def _place_ends(self, values: dict[Control, int], backlog: int, slots: dict[int, bytes]) -> dict[Control, int]:
         ending = [control for control, value in self._values.items() if values.get(control) != value]

@@ -18,9 +18,8 @@ from bot.errors import SensorError, UsageError, quoted
 from bot.sensors.patience import Patience
 from bot.sensors.retroarch_states import UncheckedStates, states_of
 from bot.sequence.memory import Variable
-from bot.udp import Peer
+from bot.udp import RETROARCH_COMMAND_PORT, Peer
 
-_PORT = 55355
 _MAP, _RAM = "READ_CORE_MEMORY", "READ_CORE_RAM"
 _REPLY = re.compile(r"(\w+) ([0-9a-f]+) (.*)\n?", re.IGNORECASE)
 _ANSWERS = {
@@ -38,7 +37,7 @@ _SET_UP = "In its Settings > Network, turn on Network Commands, and restart it."
 class RetroArchSensor:
     def __init__(self, argument: str = "") -> None:
         self._only_ram = argument == "ram" or argument.endswith(",ram")
-        self._peer = Peer.parse("" if argument == "ram" else argument.removesuffix(",ram"), _PORT)
+        self._peer = Peer.parse("" if argument == "ram" else argument.removesuffix(",ram"), RETROARCH_COMMAND_PORT)
         self._memory: Mapping[str, Variable] = {}
         self._sizes: dict[int, int] = {}
         self._link: socket.socket | None = None

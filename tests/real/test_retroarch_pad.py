@@ -54,6 +54,23 @@ def test_everything_comes_up_in_one_frame(rig):
     assert runs(frames) == [("left", 10), ("left+up", 10)]
 
 
+def test_of_an_unknown_version_the_first_press_is_on_time_and_all_comes_up_in_one_frame():
+    holds = [(down("right"), 10), (down("right", "cross"), 10), (NEUTRAL, 30), (down("left"), 10)]
+    with retroarch.stepped(commands=False) as rig:
+        for _ in range(2):  # what closing sends must not delay the next run either
+            before = len(rig.frames)
+            rig.pad.open()
+            assert len(rig.frames) - before > 20
+            assert runs(rig.play([*holds, (NEUTRAL, 1)])) == [(spell(state), frames) for state, frames in holds]
+            rig.pad.close()
+            assert rig.drain() == 0
+
+
+def test_a_known_old_version_gets_no_extra_releases(rig):
+    holds = [(down("right"), 10), (down("right", "cross"), 10), (NEUTRAL, 1), (down("left"), 10)]
+    assert runs(rig.play([*holds, (NEUTRAL, 1)])) == [(spell(state), frames) for state, frames in holds]
+
+
 def test_a_chord_keeps_every_length(rig):
     chord = down("l1", "l2", "r1", "r2", "start", "select", left=(1, 0))
     frames = rig.play([(chord, 10), (NEUTRAL, 1)])

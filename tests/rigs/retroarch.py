@@ -119,7 +119,8 @@ def _launch(core, game, *, name="core", settings=None, paced=True, variables=Non
         )
         retroarch = RetroArch(process, home)
         try:
-            wait_for(lambda: {PAD_PORT, COMMAND_PORT} <= retroarch.queued_bytes().keys())
+            ports = {PAD_PORT, int(own.get("network_cmd_port", COMMAND_PORT))}
+            wait_for(lambda: ports <= retroarch.queued_bytes().keys())
             yield retroarch
         finally:
             retroarch.kill()
@@ -195,12 +196,14 @@ class Stepped:
 
 
 @contextlib.contextmanager
-def stepped(frame_s=FRAME_S):
+def stepped(frame_s=FRAME_S, *, commands=True):
+    """Without `commands`, the pad cannot learn RetroArch's version."""
     core = _mirror_core()
     ours, its = socket.socketpair()
     ours.settimeout(30)
     variables = {"MIRROR_STEP": str(its.fileno())}
-    with ours, its, _launch(core, b"-", paced=False, variables=variables, descriptors=[its.fileno()]) as retroarch:
+    options = {"settings": {} if commands else {"network_cmd_port": "55356"}, "descriptors": [its.fileno()]}
+    with ours, its, _launch(core, b"-", paced=False, variables=variables, **options) as retroarch:
         rig = Stepped(retroarch, ours, frame_s)
         rig.step()
         with contextlib.closing(rig.pad):
