@@ -36,6 +36,9 @@ class Pad:
     def set_rate(self, rate: float | None) -> None:
         """This is called before `open`, with the stage's frames a second."""
 
+    def set_line(self, line: int) -> None:
+        """The states that follow come from the step on this line of the file, which `notes` may name."""
+
     def open(self) -> None:
         """Return once a game would see a press. The run's clock starts afterwards."""
 

@@ -4,6 +4,7 @@ import pytest
 
 from tests.rigs import IN_GUEST
 
+pytest.register_assert_rewrite("tests.rigs.bench")
 pytest_plugins = ["tests.rigs.browser_plugin", "tests.rigs.guest_plugin"]
 
 # The guest runs no property tests, and every import there costs seconds.

@@ -16,7 +16,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from bot.devices import QueueingPad
+from bot.devices import Pad, QueueingPad
 from bot.gamepad import PadState, shared
 from bot.planner.records import PlannedHold, Purpose, ReadingWanted
 from bot.player.playback import Ready
@@ -74,6 +74,7 @@ class Queuer:
         self._polls_ahead += polls
         self._surplus -= reused
         if polls > reused:
+            call(self._pad, Pad.set_line, hold.line)
             self._empty_at = max(self._empty_at, run.clock.now_ms()) + (polls - reused) * self._frame_ms
             self._block_in(lambda: call(self._pad, QueueingPad.queue, hold.state, polls - reused))
         self._follow(lambda _: self._reckons or len(self._ahead) < _HOLDS_AHEAD)

@@ -134,6 +134,8 @@ class Run:
 
     def send(self, state: PadState) -> None:
         self.state = None
+        if self.hold:
+            call(self.pad, Pad.set_line, self.hold.line)
         call(self.pad, Pad.send, state)
         self.state = state
 

@@ -7,6 +7,7 @@
 
 #include "bus.h"
 #include "chip.h"
+#include "padman.h"
 
 enum { DIGITAL = 0x41, PRESSURE = 0x79, CONFIG = 0xF3 };
 enum { POLL = 0x42, SWITCH_CONFIG = 0x43 };
@@ -37,17 +38,19 @@ static const struct {
 
 uint64_t console_polls_since_press;
 
-static bool on, is_pal, wants_pressure;
+static bool on, is_pal;
+static enum driver driver;
 static uint64_t origin, field, polls;
 static size_t step;
 static FILE *log_file;
 
-void console_switch_on(bool pal, bool sets_up)
+void console_switch_on(bool pal, enum driver kind)
 {
     bus_set_att(true);
     on = true;
     is_pal = pal;
-    wants_pressure = sets_up;
+    driver = kind;
+    padman_open(true);
     origin = chip_now();
     field = 1;
     step = 0;
@@ -120,8 +123,9 @@ static void note_poll(const uint8_t *reply)
     polls++;
 }
 
-void console_play_field(void)
+static void play_own_field(void)
 {
+    bool wants_pressure = driver == SETS_UP;
     bool setting_up = wants_pressure && step < SET_UP_STEPS;
     struct transaction transaction = {
         .khz = wants_pressure && !setting_up ? 500 : 250, .length = 3, .follow_id = true, .command = {0x01, POLL}};
@@ -129,13 +133,22 @@ void console_play_field(void)
         transaction.command[1] = set_up[step][0];
         memcpy(transaction.command + 3, set_up[step] + 1, sizeof *set_up - 1);
     }
-    field++;
     bus_transact(&transaction);
 
     uint8_t command = transaction.command[1], id = transaction.reply[1];
     bool answered = transaction.exchanged == 3 + 2 * (id & 0x0Fu) && transaction.reply[2] == 0x5A;
-    if (answered && (command == POLL || (command == SWITCH_CONFIG && id != CONFIG)))
+    if (answered && command == POLL)
         note_poll(transaction.reply);
     bool as_expected = setting_up ? step < 2 || id == CONFIG : id == PRESSURE;
     step = answered && as_expected ? step + setting_up : 0;
+}
+
+void console_play_field(void)
+{
+    struct transaction transaction;
+    field++;
+    if (driver != PADMAN)
+        play_own_field();
+    else if (padman_play_field(&transaction))
+        note_poll(transaction.reply);
 }

@@ -7,8 +7,13 @@
 /* Polls since the first that showed anything pressed or tilted, that one included. */
 extern uint64_t console_polls_since_press;
 
-/* Unless `sets_up` is false, the game puts the pad into pressure mode, and does so again if the pad leaves it. */
-void console_switch_on(bool pal, bool sets_up);
+enum driver {
+    PLAIN,   /* only polls */
+    SETS_UP, /* puts the pad into pressure mode in one pass, and does so again if the pad leaves it */
+    PADMAN,  /* see padman.h */
+};
+
+void console_switch_on(bool pal, enum driver driver);
 void console_switch_off(void);
 
 /* The game goes through its set-up again, as some do in mid-play. */

@@ -9,7 +9,9 @@
  *     after POLLS COMMAND    obey this later: that many polls after the first press began
  *     figures                what has been measured, as JSON
  *
- *     console ntsc|pal|off [plain]    a plain game never sets the pad up
+ *     console ntsc|pal|off [plain|padman]    the game's driver, as in console.h
+ *     mode ID                under padman, the game asks for the mode with this id, in hex
+ *     open, close            under padman, the game opens or closes this port
  *     log PATH               append a line of JSON at each poll
  *     config                 the game sets the pad up again
  *     load MS                no polls for this long
@@ -32,6 +34,7 @@
 #include "bus.h"
 #include "chip.h"
 #include "console.h"
+#include "padman.h"
 #include "port.h"
 #include "uart.h"
 
@@ -191,7 +194,12 @@ static bool obey(const char *command)
     } else if (after("console off", command)) {
         console_switch_off();
     } else if ((rest = after("console ntsc", command)) || (rest = after("console pal", command))) {
-        console_switch_on(after("console pal", command), !after("plain", rest));
+        enum driver driver = after("plain", rest) ? PLAIN : after("padman", rest) ? PADMAN : SETS_UP;
+        console_switch_on(after("console pal", command), driver);
+    } else if ((rest = after("mode", command))) {
+        padman_set_mode(strtoul(rest, NULL, 16));
+    } else if (after("open", command) || after("close", command)) {
+        padman_open(after("open", command));
     } else if ((rest = after("log", command))) {
         console_log_to(rest);
     } else if (after("config", command)) {

@@ -20,6 +20,7 @@ struct figures {
     uint8_t refused, phase, free, mode;
     uint32_t polls, served;
     uint16_t since_poll_ms, usual_us, gaps, longest_gap_ms, doubles, unseen;
+    uint32_t set_up_at;
 };
 
 static uint32_t heard_at;
@@ -91,6 +92,7 @@ static void send_figures(void)
         .longest_gap_ms = milliseconds(polls.longest_gap),
         .doubles = polls.doubles,
         .unseen = queue.unseen,
+        .set_up_at = polls.set_up_at,
     };
     send(FIGURES, &figures, sizeof figures);
 }

@@ -3,10 +3,17 @@
 #include <string.h>
 #include <util/atomic.h>
 
+#include "polls.h"
 #include "queue.h"
 
 #define HEADER_SIZE 3
 #define CONFIG_SIZE 6
+#define SHORTEST_POLL 5
+
+/* The usual driver reads a reply that has become shorter ten times in vain, and then once more to learn its id. */
+#define READS_IN_VAIN 11
+/* No change of mode takes this many doubtful reads in a row. After them, that is just how this game polls. */
+#define MOST_DOUBTED 16
 
 enum id { DIGITAL = 0x41, ANALOG = 0x73, PRESSURE = 0x79, CONFIG = 0xF3 };
 
@@ -28,7 +35,10 @@ enum command {
 uint8_t pad_pressures[12];
 
 static uint8_t mode = DIGITAL;
-static bool configuring, locked;
+static uint8_t mode_before; /* config mode was entered */
+static bool configuring, locked, queried;
+static uint8_t suspect; /* so many of the next polls will be thrown away, though they look like any other */
+static uint8_t doubted; /* in a row */
 static uint8_t motor_map[CONFIG_SIZE] = {0xFF, 0xFF, 0xFF, 0xFF, 0xFF, 0xFF};
 
 static uint8_t id(void)
@@ -106,6 +116,8 @@ static void configure(uint8_t command, const uint8_t *parameters, uint8_t count)
         if (parameters[0] <= 1)
             mode = parameters[0] ? ANALOG : DIGITAL;
         locked = (parameters[1] & 3) == 3;
+    } else if (command == ASK_MODEL) {
+        queried = true;
     } else if (command == MAP_MOTORS) {
         memcpy(motor_map, parameters, count);
     } else if (command == SET_MASK && count >= 3) {
@@ -117,17 +129,47 @@ static void configure(uint8_t command, const uint8_t *parameters, uint8_t count)
     }
 }
 
+static void switch_config(bool on)
+{
+    if (on && !configuring) {
+        mode_before = mode;
+        queried = false;
+        polls_note_set_up();
+    } else if (configuring && !on) {
+        /* A query ends with a read of five bytes, which only in digital mode looks like a whole poll. */
+        suspect = mode < mode_before ? READS_IN_VAIN : queried && mode == DIGITAL;
+    }
+    configuring = on;
+}
+
+/* Tells whether the game gets the buttons that a transaction carried. ../bus.md says which ones it does not. */
+static bool reaches_game(uint8_t command, uint8_t count)
+{
+    if (command == POLL && !configuring && !suspect && count == pad_reply_length()) {
+        doubted = 0;
+        return true;
+    }
+    if (suspect)
+        suspect--;
+    if (doubted == MOST_DOUBTED)
+        return true;
+    doubted++;
+    return false;
+}
+
 bool pad_finish(const uint8_t *heard, uint8_t count)
 {
     if (count <= HEADER_SIZE)
         return false;
     uint8_t command = heard[1];
-    bool carried_input = command == POLL || (command == SWITCH_CONFIG && !configuring);
+    bool is_read = command == POLL || (command == SWITCH_CONFIG && !configuring && heard[HEADER_SIZE] != 1);
+    if (is_read)
+        return count >= SHORTEST_POLL && reaches_game(command, count);
     if (command == SWITCH_CONFIG)
-        configuring = heard[HEADER_SIZE] == 1;
+        switch_config(heard[HEADER_SIZE] == 1);
     else if (configuring)
         configure(command, heard + HEADER_SIZE, count - HEADER_SIZE);
-    return carried_input && count >= HEADER_SIZE + sizeof queue_shown.buttons;
+    return false;
 }
 
 uint8_t pad_mode(void)
@@ -141,6 +183,7 @@ bool pad_press_analog(void)
         if (locked)
             return false;
         mode = mode == DIGITAL ? ANALOG : DIGITAL;
+        suspect = mode == DIGITAL ? READS_IN_VAIN : 0;
     }
     return true;
 }

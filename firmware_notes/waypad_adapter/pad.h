@@ -15,7 +15,7 @@ uint8_t pad_reply_length(void);
 /* The reply's byte number `index`, from 1 up. The bytes before that number have been heard. */
 uint8_t pad_reply(const uint8_t *heard, uint8_t index);
 
-/* Obeys a transaction that has ended after `count` bytes, and tells whether it was a poll. */
+/* Obeys a transaction that has ended after `count` bytes, and tells whether it was a poll that the game gets. */
 bool pad_finish(const uint8_t *heard, uint8_t count);
 
 /* How hard each button is pressed while it is down, in the order of the bus. HELLO makes them all FF. */

@@ -36,6 +36,11 @@ void polls_note(uint32_t now)
     }
 }
 
+void polls_note_set_up(void)
+{
+    polls_figures.set_up_at = polls_figures.count;
+}
+
 void polls_clear(void)
 {
     ATOMIC_BLOCK(ATOMIC_FORCEON) {

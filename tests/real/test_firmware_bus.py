@@ -62,6 +62,16 @@ def test_every_reply_and_ack_of_a_real_pad(chip):
         assert chip.transact(row["console_hex"], row["clock_khz"]) == (reply, int(row["acks"])), row
 
 
+def test_the_polls_that_a_real_console_throws_away_are_not_counted(chip):
+    with shared_file("samples/ds2-real-bus-capture.csv").open() as file:
+        commands = [row["console_hex"] for row in csv.DictReader(file)]
+    chip.ask(Kind.HELLO)
+    for command in commands:
+        chip.transact(command)
+    # Six reads are short, and two in digital mode end a query.
+    assert chip.ask(Kind.STATUS).polls == sum(command.startswith("0142") for command in commands) - 6 - 2
+
+
 def test_each_mode_has_its_length_and_no_ack_at_the_end(chip):
     chip.show(TILTED)
     too_long = POLL + "0000"

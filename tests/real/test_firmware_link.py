@@ -60,7 +60,7 @@ def test_a_greeting_clears_all_but_the_mode_even_with_an_old_number(chip):
     chip.ask(Kind.END, B)
     polls(chip, 2)
     chip.exchange(encode(Kind.HELLO, chip.sequence))
-    assert chip.ask(Kind.STATUS)._replace(silent_ms=0) == (0, Phase.DIRECT, 128, 0x73, *[0] * 8)
+    assert chip.ask(Kind.STATUS)._replace(silent_ms=0) == (0, Phase.DIRECT, 128, 0x73, *[0] * 9)
     assert chip.poll() == NEUTRAL
     assert not chip.ask(Kind.QUEUE, entries((A, 1))).refused
 
@@ -93,15 +93,34 @@ def test_with_an_empty_queue_start_is_refused_and_end_acts_at_once(chip):
     assert (chip.ask(Kind.END, A).phase, chip.poll()) == (Phase.DIRECT, A)
 
 
-def test_only_transactions_with_both_button_bytes_use_up_a_hold(chip):
-    play(chip, (A, 3), (B, 1))
-    for command in ("01", "01420000", "8142000000", "0145000000"):
+def test_only_what_reaches_the_game_uses_up_a_hold(chip):
+    play(chip, (A, 2), (B, 1))
+    for command in ("01", "01420000", "8142000000", "0145000000", "0143000000"):
         chip.transact(command)
-    assert chip.ask(Kind.STATUS).served == 0
-    chip.configure("45", "4600", "430001", "4C00")  # the way in is a poll
-    assert chip.ask(Kind.STATUS).served == 1
-    assert chip.configure("42") == A.hex().upper()
-    assert chip.poll() == B
+    assert chip.poll() == A
+    assert chip.configure("4600", "430001", "4C00", "44000100", "42") == A.hex().upper()
+    assert chip.transact("0142000000")[0] == "FF735AFFBF"
+    status = chip.ask(Kind.STATUS)
+    assert (status.served, status.set_up_at) == (1, 1)
+    assert polls(chip, 2) == [A, B]
+
+
+@pytest.mark.parametrize(
+    ("before", "poll"),
+    [
+        ([], "0143000000"),
+        (["0143000100"], "014200000000000000"),
+        (["0143000100", "0144000100", "0143000000"], "0142000000"),
+    ],
+    ids=["with 43", "in config mode", "short"],
+)
+def test_a_game_that_always_polls_oddly_is_still_served(chip, before, poll):
+    for command in before:
+        chip.transact(command)
+    play(chip, (A, 30))
+    for _ in range(16 + 5):
+        chip.transact(poll)
+    assert chip.ask(Kind.STATUS).served == 5
 
 
 def test_a_full_queue_refuses_a_request_whole(chip):
@@ -223,7 +242,7 @@ def test_a_flood_of_noise_does_no_harm(chip):
 @pytest.mark.parametrize(("console", "period_us"), [("ntsc", 16683), ("pal", 20000)])
 def test_the_rate_and_the_gaps_are_measured(chip, console, period_us):
     chip.tell(f"console {console} plain")
-    assert keep_in_touch(chip, 1000)[8:] == (0, 0, 0, 0)
+    assert keep_in_touch(chip, 1000)[8:] == (0, 0, 0, 0, 0)
     chip.tell("load 1000")
     assert 795 <= keep_in_touch(chip, 800).silent_ms <= 830
     status = keep_in_touch(chip, 500)

@@ -46,6 +46,16 @@ class Frame(NamedTuple):
     body: bytes = b""
 
 
+class Request(NamedTuple):
+    kind: Kind
+    body: bytes = b""
+    polls: int = 0
+    line: int = 0
+    """The state comes from the step on this line."""
+    entries: tuple[Request, ...] = ()
+    """A QUEUE request on the wire is made of these."""
+
+
 class Status(NamedTuple):
     refused: int
     phase: int
@@ -59,15 +69,18 @@ class Status(NamedTuple):
     longest_gap_ms: int
     doubles: int
     unseen: int
+    set_up_at: int | None = None
+    """The first firmware does not tell this."""
 
 
-_STATUS = struct.Struct("<4B2I6H")
+_STATUS, _LONGER_STATUS = struct.Struct("<4B2I6H"), struct.Struct("<4B2I6HI")
 
 
 def read_status(frame: Frame) -> Status | None:
     if frame.kind != Kind.STATUS_ANSWER or len(frame.body) < _STATUS.size:
         return None
-    return Status(*_STATUS.unpack_from(frame.body))
+    is_longer = len(frame.body) >= _LONGER_STATUS.size
+    return Status(*(_LONGER_STATUS if is_longer else _STATUS).unpack_from(frame.body))
 
 
 def encode(kind: int, sequence: int, body: bytes = b"") -> bytes:

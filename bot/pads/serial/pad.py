@@ -10,16 +10,24 @@ from bot.dualshock import state_to_bytes
 from bot.errors import PadError, PadOpenError, UsageError, quoted
 from bot.formatting import plural
 from bot.gamepad import CENTRE, NEUTRAL, Button, PadState
-from bot.pads.serial.frames import DIGITAL, MOST_POLLS, Kind, Phase
+from bot.pads.serial.frames import DIGITAL, MOST_POLLS, Kind, Phase, Request
 from bot.pads.serial.link import Link
 from bot.pads.serial.port import Port, likely_ports
-from bot.pads.serial.sender import Request, Sender
+from bot.pads.serial.sender import Sender
 
 _FIRST_POLL_MS = 20_000
 _LONGEST_LOAD_MS = 60_000
 _SETTLING_POLLS = 30  # a console that has just found a pad spends its next frames setting it up
 _MOST_BACKLOG = 4096
-_NOT_POLLING = "Switch the console on, start the game, and check the wires to ATT, CLK, CMD and ground."
+_MOST_PROBES = 15  # they take 16 to 19 s, and a game may be that slow to open its port
+_NOT_POLLING = (
+    "Switch the console on, start the game, try the other controller port, and check the wires to ATT, CLK, CMD and "
+    "ground."
+)
+_ONLY_PROBED = (
+    "the game is not reading the adapter's controller port: the console only looks in about once a second. "
+    "Switch the console off and move the adapter to the other port. Most games read only port 1."
+)
 
 
 class SerialPad:
@@ -37,7 +45,7 @@ class SerialPad:
         self._reset()
 
     def _reset(self) -> None:
-        self._queued = 0
+        self._queued = self._line = 0
         self._ended = True
         self._reported = False
         self._needs_analog = False
@@ -77,9 +85,12 @@ class SerialPad:
     def close(self) -> None:
         """Close once every state has arrived, since `send` only posts them. Raise if the link failed first."""
         self._shut()
-        if self._sender and self._sender.error and not self._reported:
+        if self._sender and not self._reported:
             self._reported = True
-            raise self._sender.error
+            if self._sender.error:
+                raise self._sender.error
+            if 1 < self._sender.ledger.probes < _MOST_PROBES:  # the run was over before `check` could be sure
+                raise PadError(_ONLY_PROBED)
 
     def _shut(self) -> None:
         port, self._port = self._port, None
@@ -98,6 +109,8 @@ class SerialPad:
         if sender.error:
             self._reported = True
             raise sender.error
+        if sender.ledger.probes >= _MOST_PROBES:
+            raise (PadError if self._line else PadOpenError)(_ONLY_PROBED)
         if sender.status.silent_ms > _LONGEST_LOAD_MS:
             raise PadError(f"the console has not been polling the adapter for a minute. {_NOT_POLLING}")
 
@@ -105,6 +118,9 @@ class SerialPad:
         while not done():
             self.check()
             time.sleep(0.005)
+
+    def set_line(self, line: int) -> None:
+        self._line = line
 
     def _bytes(self, state: PadState) -> bytes:
         if state.left != CENTRE or state.right != CENTRE or state.buttons & {Button.L3, Button.R3}:
@@ -117,7 +133,7 @@ class SerialPad:
         if state != NEUTRAL or (self._live.error and not self._reported):  # a failed adapter lets go by itself
             self.check()
         self._ended, self._queued = True, 0
-        self._live.post(Request(Kind.STATE, self._bytes(state)))
+        self._live.post(Request(Kind.STATE, self._bytes(state), line=self._line))
 
     # The adapter keeps time
 
@@ -130,12 +146,12 @@ class SerialPad:
         self._wait(lambda: sender.backlog < _MOST_BACKLOG)
         self._queued += polls
         for remaining in range(polls, 0, -MOST_POLLS):
-            sender.post(Request(Kind.QUEUE, self._bytes(state), min(remaining, MOST_POLLS)))
+            sender.post(Request(Kind.QUEUE, self._bytes(state), min(remaining, MOST_POLLS), self._line))
 
     def end_queue(self, rest: PadState = NEUTRAL) -> None:
         """Say that nothing more will be queued for now. After the last poll, the pad shows `rest`."""
         self._ended = True
-        self._live.post(Request(Kind.END, self._bytes(rest)))
+        self._live.post(Request(Kind.END, self._bytes(rest), line=self._line))
 
     def start_queue(self) -> None:
         self._live.start_early()
@@ -177,6 +193,7 @@ class SerialPad:
             notes.append(
                 f"Warning: {status.unseen} states came and went between two polls. Set `rate`, or hold longer."
             )
+        notes += self._sender.ledger.warnings()
         if self._lost_to_digital:
             notes.append(
                 "Warning: the console had the pad in digital mode, where the sticks, L3 and R3 do nothing. "

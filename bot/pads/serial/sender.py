@@ -10,10 +10,10 @@ from __future__ import annotations
 import itertools
 import threading
 from collections import deque
-from typing import NamedTuple
 
 from bot.errors import PadError
-from bot.pads.serial.frames import ENTRIES_PER_FRAME, Kind, Phase, Status
+from bot.pads.serial.frames import ENTRIES_PER_FRAME, Kind, Phase, Request, Status
+from bot.pads.serial.ledger import Ledger
 from bot.pads.serial.link import Link
 
 _STATUS_EVERY_S = 0.008
@@ -25,12 +25,6 @@ _FAULTS: dict[int, str] = {
     Phase.ABANDONED: "the adapter heard nothing for 200 ms, so it let go of everything. "
     "Keep the computer from sleeping, close busy programs, and check the USB cable.",
 }
-
-
-class Request(NamedTuple):
-    kind: Kind
-    body: bytes = b""
-    polls: int = 0
 
 
 class Sender:
@@ -49,6 +43,7 @@ class Sender:
         status = link.exchange(Kind.STATUS)
         assert status
         self.status: Status = status
+        self.ledger = Ledger(status)
         self._thread = threading.Thread(target=self._work, name="waypad link", daemon=True)
         self._thread.start()
 
@@ -122,7 +117,7 @@ class Sender:
             first = itertools.islice(outbox, min(free, ENTRIES_PER_FRAME))
             entries = list(itertools.takewhile(lambda request: request.kind is Kind.QUEUE, first))
             body = b"".join(outbox.popleft().body + entry.polls.to_bytes(2, "little") for entry in entries)
-            return Request(Kind.QUEUE, body, sum(entry.polls for entry in entries))
+            return Request(Kind.QUEUE, body, sum(entry.polls for entry in entries), entries=tuple(entries))
         is_enough = self._complete or self._starts_early or not free or self._waiting_polls >= _HEAD_START
         ready = self._waiting_polls and is_enough
         if not self._paused and (phase == Phase.PAUSED or (phase == Phase.DIRECT and ready)):
@@ -134,6 +129,7 @@ class Sender:
         status = self.link.exchange(kind, request.body, lambda: kind is Kind.STATUS and self._state_is_waiting())
         if status is None:
             return
+        self.ledger.note(request, status)
         self.status = status
         if status.phase in _FAULTS:
             raise PadError(_FAULTS[status.phase])
