@@ -17,7 +17,7 @@ class Finding(NamedTuple):
     """A finding is one line of `waypad doctor`."""
 
     spec: str
-    """This is what to give `--pad`."""
+    """This is what to give `--pad` or `--sensor`."""
     works: bool
     detail: str
     """This says what was found, and how to mend it if it does not work."""
@@ -135,11 +135,23 @@ class Sensor:
         """Save a state to this slot and no other, and return once it is captured. It is called as `load_state` is."""
         raise SensorError("this sensor cannot save a state. Use --sensor pine or --sensor retroarch.")
 
+    def is_paused(self) -> bool:
+        """Tell whether the emulator is paused, in which case the run waits.
+
+        It is called every few milliseconds from yet another thread, and so also during `read`. It may block.
+        """
+        return False
+
     def open(self) -> None:
         """This is called after the pad has opened."""
 
     def close(self) -> None:
         """This is called after the pad has closed."""
+
+    @staticmethod
+    def diagnose() -> Iterable[Finding]:
+        """Give `waypad doctor` its findings."""
+        return []
 
 
 class AnyPad(Protocol):

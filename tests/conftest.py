@@ -1,3 +1,4 @@
+import socket
 from collections import defaultdict
 
 import pytest
@@ -16,6 +17,17 @@ if not IN_GUEST:
         "waypad", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
     )
     settings.load_profile("waypad")
+
+
+@pytest.fixture
+def no_pcsx2(monkeypatch, tmp_path):
+    """The usual PINE server is one that is absent, so that `doctor` leaves a real PCSX2 alone."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setattr("bot.sensors.pine._SLOT", unused.getsockname()[1])
+        for name in ("XDG_RUNTIME_DIR", "TMPDIR"):
+            monkeypatch.setenv(name, str(tmp_path))
+        yield
 
 
 @pytest.fixture

@@ -5,26 +5,26 @@ import textwrap
 
 import click
 
-from bot.devices import Finding, Pad
+from bot.devices import Finding, Pad, Sensor
 from bot.errors import describe, printable_lines
 from bot.plugins import find, names, own_method
 
 
 @click.command("doctor")
 def doctor() -> None:
-    """Say which pads work on this machine, and how to mend the rest."""
+    """Say which pads and sensors work on this machine, and how to mend the rest."""
     print(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
-    for name in names("pad"):
-        for finding in _examine(name):
-            head = f"{'ok' if finding.works else 'no':4}--pad {finding.spec}"
+    for kind, name in [(each, name) for each in ("pad", "sensor") for name in names(each)]:
+        for finding in _examine(kind, name):
+            head = f"{'ok' if finding.works else 'no':4}--{kind} {finding.spec}"
             print(printable_lines(f"{head}\n{textwrap.indent(finding.detail, ' ' * 6)}"))
 
 
-def _examine(name: str) -> list[Finding]:
+def _examine(kind: str, name: str) -> list[Finding]:
     try:
-        pad = find("pad", name)
-        if not own_method(pad, Pad.diagnose):
+        device = find(kind, name)
+        if not own_method(device, Pad.diagnose if kind == "pad" else Sensor.diagnose):
             return [Finding(name, True, "is installed, and has no self-test")]
-        return [Finding(*finding) for finding in pad.diagnose()]
+        return [Finding(*finding) for finding in device.diagnose()]
     except Exception as error:  # one broken plug-in must not hide the others
         return [Finding(name, False, describe(error))]

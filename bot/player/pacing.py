@@ -18,7 +18,7 @@ from bot.planner.records import PlannedHold, Purpose, ReadingWanted
 from bot.player.clock import Recent, Waiter
 from bot.player.playback import Ready
 from bot.player.report import Lateness
-from bot.player.run import Run
+from bot.player.run import Run, Status
 
 _JITTER_MS = 2.0
 _SEEN_MS = 25.0  # a state that lasts this long is seen by a game that polls at 50 or 60 Hz
@@ -27,6 +27,7 @@ _GRACE_MS = 8.0  # it may be this late before a walk is let go
 _LONG_GRACE_MS = 250.0  # and this late before a press is, which the next hold may well continue
 _GLANCE_MS = 5.0
 _HAIR_MS = 0.01
+_TIME_TO_DRAW_MS = 20.0
 
 
 def spare_ms(ms: float, purpose: Purpose) -> float:
@@ -146,11 +147,12 @@ class Pacer:
 
         def awake(remaining_ms: float) -> bool:
             run.idle(remaining_ms)
-            return self._wants_pause(plan_ms)
+            return self._wants_pause(plan_ms) or run.game_pauses.is_owed
 
         state, due = run.state or hold.state, self._due(plan_ms)
-        while not self._waiter.until(due - early_ms, awake, precisely=precisely):
-            due += self._pause(state)
+        while not self._waiter.until(due - early_ms, awake, precisely=precisely) or run.game_pauses.is_owed:
+            due += self._await_game(plan_ms) if run.game_pauses.is_owed else 0
+            due += self._pause(state) if self._wants_pause(plan_ms) else 0
         if run.controls.paused and hold.may_cut_at(plan_ms):  # before a reading is taken, which would not keep
             self._waiter.until(due, lambda _: False, precisely=True)
             due += self._pause(state if plan_ms < hold.end_ms - _HAIR_MS else NEUTRAL, plan_ms)
@@ -175,6 +177,22 @@ class Pacer:
         paused_ms = run.pause(afterwards)
         run.went_on(hold, self._clock.now_ms(), at_ms)
         return paused_ms
+
+    def _await_game(self, limit_ms: float) -> float:
+        """Keep game time still while the emulator is paused, unless the person pauses too. Give how long that was."""
+        run, origin, hold = self._run, self._run.origin, self._hold
+        assert hold
+        while True:
+            is_paused = run.game_pauses.is_paused
+            run.origin += run.game_pauses.take_ms()
+            if not is_paused or self._wants_pause(limit_ms):
+                break
+            run.watcher.status(Status.GAME_PAUSED)
+            run.idle(_TIME_TO_DRAW_MS)
+            self._clock.sleep_ms(_GLANCE_MS / 2)
+        run.watcher.status(Status.PLAYING)
+        run.went_on(hold, self._clock.now_ms(), min(hold.end_ms, self._position_ms()))
+        return run.origin - origin
 
     # Changing the pad
 

@@ -133,6 +133,7 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
                 with run.controls.interruptible():
                     stack.enter_context(sensing.open(memory, run.check_stop, threaded=options.sensor_thread))
                 run.check_sensors = sensing.check
+                stack.enter_context(run.game_pauses.watching(options.sensors, threaded=options.sensor_thread))
             if log:
                 log.begin()
             stack.enter_context(undisturbed(realtime=options.realtime))
@@ -145,6 +146,7 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
 
 def _warnings(run: Run, schedule: Schedule, options: Options, sensing: Sensing) -> Iterator[str]:
     yield from sensing.notes.values()
+    yield from run.game_pauses.notes()
     if schedule.sensed and sensing.has_lacked_position and any(hold.direction for hold in schedule.holds):
         yield "Warning: the sensor gives no x and y, so the walks were blind."
     if run.report.timing == "pad" and options.max_late_ms is not None:

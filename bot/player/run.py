@@ -13,6 +13,7 @@ from bot.gamepad import NEUTRAL, PadState
 from bot.planner.records import Event, PlannedHold
 from bot.player.clock import Clock
 from bot.player.controls import Controls
+from bot.player.game_pauses import GamePauses
 from bot.player.log import RunLog
 from bot.player.played import Played
 from bot.player.report import Report
@@ -34,6 +35,7 @@ class Status(StrEnum):
     CANNOT_PAUSE = "This pad cannot pause, so it plays on."
     ENTER = "Press Enter to go on."
     NO_POLLS = "Waiting for the console to poll."
+    GAME_PAUSED = "Waiting while the game is paused."
 
 
 class Watcher:
@@ -64,6 +66,7 @@ class Run:
         self.state: PadState | None = None
         """The pad shows this. It is None before the first send, after one that failed, and during a queue."""
         self.played = Played()
+        self.game_pauses = GamePauses(clock)
         self.has_played_out = False
         """Whether it has played all that the planner gave."""
         self._told: PlannedHold | None = None
@@ -82,6 +85,7 @@ class Run:
 
     @game_ms.setter
     def game_ms(self, ms: float) -> None:
+        self.game_pauses.take_ms()  # whatever the game was paused for is behind this moment
         self.origin = self.clock.now_ms() - ms
 
     @contextlib.contextmanager

@@ -9,14 +9,17 @@ A load or a save is only queued, and nothing says when it is done or that it fai
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import socket
 import struct
 import sys
+import threading
 import time
 from collections.abc import Collection, Mapping
 
+from bot.devices import Finding
 from bot.errors import SensorError, UsageError, printable, quoted
 from bot.sensors.patience import Patience
 from bot.sequence.memory import Variable
@@ -25,7 +28,7 @@ from bot.udp import LOOPBACK
 _SLOT = 28011
 _READ = {1: 0x00, 2: 0x01, 4: 0x02, 8: 0x03}
 _ASK_STATE = b"\x0f"
-_SHUT_DOWN = struct.pack("<I", 2)
+_PAUSED, _SHUT_DOWN = struct.pack("<I", 1), struct.pack("<I", 2)
 _OK, _FAILED = 0x00, 0xFF
 _HEADER = struct.Struct("<IB")
 _FIRST_REPLY_S = 3.0
@@ -35,6 +38,7 @@ _STATE_SLOTS = range(1, 11)
 _SETTLE_S = 0.5  # PCSX2 2.8.2 took up to 0.23 s to load
 _WRITE_S = 2.0  # it took up to 0.8 s to write a state's file, and until then a load of that slot fails
 _GLANCE_S = 0.05
+_FLATPAK = ".flatpak/net.pcsx2.PCSX2/xdg-run"  # its own runtime folder, inside the user's
 
 
 def locate(argument: str, platform: str = sys.platform) -> str | int:
@@ -53,12 +57,28 @@ def locate(argument: str, platform: str = sys.platform) -> str | int:
 
 class PineSensor:
     def __init__(self, argument: str = "") -> None:
-        self._place = place = locate(argument)
-        self._name = f"{LOOPBACK}:{place}" if isinstance(place, int) else printable(place)
+        self._places = [place := locate(argument)]
+        if isinstance(place, str) and "/" not in argument:
+            folder, _, name = place.rpartition("/")
+            self._places.append(f"{folder}/{_FLATPAK}/{name}")
+        self._name = _name_of(place)
+        self._talking = threading.RLock()  # `is_paused` comes from another thread than the rest
+        self._failure: SensorError | None = None  # it met this, which the next reading is to report
         self._memory: Mapping[str, Variable] = {}
         self._link: socket.socket | None = None
         self._answered = self._uses_slots = False
         self._written_at: dict[int, float] = {}
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        with contextlib.closing(PineSensor()) as sensor:
+            try:
+                sensor.open()
+                state = sensor._ask_state()
+            except SensorError as error:
+                return [Finding("pine", False, str(error))]
+        game = {_PAUSED: "its game is paused", _SHUT_DOWN: "has no game loaded yet"}.get(state, "its game is running")
+        return [Finding("pine", True, f"PCSX2 answers at {sensor._name}, and {game}.")]
 
     def use_slots(self, slots: Collection[int]) -> None:
         for slot in sorted(slots):
@@ -72,22 +92,21 @@ class PineSensor:
 
     def open(self) -> None:
         self.close()
-        self._answered = False
-        family = socket.AF_INET
-        if sys.platform != "win32" and isinstance(self._place, str):
-            family = socket.AF_UNIX
-        self._link = link = socket.socket(family, socket.SOCK_STREAM)
-        link.settimeout(_FIRST_REPLY_S)
-        try:
-            link.connect((LOOPBACK, self._place) if isinstance(self._place, int) else self._place)
-        except OSError as error:
-            self.close()
-            if isinstance(error, TimeoutError | BlockingIOError):  # its queue of waiting clients is full
+        self._answered, self._failure = False, None
+        errors = []
+        for place in self._places:
+            self._name = _name_of(place)
+            try:
+                self._link = _connect(place)
+                return
+            except (TimeoutError, BlockingIOError) as error:  # its queue of waiting clients is full
                 raise self._silence() from error
-            raise SensorError(
-                f"cannot connect to PCSX2 at {self._name}: {error.strerror or error}. Start it with PINE enabled, "
-                "check the slot, and turn off the achievements' hardcore mode."
-            ) from error
+            except OSError as error:
+                errors.append(error)
+        raise SensorError(
+            f"cannot connect to PCSX2 at {_name_of(self._places[0])}: {errors[0].strerror or errors[0]}. Start it with "
+            "PINE enabled, check the slot, and turn off the achievements' hardcore mode."
+        ) from errors[0]
 
     def close(self) -> None:
         link, self._link = self._link, None
@@ -108,6 +127,14 @@ class PineSensor:
             values[name] = each.decode(raw[start : start + each.size])
             start += each.size
         return values
+
+    def is_paused(self) -> bool:
+        with self._talking:
+            try:
+                return self._ask_state() == _PAUSED
+            except SensorError as error:
+                self._failure = error
+                return False
 
     def load_state(self, slot: int) -> None:
         self._queue(_LOAD, "load", slot)
@@ -133,13 +160,20 @@ class PineSensor:
             self._check_game()
 
     def _check_game(self) -> None:
-        if self._exchange(_ASK_STATE, len(_SHUT_DOWN)) == _SHUT_DOWN:
+        if self._ask_state() == _SHUT_DOWN:
             raise SensorError("PCSX2 has no game loaded. Start the game, then run again.")
+
+    def _ask_state(self) -> bytes:
+        return self._exchange(_ASK_STATE, len(_SHUT_DOWN)) or b""
 
     def _exchange(self, commands: bytes, size: int) -> bytes | None:
         """The results, which must be `size` bytes, or None if PCSX2 says that the batch failed."""
-        if not (link := self._link):
-            raise SensorError("the PINE sensor is not open. Call open() first.")
+        with self._talking:
+            if not (link := self._link):
+                raise SensorError(str(self._failure or "the PINE sensor is not open. Call open() first."))
+            return self._exchange_on(link, commands, size)
+
+    def _exchange_on(self, link: socket.socket, commands: bytes, size: int) -> bytes | None:
         patience = Patience(_REPLY_S if self._answered else _FIRST_REPLY_S)
         try:
             link.sendall(struct.pack("<I", 4 + len(commands)) + commands)
@@ -163,6 +197,24 @@ class PineSensor:
         return SensorError(
             f"PCSX2 at {self._name} does not answer. It serves one PINE client at a time, so close any other."
         )
+
+
+def _name_of(place: str | int) -> str:
+    return f"{LOOPBACK}:{place}" if isinstance(place, int) else printable(place)
+
+
+def _connect(place: str | int) -> socket.socket:
+    family = socket.AF_INET
+    if sys.platform != "win32" and isinstance(place, str):
+        family = socket.AF_UNIX
+    link = socket.socket(family, socket.SOCK_STREAM)
+    link.settimeout(_FIRST_REPLY_S)
+    try:
+        link.connect((LOOPBACK, place) if isinstance(place, int) else place)
+    except OSError:
+        link.close()
+        raise
+    return link
 
 
 def _check_slot(slot: int, failure: type[UsageError | SensorError]) -> None:

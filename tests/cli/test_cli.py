@@ -38,11 +38,12 @@ def test_help_names_the_commands():
     assert all(command in outcome.out for command in ("check", "plan", "run", "doctor"))
 
 
-def test_doctor_lists_every_pad():
+def test_doctor_lists_every_pad(no_pcsx2):
     outcome = waypad("doctor")
     assert outcome.status == 0
     assert re.search(r"^ok +--pad sim$", outcome.out, re.MULTILINE)
     assert "--pad virtual" in outcome.out
+    assert re.search(r"^no +--sensor pine\n.*PINE enabled", outcome.out, re.MULTILINE)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +172,7 @@ def test_a_stall_fails_the_run_only_past_max_late(walks, options, status):
     assert ("--from climb" in outcome.err) == bool(status)
 
 
-def test_a_pad_may_derive_from_a_built_in_class_and_describe_itself(own_plugins):
+def test_a_pad_may_derive_from_a_built_in_class_and_describe_itself(own_plugins, no_pcsx2):
     @bot.pad("mine")
     class Mine(dict):
         def send(self, state):

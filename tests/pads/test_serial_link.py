@@ -129,7 +129,7 @@ def test_failures_that_cannot_be_staged_here_are_told_apart(error, message):
     assert message in explain_open_failure("COM3", error)
 
 
-def test_doctor_lists_likely_ports_without_opening_them(monkeypatch):
+def test_doctor_lists_likely_ports_without_opening_them(monkeypatch, no_pcsx2):
     from serial.tools.list_ports_common import ListPortInfo
 
     ports = [ListPortInfo(name, skip_link_detection=True) for name in ("COM1", "COM7")]

@@ -37,3 +37,10 @@ def test_the_rhythm_stage_hits_its_beats():
     beats = [2, 4, 6, 11, 13, 13.5, 14, 17, 19, 19.5, 20]
     song = 6 * 1001 / 60 + 1500
     assert hits == pytest.approx([song + beat * 60_000 / 140 for beat in beats], abs=1001 / 120)
+
+
+def test_binding_the_pad_moves_each_control_alone_and_once():
+    holds = plan_json(SEQUENCES / "bind-the-pad.yaml")["holds"]
+    tilts = [[(side, *tilt) for side, tilt in hold["sticks"].items() if any(tilt)] for hold in holds]
+    moved = [hold["buttons"] + tilt for hold, tilt in zip(holds, tilts, strict=True) if hold["buttons"] or tilt]
+    assert len(moved) == len({control for (control,) in moved}) == 16 + 8

@@ -1,6 +1,7 @@
 """The PINE sensor, against the server in rigs/pine.py."""
 
 import contextlib
+import re
 import socket
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from bot.errors import SensorError, UsageError
 from bot.sensors import pine
 from bot.sequence.memory import Variable
 from tests.helpers import read_log, waypad, write
-from tests.rigs.pine import PAUSED, SHUT_DOWN, PineServer, byte_by_byte
+from tests.rigs.pine import PAUSED, RUNNING, SHUT_DOWN, PineServer, byte_by_byte
 
 HP = {"hp": Variable(address=0x100000, type="f32")}
 unix_only = pytest.mark.skipif(sys.platform == "win32", reason="PINE uses TCP on Windows")
@@ -71,8 +72,16 @@ def test_a_reading_is_one_batch_however_its_reply_is_split(server, sensor, deliv
 
 
 def test_a_paused_game_is_still_read(server, sensor):
+    assert not sensor.is_paused()
     server.state = PAUSED
-    assert sensor.read() == {"hp": 1}
+    assert (sensor.read(), sensor.is_paused()) == ({"hp": 1}, True)
+
+
+def test_a_failure_that_the_question_of_a_pause_meets_is_reported_by_the_next_reading(server, sensor):
+    server.deliver = lambda client, reply: client.shutdown(socket.SHUT_RDWR)
+    assert not sensor.is_paused()
+    with pytest.raises(SensorError, match="lost the connection"):
+        sensor.read()
 
 
 def test_no_game(server, sensor):
@@ -130,6 +139,27 @@ def test_the_usual_socket_and_its_absence(folder, monkeypatch):
         pass
 
 
+@unix_only
+@pytest.mark.parametrize(("argument", "name"), [("", "pcsx2.sock"), ("7", "pcsx2.sock.7")])
+def test_flatpaks_socket_is_found_past_a_stale_one(folder, monkeypatch, argument, name):
+    monkeypatch.chdir(folder)
+    for variable in ("XDG_RUNTIME_DIR", "TMPDIR"):
+        monkeypatch.setenv(variable, ".")
+    inside = Path(".flatpak/net.pcsx2.PCSX2/xdg-run")
+    inside.mkdir(parents=True)
+    with PineServer(Path(name)):
+        pass
+    with PineServer(inside / name), opened(argument) as sensor:
+        assert sensor.read() == {"hp": 0}
+
+
+@pytest.mark.parametrize(("state", "words"), [(RUNNING, "is running"), (PAUSED, "is paused"), (SHUT_DOWN, "no game")])
+def test_doctor_asks_pcsx2(server, monkeypatch, state, words):
+    server.state, place = state, pine.locate(server.argument)
+    monkeypatch.setattr(pine, "locate", lambda argument: place)
+    assert re.search(f"^ok +--sensor pine\n.*{words}", waypad("doctor").out, re.MULTILINE)
+
+
 @pytest.mark.parametrize(
     ("argument", "platform", "place"),
     [
@@ -174,3 +204,21 @@ def test_a_run_waits_on_a_value(server, tmp_path):
     assert done.returncode == 0, done.stderr
     assert len(server.requests) > 20
     assert ["cross"] in [change["buttons"] for change in read_log(tmp_path / "log.jsonl")]
+
+
+def test_a_run_waits_while_pcsx2_is_paused(server, tmp_path):
+    log, logged_in_the_pause = tmp_path / "log.jsonl", []
+
+    def deliver(client, reply):
+        if len(server.requests) == 150:  # these take at least half a second, and the wait is far shorter
+            logged_in_the_pause.extend(change["buttons"] for change in read_log(log))
+            server.state = RUNNING
+        client.sendall(reply)
+
+    server.deliver, server.state = deliver, PAUSED
+    route = "stage: {memory: {hp: {address: 0x40, type: u8}}}\nsteps: [{wait: 100ms}, {tap: cross}]"
+    command = ["run", write(tmp_path, route), "--sensor", f"pine:{server.argument}", "--log", log]
+    done = subprocess.run([sys.executable, "-m", "bot", *command], input="", capture_output=True, text=True, timeout=90)
+    assert (done.returncode, "The game was paused 1 time" in done.stderr) == (0, True), done.stderr
+    assert ["cross"] not in logged_in_the_pause
+    assert ["cross"] in [change["buttons"] for change in read_log(log)]
