@@ -68,20 +68,18 @@ def export(
 @click.command("import")
 @click.argument("movie", type=PATH)
 @click.argument("out", metavar="OUT.yaml", type=PATH)
-@click.option(
-    "--rate", metavar="ntsc|pal", default="ntsc", show_default=True, help="The game's rate, which no movie stores."
-)
+@click.option("--rate", metavar="ntsc|pal", help="The game's rate. The default is ntsc, unless the movie says pal.")
 @force_option
-def import_(movie: Path, out: Path, rate: str, force: bool) -> None:
+def import_(movie: Path, out: Path, rate: str | None, force: bool) -> None:
     """Turn an emulator's input movie into a sequence.
 
-    MOVIE is a .p2m2 or a .bk2.
+    MOVIE is a .p2m2, a .bk2 or a .tasproj.
     """
     from bot.movies.convert import import_movie
 
-    if rate.lower() not in ("ntsc", "pal"):
+    if rate is not None and rate.lower() not in ("ntsc", "pal"):
         raise UsageError(f"--rate {rate} is not a choice. Write ntsc or pal.")
-    read, warnings = import_movie(movie, out, rate=rate.lower(), force=force)
+    read, warnings = import_movie(movie, out, rate=rate and rate.lower(), force=force)
     _report(movie, warnings, out, read.frames)
 
 

@@ -1,7 +1,8 @@
 """A BizHawk movie for the PS1 is a zip of text files, of which `Input Log.txt` has a line for each frame.
 
 Its LogKey names the columns, and their order differs between cores and versions. An axis is a number and a comma; a
-button is one character, which is `.` when it is up. Waypad writes the layout of Nymashock 2.9.1.
+button is one character, which is `.` when it is up. Waypad writes the layout of Nymashock 2.9.1. A TAStudio project
+is the same zip with more files in it.
 """
 
 from __future__ import annotations
@@ -68,6 +69,7 @@ def write(movie: Movie, file: BinaryIO) -> None:
         f"GameName {printable(movie.title)}",
         "Core Nymashock",
         "rerecordCount 0",
+        *(["PAL 1"] if movie.is_pal else []),
     ]
     texts = {
         "BizState 1.0": ["2"],
@@ -100,16 +102,17 @@ def read(data: bytes) -> Movie:
         raise MovieError("it is not a BizHawk movie, which is a zip. Check that its name has the right ending")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-                raise MovieError(f"it unpacks to more than the limit of {MOST_BYTES >> 20} MiB. Split it")
             pairs = (line.partition(" ") for line in itertools.islice(_lines(archive, _HEADER), 1000))
             header = {key: value.strip() for key, _, value in pairs}
             if header.get("Platform", "PSX") != "PSX":
                 raise MovieError(f"it is for {quoted(header['Platform'])}, and Waypad reads only PSX (PS1) movies")
-            started = any(
-                header.get(f"StartsFrom{key}", "").lower() in ("true", "1") for key in ("Savestate", "SaveRam")
+            flags = {key for key, value in header.items() if value.lower() in ("true", "1")}
+            movie = Movie(
+                header.get("GameName", ""),
+                from_savestate="StartsFromSavestate" in flags,
+                from_memory_card="StartsFromSaveRam" in flags,
+                is_pal="PAL" in flags,
             )
-            movie = Movie(header.get("GameName", ""), from_savestate=started)
             _read_log(_lines(archive, _LOG), movie)
             return movie
     except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError, OverflowError):
@@ -117,9 +120,13 @@ def read(data: bytes) -> Movie:
 
 
 def _lines(archive: zipfile.ZipFile, name: str) -> Iterator[str]:
-    member = next((member for member in archive.infolist() if member.filename.rpartition("/")[2] == name), None)
+    names = name, name.removesuffix(".txt")  # older versions of BizHawk wrote no endings
+    members = [each for each in archive.infolist() if re.split(r"[/\\]", each.filename)[-1] in names]
+    member = min(members, key=lambda each: len(each.filename), default=None)  # the outermost
     if not member:
         raise MovieError(f"it is a zip with no {quoted(name)}, so not a BizHawk movie. Export one from BizHawk")
+    if member.file_size > MOST_BYTES:
+        raise MovieError(f"its {quoted(name)} unpacks to more than the limit of {MOST_BYTES >> 20} MiB. Split it")
     if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others cannot be unpacked in bounds
         raise MovieError("it is packed in a way that BizHawk does not use. Save it again from BizHawk")
     with io.TextIOWrapper(archive.open(member), encoding="utf-8-sig", errors="replace") as text:

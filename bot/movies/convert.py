@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 from pathlib import Path
 from types import ModuleType
 
@@ -20,19 +21,23 @@ from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
 from bot.sequence.stage import RATES
 
+_WRITTEN: dict[str, ModuleType] = {".p2m2": p2m2, ".bk2": bk2}
+_READ = _WRITTEN | {".tasproj": bk2}
 
-def _format(path: Path) -> ModuleType:
+
+def _format(path: Path, formats: dict[str, ModuleType]) -> ModuleType:
     try:
-        return {".p2m2": p2m2, ".bk2": bk2}[path.suffix.lower()]
+        return formats[path.suffix.lower()]
     except KeyError:
-        raise UsageError(f"{path} names no movie format. End it in .p2m2 (PCSX2) or .bk2 (BizHawk).") from None
+        bizhawk = " or ".join(ending for ending, kind in formats.items() if kind is bk2)
+        raise UsageError(f"{path} names no movie format. End it in .p2m2 (PCSX2) or {bizhawk} (BizHawk).") from None
 
 
 def export_movie(
     sequence: Sequence, excerpt: Excerpt, out: Path, *, savestate: Path | None, force: bool
 ) -> tuple[Plan, Movie, list[str]]:
     """Gives the plan, what was written, and warnings."""
-    kind = _format(out)
+    kind = _format(out, _WRITTEN)
     if savestate and kind is not p2m2:
         raise UsageError("--savestate is for .p2m2 movies. A .bk2 starts from power-on, so leave it out.")
     if savestate and not savestate.is_file():
@@ -55,7 +60,7 @@ def _record(sequence: Sequence, excerpt: Excerpt) -> tuple[Plan, Movie]:
         message = "a movie counts frames, but the stage has no rate. Add `rate: ntsc` or `rate: pal` to the stage."
         raise SequenceError([Fault(sequence.stage.where or Place(sequence.source, 1, 1), message)])
     plan = Plan(sequence, excerpt, cut_ms=HOUR_MS if sequence.performed == math.inf else None, keep_going=True)
-    movie = Movie(sequence.name or sequence.source.path.stem)
+    movie = Movie(sequence.name or sequence.source.path.stem, is_pal=_is_near(sequence.stage.rate, "pal"))
     try:
         for hold in plan:
             movie.add(hold.state, hold.frames or 0)
@@ -75,34 +80,35 @@ def _record(sequence: Sequence, excerpt: Excerpt) -> tuple[Plan, Movie]:
     return plan, movie
 
 
+def _is_near(rate: Fraction, name: str) -> bool:
+    return abs(rate / RATES[name] - 1) <= 0.01
+
+
 def _export_warnings(sequence: Sequence) -> list[str]:
     warnings = []
-    rate = sequence.stage.rate or 0
-    if all(abs(rate / usual - 1) > 0.01 for usual in RATES.values()):
+    rate = sequence.stage.rate or Fraction(0)
+    if not any(_is_near(rate, name) for name in RATES):
         warnings.append(f"the emulator plays 60 or 50 frames a second, and the stage's rate is {float(rate):g}.")
     if sequence.sensed.keys() - sequence.assumed.keys():
         warnings.append("a movie reads no sensor: conditions take their `assume` time, and `watch` never reacts.")
     return warnings
 
 
-def import_movie(path: Path, out: Path, *, rate: str, force: bool) -> tuple[Movie, list[str]]:
-    """Gives what was read, and warnings."""
-    kind = _format(path)
+def import_movie(path: Path, out: Path, *, rate: str | None, force: bool) -> tuple[Movie, list[str]]:
+    """Give what was read, and warnings. Without a `rate`, the movie's own is taken."""
+    kind = _format(path, _READ)
     if out.suffix.lower() not in (".yaml", ".yml"):
         raise UsageError(f"{out} is no name for a sequence. End it in .yaml.")
     refuse_existing(out, force=force)
+    remedy = "Export it from TAStudio as a .bk2" if path.suffix.lower() == ".tasproj" else "Split it"
     with collector_paused():
         try:
-            movie: Movie = kind.read(read_bytes(path, MOST_BYTES, "Split it"))
+            movie: Movie = kind.read(read_bytes(path, MOST_BYTES, remedy))
         except MovieError as error:
             raise UsageError(f"cannot import {path}: {error}.") from None
-        warnings = [f"left out {what}, first on frame {frame}." for what, frame in movie.dropped.items()]
-        if movie.from_savestate:
-            warnings.append(
-                "the movie starts from a savestate, which a sequence does not hold. Export with --savestate."
-            )
+        warnings = _import_warnings(movie, kind, rate)
         remarks = [f"Imported from {path.name}.", *(f"Warning: {warning}" for warning in warnings)]
-        text = transcribe(movie, rate, remarks).encode()
+        text = transcribe(movie, rate or ("pal" if movie.is_pal else "ntsc"), remarks).encode()
     if len(text) > limits.FILE_BYTES:
         raise UsageError(
             f"cannot import {path}: the sequence would pass {limits.FILE_BYTES >> 20} MiB. Split the movie."
@@ -110,3 +116,18 @@ def import_movie(path: Path, out: Path, *, rate: str, force: bool) -> tuple[Movi
     with replacing(out) as file:
         file.write(text)
     return movie, warnings
+
+
+def _import_warnings(movie: Movie, kind: ModuleType, rate: str | None) -> list[str]:
+    warnings = [f"left out {what}, first on frame {frame}." for what, frame in movie.dropped.items()]
+    if movie.from_savestate:
+        remedy = "Export with --savestate" if kind is p2m2 else "Load that state in BizHawk before a run"
+        warnings.append(f"the movie starts from a savestate, which a sequence does not hold. {remedy}.")
+    if movie.from_memory_card:
+        warnings.append(
+            "the movie starts with saves on the memory card (SaveRAM), which a sequence does not hold. Give the game "
+            "the same card before a run. An exported .bk2 starts with an empty one."
+        )
+    if movie.is_pal and rate == "ntsc":
+        warnings.append("the movie says that it is PAL, but --rate says ntsc. Leave --rate out to take the movie's.")
+    return warnings

@@ -10,7 +10,7 @@ from bot.gamepad import PadState
 MOST_FRAMES = 2_200_000
 """The longest movie lasts a little over ten hours."""
 MOST_BYTES = 192 * 2**20
-"""This limit applies to a file, and to all that a zip unpacks to."""
+"""This limit applies to a file, and to each text that is unpacked from a zip."""
 
 
 class MovieError(UsageError):
@@ -24,6 +24,10 @@ class Movie:
     """Each run is a state of player 1 and its number of frames. Neighbouring runs differ in state."""
     frames: int = 0
     from_savestate: bool = False
+    from_memory_card: bool = False
+    """BizHawk calls the card's contents SaveRAM."""
+    is_pal: bool = False
+    """Only BizHawk's movies store this."""
     dropped: dict[str, int] = field(default_factory=dict)
     """Each thing that a sequence cannot hold maps to the first frame that has it."""
 

@@ -79,11 +79,13 @@ def make_p2m2(blocks, *, savestate=0):
     )
 
 
-def make_bk2(lines, key=NYMA_KEY, header="Platform PSX", end="[/Input]"):
+def make_bk2(lines, key=NYMA_KEY, header="Platform PSX", end="[/Input]", ending=".txt", others=()):
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("Header.txt", header)
-        archive.writestr("Input Log.txt", "\r\n".join(["[Input]", key, *lines, end, ""]))
+        for name in others:
+            archive.writestr(name, "not for Waypad")
+        archive.writestr(f"Header{ending}", header)
+        archive.writestr(f"Input Log{ending}", "\r\n".join(["[Input]", key, *lines, end, ""]))
     return buffer.getvalue()
 
 
@@ -139,6 +141,7 @@ def test_a_savestate_is_copied_beside_the_movie(tmp_path):
         (ROUTE, "a.mp4", [], "End it in .p2m2"),
         (ROUTE, "a.p2m2", ["--savestate", "none.p2s"], "is no file"),
         (ROUTE, "a.bk2", ["--savestate", "none.p2s"], "is for .p2m2"),
+        (ROUTE, "a.tasproj", [], "or .bk2 (BizHawk)"),
         (ROUTE, "none/a.bk2", [], "cannot write"),
     ],
 )
@@ -278,6 +281,34 @@ GOOD_P2M2, GOOD_BK2 = (
     make_p2m2([NEUTRAL_PORT] * 9),
     make_bk2(["|    0,....|  128,  128,  128,  128,U................|"]),
 )
+
+
+@pytest.mark.parametrize("rate", ["ntsc", "pal"])
+def test_a_bk2_keeps_its_rate(tmp_path, rate):
+    done("export", write(tmp_path, f"stage: {{rate: {rate}}}\nsteps: [tap: cross]"), tmp_path / "a.bk2")
+    assert (b"PAL 1\r\n" in zipfile.ZipFile(tmp_path / "a.bk2").read("Header.txt")) == (rate == "pal")
+    assert "warning" not in done("import", tmp_path / "a.bk2", tmp_path / "b.yaml").err
+    assert f"rate: {rate}" in (tmp_path / "b.yaml").read_text()
+
+
+def test_the_rate_option_wins_over_the_movie_with_a_warning(tmp_path):
+    (tmp_path / "a.bk2").write_bytes(make_bk2([], header="Platform PSX\r\nPAL True"))
+    assert "says that it is PAL" in done("import", tmp_path / "a.bk2", tmp_path / "b.yaml", "--rate", "ntsc").err
+    assert "rate: ntsc" in (tmp_path / "b.yaml").read_text()
+
+
+@pytest.mark.parametrize("ending", [".txt", ""])
+@pytest.mark.parametrize("name", ["a.bk2", "a.TASPROJ"])
+def test_projects_and_entries_without_an_ending_are_read(tmp_path, name, ending):
+    others = ["GreenZone", "Markers.txt", "Branches\\Input Log.txt"]
+    _, file = imported(tmp_path, name, make_bk2(["|X|"] * 3, "LogKey:#P1 X|", ending=ending, others=others))
+    assert [(hold["buttons"], hold["frames"]) for hold in plan_json(file)["holds"]] == [(["cross"], 3)]
+
+
+@pytest.mark.parametrize(("key", "words"), [("SaveRam", "memory card"), ("Savestate", "Load that state")])
+def test_a_bk2_that_does_not_start_afresh_gets_advice_that_can_be_followed(tmp_path, key, words):
+    said = imported(tmp_path, "a.bk2", make_bk2([], header=f"StartsFrom{key} True"))[0].err
+    assert (words in said, "--savestate" in said) == (True, False)
 
 
 def test_an_ordinary_movie_has_no_warning(tmp_path):
