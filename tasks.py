@@ -16,9 +16,12 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
+SKIP_DRIVER = "VGAMEPAD_SKIP_VIGEMBUS_INSTALL"  # on Windows, installing vgamepad otherwise opens a driver's installer
 
 
 def demo(options: list[str]) -> None:
+    if not any("virtual" in option for option in options):
+        os.environ.setdefault(SKIP_DRIVER, "true")
     install(dev=False)
     # Ctrl+C reaches Waypad too, and it must be left to release the pad.
     signal.signal(signal.SIGINT, lambda *_: None)
@@ -27,8 +30,7 @@ def demo(options: list[str]) -> None:
 
 def test(options: list[str]) -> None:
     if os.environ.get("CI"):
-        # On Windows, installing vgamepad otherwise opens the driver's installer and waits for a click.
-        os.environ.setdefault("VGAMEPAD_SKIP_VIGEMBUS_INSTALL", "true")
+        os.environ.setdefault(SKIP_DRIVER, "true")
     install(dev=True)
     run("ruff", "check")
     run("ruff", "format", "--check")
@@ -46,6 +48,12 @@ def install(dev: bool) -> None:
     stamp = VENV / "installed.txt"
     if stamp.exists() and stamp.read_text() in (f"{digest} dev=True", f"{digest} dev={dev}"):
         return
+    if sys.platform == "win32" and os.environ.get(SKIP_DRIVER, "").lower() != "true":
+        print(
+            "The installer of ViGEmBus, the virtual pad's driver, may open now, perhaps behind this window.\n"
+            f"This waits until you finish or cancel it. To go without it, set {SKIP_DRIVER}=true.",
+            file=sys.stderr,
+        )
     run("python", "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-e", ".[dev]" if dev else ".")
     stamp.write_text(f"{digest} dev={dev}")
 

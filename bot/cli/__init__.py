@@ -11,6 +11,7 @@ import sys
 
 from bot.cli.app import app
 from bot.cli.messages import say, say_error
+from bot.cli.windows import expanded
 from bot.errors import UsageError, WaypadError
 from bot.player.report import RunError
 
@@ -22,13 +23,27 @@ def _prepare_streams() -> None:
             setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a name in the file may not fit the terminal's encoding
+            _fit_encoding(stream)
+
+
+def _fit_encoding(stream: io.TextIOWrapper) -> None:
+    """A name in the file may not fit the stream's encoding.
+
+    Windows gives a redirected stream its code page. One that has Japanese is kept, since PowerShell decodes by it.
+    """
+    is_chosen = sys.platform != "win32" or stream.isatty() or os.environ.get("PYTHONIOENCODING")
+    keeps = is_chosen or "あ".encode(stream.encoding, "ignore")
+    stream.reconfigure(
+        encoding=stream.encoding if keeps else "utf-8", errors="replace" if stream.isatty() else "backslashreplace"
+    )
 
 
 def main(arguments: list[str] | None = None) -> None:
     _prepare_streams()
     try:
-        app(arguments, prog_name="waypad")
+        if arguments is None and sys.platform == "win32":
+            arguments = expanded(sys.argv[1:])
+        app(arguments, prog_name="waypad", windows_expand_args=False)
     except KeyboardInterrupt:
         sys.exit(130)
     except WaypadError as error:

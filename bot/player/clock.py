@@ -15,6 +15,7 @@ from typing import Protocol
 _LONGEST_SLEEP_MS = 25  # the most that a request to stop or pause can go unnoticed
 _SPIN_MS = 0.6
 _LONGEST_SPIN_MS = 20
+_IGNORE_TIMER_RESOLUTION = 4
 
 
 class Clock(Protocol):
@@ -106,9 +107,26 @@ def undisturbed(*, realtime: bool) -> Iterator[None]:
             undo.callback(gc.unfreeze)
         undo.callback(sys.setswitchinterval, sys.getswitchinterval())
         sys.setswitchinterval(0.0002)  # how long another thread may keep the interpreter from this one
+        _sharpen_timer(undo)
         if realtime:
             _raise_priority(undo)
         yield
+
+
+def _sharpen_timer(undo: contextlib.ExitStack) -> None:
+    """On Windows, a wait on a lock, an event or a serial port lasts a whole tick of 15.6 ms. Make the tick 1 ms."""
+    if sys.platform == "win32":
+        import ctypes
+
+        def set_throttling(decided: int) -> None:
+            this_process, power_throttling = ctypes.c_void_p(-1), 4
+            state = (ctypes.c_ulong * 3)(1, decided, 0)  # the version, the kinds that are decided, and those left on
+            ctypes.windll.kernel32.SetProcessInformation(this_process, power_throttling, state, ctypes.sizeof(state))
+
+        ctypes.windll.winmm.timeBeginPeriod(1)
+        undo.callback(ctypes.windll.winmm.timeEndPeriod, 1)
+        set_throttling(_IGNORE_TIMER_RESOLUTION)  # or Windows 11 undoes that while the game covers the terminal
+        undo.callback(set_throttling, 0)
 
 
 def _raise_priority(undo: contextlib.ExitStack) -> None:

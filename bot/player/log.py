@@ -45,7 +45,7 @@ class RunLog:
         self._failure: str | None = None
         self._closed = False
         self._abandoned = threading.Event()
-        if path.suffix.lower() in _SOURCES:
+        if _names_a_source(path):
             raise UsageError(f"--log {path} names a sequence or a plug-in. Choose a name that ends in .jsonl.")
         with writing(path):
             is_stream = path.is_symlink() and path.is_relative_to("/dev")  # /dev/stdout may lead to any file
@@ -149,6 +149,12 @@ class RunLog:
                 with contextlib.suppress(OSError):
                     file.truncate(file.tell() - done)
         return done == len(line)
+
+
+def _names_a_source(path: Path) -> bool:
+    """A link may lead to one. Windows also has short names, drops dots and spaces at the end, and has `NAME:STREAM`."""
+    names = path.name, path.name.partition(":")[0], Path(os.path.realpath(path)).name
+    return any(name.rstrip(". ").lower().endswith(_SOURCES) for name in names)
 
 
 def _line(state: PadState, planned_ms: float, sent_ms: float, line: int) -> bytes:
