@@ -1,0 +1,54 @@
+"""Waypad on Python for Windows, under Wine. These take minutes, so they run only if CI or WAYPAD_WINE is set.
+
+WAYPAD_WINE=all runs every quick test there, and not only those that meet the operating system.
+"""
+
+import os
+import re
+
+import pytest
+
+from tests.helpers import write
+from tests.rigs import wine
+from tests.rigs.adapter import Simulator, read_polls
+from tests.rigs.bench import planned, state_of, trimmed
+
+pytestmark = [
+    pytest.mark.skipif(
+        not (os.environ.get("CI") or os.environ.get("WAYPAD_WINE")), reason="set WAYPAD_WINE=1 for Wine"
+    ),
+    pytest.mark.xdist_group("wine"),
+]
+MEET_THE_SYSTEM = [
+    *(f"tests/{folder}" for folder in ("cli", "editor", "pads", "sensors")),
+    *(f"tests/player/test_{name}.py" for name in ("log", "signals", "windows_console")),
+    *(f"tests/test_{name}.py" for name in ("files", "plugins", "watching")),
+]
+
+
+@pytest.fixture
+def windows():
+    with wine.windows() as machine:
+        yield machine
+
+
+def test_the_quick_tests_pass_and_so_do_those_of_the_console(windows):
+    tests = ["--ignore", "tests/real"] if os.environ.get("WAYPAD_WINE") == "all" else MEET_THE_SYSTEM
+    status, printed = windows.python("-m", "pytest", "-q", "-rfEs", "-p", "no:cacheprovider", *tests)
+    assert status == 0, printed
+    assert not re.search(r"needs Windows\s*$", printed, re.MULTILINE), printed
+
+
+def test_the_serial_pad_on_a_com_port_is_exact(windows, tmp_path):
+    steps = "[[5, 2], {stick: {left: [1, -1]}, for: 3f}, {tap: cross, for: 1f, gap: 1f, times: 100}]"
+    route, log = write(tmp_path, f"stage: {{unit: 50ms, rate: ntsc}}\nsteps: {steps}"), tmp_path / "polls.jsonl"
+    with Simulator() as simulator:
+        port = windows.prefix / "dosdevices" / "com55"
+        port.unlink(missing_ok=True)
+        port.symlink_to(simulator.go_live(f"log {log}"))
+        try:
+            status, printed = windows.python("-m", "bot", "run", wine.windows_path(route), "--pad", "serial:COM55")
+        finally:
+            port.unlink()
+    assert (status, "Warning" in printed) == (0, False), printed
+    assert trimmed([state_of(poll) for poll in read_polls(log)]) == planned(route)
