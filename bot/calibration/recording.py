@@ -18,13 +18,17 @@ from bot.geometry import Point
 from bot.planner.records import PlannedHold
 from bot.player.pointers import Follower
 from bot.player.run import Watcher
-from bot.player.sensor_reader import patience_of, read_values
+from bot.player.sensor_reader import age_of, patience_of, read_values
 from bot.plugins import call
 from bot.sequence import limits
 
 _EVERY_MS = 2
 _SETTLING_MS = 1000  # after each press, for the lag and for a character that coasts or finishes its step
 _DRIFT = 0.02  # of a walk's travel: the most that the position may move while the character should stand
+_NEVER_KNOWN = "x and y were never known. Check their addresses and types, and that the game is in play."
+_NEVER_SEEN = (
+    "the character was never seen. Try `position` with `waypad look`. If others are in sight, give --near X,Y."
+)
 
 
 class Seen(NamedTuple):
@@ -58,8 +62,9 @@ class Trace(NamedTuple):
 class Recorder(Watcher):
     """The recorder stands between the player and the sensors, which it keeps open from one recording to the next."""
 
-    def __init__(self, walker: Walker, sensors: list[AnySensor]) -> None:
-        self.walker, self._sensors = walker, sensors
+    def __init__(self, walker: Walker, sensors: list[AnySensor], near: Point | None) -> None:
+        self.walker, self._sensors, self._near = walker, sensors, near
+        self.is_by_sight = bool(walker.stage.screen and walker.stage.screen.position)
         self.patience_ms = max(map(patience_of, sensors))
         self._clock, self._followers = walker.options.clock, list(map(Follower, sensors))
         self._seen: list[Seen] = []
@@ -69,6 +74,8 @@ class Recorder(Watcher):
     def record(self, presses: Iterable[Press]) -> list[Trace]:
         self._seen, self._presses = [], []
         self.walker.press(presses, _SETTLING_MS, sensors=[self], read_every_ms=_EVERY_MS, watcher=self)
+        if not self._seen:
+            raise CalibrationError(_NEVER_SEEN if self.is_by_sight else _NEVER_KNOWN)
         return _traces(list(self._seen), self._presses)
 
     def open(self) -> None:
@@ -77,6 +84,10 @@ class Recorder(Watcher):
             self._is_open = True
             for sensor, follower in zip(self._sensors, self._followers, strict=True):
                 follower.watch(self.walker.stage.memory)
+                if screen := self.walker.stage.screen:
+                    call(sensor, Sensor.use_screen, screen)
+                    if self._near:
+                        call(sensor, Sensor.look_near, self._near, True)
                 call(sensor, Sensor.open)
 
     def let_go(self) -> None:
@@ -86,11 +97,17 @@ class Recorder(Watcher):
 
     def read(self) -> Mapping[str, float | None]:
         began = self._clock.now_ms()
-        values = {name: value for follower in self._followers for name, value in read_values(follower).items()}
+        values: dict[str, float | None] = {}
+        age_ms = 0.0
+        for sensor, follower in zip(self._sensors, self._followers, strict=True):
+            values |= (own := read_values(follower))
+            age_ms = age_of(sensor) if "x" in own else age_ms
         if "x" not in values or "y" not in values:
-            raise SensorError("the sensor gives no x and y. Put them under `memory` in a file, and name it in --stage.")
+            raise SensorError(
+                "the sensor gives no x and y. Put them under `memory` or `screen` in a file, and name it in --stage."
+            )
         if (x := values["x"]) is not None and (y := values["y"]) is not None and max(abs(x), abs(y)) <= limits.NUMBER:
-            self._seen.append(Seen((began + self._clock.now_ms()) / 2, (x, y)))
+            self._seen.append(Seen(began - age_ms if age_ms else (began + self._clock.now_ms()) / 2, (x, y)))
         return values
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
@@ -103,10 +120,6 @@ class Recorder(Watcher):
 
 
 def _traces(seen: list[Seen], presses: list[float]) -> list[Trace]:
-    if not seen:
-        raise CalibrationError(
-            "x and y were never known. Check their addresses and types, and that the game is in play."
-        )
     marks = [*presses, seen[-1].ms]
     rests = [[one.point for one in seen if 0 <= mark - one.ms <= REST_MS] for mark in marks]
     if not all(rests):

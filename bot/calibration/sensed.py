@@ -15,7 +15,7 @@ from bot.calibration.fitting import Fit, fit, typical
 from bot.calibration.recording import Recorder, Trace
 from bot.calibration.walks import WAYS, Press, Walker
 from bot.devices import AnySensor
-from bot.geometry import show_point
+from bot.geometry import Point, show_point
 
 _ENDS = 0.05
 _AGREEING = 0.05
@@ -24,9 +24,9 @@ _LONGER = 3
 _BUSY = "The game may be running unevenly. Close other programs, find open ground, and calibrate again."
 
 
-def measure(walker: Walker, sensors: list[AnySensor], *, may_lengthen: bool) -> Findings:
+def measure(walker: Walker, sensors: list[AnySensor], near: Point | None = None, *, may_lengthen: bool) -> Findings:
     """Walks that tell nothing sure are made once more, and longer unless their length was given."""
-    recorder = Recorder(walker, sensors)
+    recorder = Recorder(walker, sensors, near)
     try:
         return _Walks(recorder).findings(is_last_try=False)
     except Disagreement:
@@ -60,7 +60,8 @@ class _Walks:
             return
         otherwise = "If the camera does look that way, write `origin: top-left` in the --stage file."
         if bearings.right == -1:
-            message = "x falls as the character walks right. Give x a negative `scale` under `memory`."
+            where = "position" if self._recorder.is_by_sight else "memory"
+            message = f"x falls as the character walks right. Give x a negative `scale` under `{where}`."
             raise CalibrationError(f"{message} {otherwise}")
         if bearings.right == 1j:
             message = "walking right and left changes y. Check that x and y are not swapped under `memory`."

@@ -12,7 +12,7 @@ from bot.plugins import find, names, own_method
 
 @click.command("doctor")
 def doctor() -> None:
-    """Say which pads and sensors work on this machine, and how to mend the rest."""
+    """Say which pads, sensors, capture cards and windows work here, and how to mend the rest."""
     print(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
     for kind, name in [(each, name) for each in ("pad", "sensor") for name in names(each)]:
         for finding in _examine(kind, name):

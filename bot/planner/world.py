@@ -15,6 +15,7 @@ from bot.planner.clock import GameClock
 from bot.planner.interface import Body
 from bot.planner.motion.choice import motion_of
 from bot.planner.motion.habits import Habits
+from bot.planner.readings import Sight
 from bot.planner.timebase import Timebase
 from bot.sequence.bodies import BodySpec
 from bot.sequence.faults import Place
@@ -32,6 +33,7 @@ class GameWorld:
         self._sequence, self._timebase, self._clock, self._faults = sequence, timebase, clock, faults
         self.memory: Mapping[str, Variable] = sequence.stage.memory
         """A sensor reads these addresses, which are those of the last stage that had any."""
+        self.sight: Sight | None = None
         self._collected: set[str] = set()
         self._placed: dict[str, Body] = {}
         self._avoided: set[str] = set()
@@ -51,11 +53,17 @@ class GameWorld:
         self.motion = motion_of(stage, self._timebase)
         self.habits = Habits()
         self.memory = stage.memory or self.memory
+        if stage.screen:
+            self.sight = Sight(stage.screen.after(self.sight.screen) if self.sight else stage.screen)
         if (specs := self._sequence.bodies_on(stage)) is not self.specs:
             self._placed = {name: body for name, body in self._placed.items() if name in self._sequence.bodies}
             self.specs, self._sensed = specs, [name for name, spec in specs.items() if spec.sensed_names]
             self._place(specs, {})
             self._show_bodies()
+
+    def note_placing(self) -> None:
+        """The character has been put somewhere, so a sensor that sees must look for it there."""
+        self.sight = self.sight and Sight(self.sight.screen, is_placed=True)
 
     def bodies_on(self, stage: Stage) -> list[Body]:
         """Give the bodies of a stage as a plan begins, for a picture."""

@@ -21,6 +21,7 @@ from bot.planner.schedule import Schedule
 from bot.player.clock import Clock, Waiter, WallClock, undisturbed
 from bot.player.controls import Controls, catching_signals
 from bot.player.feed import Feed
+from bot.player.fitting import check_fit
 from bot.player.keyboard import listening
 from bot.player.log import RunLog
 from bot.player.pacing import Pacer
@@ -64,6 +65,7 @@ class Options:
 
 def play_schedule(schedule: Schedule, pad: AnyPad, options: Options) -> Report:
     """If the run ends early, this raises RunError, which has the report."""
+    check_fit(schedule, pad)
     controls = options.controls
     already_said = set(map(str, schedule.plan.warnings))
     with contextlib.ExitStack() as stack:
@@ -129,9 +131,9 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
         with run.pad_open():  # left first, so that nothing else can delay the release
             run.count_down(options.countdown_ms)
             if schedule.sensed:
-                memory = first.memory if isinstance(first := feed.peek(), ReadingWanted) else sequence.stage.memory
+                first = message if isinstance(message := feed.peek(), ReadingWanted) else None
                 with run.controls.interruptible():
-                    stack.enter_context(sensing.open(memory, run.check_stop, threaded=options.sensor_thread))
+                    stack.enter_context(sensing.open(first, run.check_stop, threaded=options.sensor_thread))
                 run.check_sensors = sensing.check
                 stack.enter_context(run.game_pauses.watching(options.sensors, threaded=options.sensor_thread))
             if log:

@@ -23,6 +23,7 @@ from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.quantities import Duration, parse_duration, parse_number
 from bot.sequence.reading import Reading, accepts, key, reads_dollars
 from bot.sequence.routines import Routine, read_routine
+from bot.sequence.screen import Screen, read_screen
 from bot.sequence.source import read_source
 from bot.sequence.spelling import Names, fold
 from bot.sequence.walls import Wall, read_walls
@@ -122,6 +123,7 @@ class Stage(Definitions):
     memory: dict[str, Variable] = key(
         read_memory, "Values for a sensor to read. x and y are the position.", factory=dict
     )
+    screen: Screen | None = key(read_screen, "Values for a sensor to see in the game's picture.", None)
     latency: Duration | None = key(values.duration, "From a press until a sensor shows it. The default is 2f.", None)
     patience: Duration = key(
         values.nonzero_duration, "How long a value that is needed may stay unknown. The default is 3s.", PATIENCE
@@ -140,6 +142,11 @@ class Stage(Definitions):
     def camera_value(self) -> str | None:
         """This names the sensor's value that gives the camera's angle."""
         return self.camera if isinstance(self.camera, str) and not self.learns_camera else None
+
+    @property
+    def value_names(self) -> list[str]:
+        """A sensor gives these, from `memory` and from `screen`."""
+        return [*self.memory, *(self.screen.names if self.screen else ())]
 
 
 @reads_dollars()

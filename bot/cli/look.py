@@ -1,0 +1,59 @@
+"""`waypad look`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from bot.api import load, make_sensors
+from bot.cli.options import PATH, file_argument, force_option, load_plugins, near_option, plugin_option, sensor_option
+from bot.errors import UsageError
+from bot.geometry import Point
+from bot.sequence.faults import SequenceError
+from bot.sequence.lone_stage import is_stage_file, read_stage_file
+from bot.sequence.source import read_source
+from bot.sequence.stage import Stage
+
+
+@click.command("look")
+@file_argument
+@sensor_option
+@click.option("--json", "as_json", is_flag=True, help="Print an object for each reading.")
+@near_option
+@click.option("--save", metavar="OUT.png", type=PATH, help="Keep the first frame, as the values see it.")
+@force_option
+@plugin_option
+def look(
+    file: Path,
+    sensors: tuple[str, ...],
+    as_json: bool,
+    near: Point | None,
+    save: Path | None,
+    force: bool,
+    plugins: tuple[Path, ...],
+) -> None:
+    """Show each value that a sensor gives, live, without pressing anything."""
+    from bot.cli.looking import Snapshot, readings
+    from bot.views.values import show_json, show_values
+
+    if not sensors:
+        raise UsageError("`look` needs a sensor. Add one, such as --sensor screen, --sensor camera or --sensor pine.")
+    load_plugins(plugins)
+    stage, start = _stage_and_start(file)
+    devices = make_sensors(sensors)
+    snapshot = Snapshot(save, devices, force=force) if save else None
+    with readings(devices, stage, near or start, snapshot) as each:
+        (show_json if as_json else show_values)(each)
+
+
+def _stage_and_start(file: Path) -> tuple[Stage, Point | None]:
+    try:
+        sequence = load(file)
+    except SequenceError:
+        if not is_stage_file(source := read_source(file)):
+            raise
+        return read_stage_file(source), None
+    start, is_written = sequence.start
+    point = sequence.place(start, sequence.stage) if isinstance(start, str) else start
+    return sequence.stage, point if is_written else None

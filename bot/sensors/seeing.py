@@ -1,0 +1,101 @@
+"""`--sensor screen`, `camera` and `video` each join a source of frames with an eye."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from bot.capture import camera, screen
+from bot.capture.frames import Source
+from bot.capture.opencv import opencv
+from bot.capture.video import VideoSource
+from bot.devices import Finding, Sensor
+from bot.geometry import Point
+from bot.sequence.screen import Screen
+
+if TYPE_CHECKING:
+    from bot.vision.images import Image
+
+_RECORDED_FRAME_MS = 1000 / 30
+Values = dict[str, float | None]
+
+
+class SeeingSensor(Sensor):
+    patience_ms = 10_000  # a source says itself why it has fallen silent, and a large map takes a while to search
+
+    def __init__(self, source: Source, now: Callable[[], float] = time.perf_counter) -> None:
+        self._cv2 = opencv()
+        from bot.sensors.eye import Eye
+
+        self.source, self._eye, self._now = source, Eye(), now
+        self._threads = 0
+        self._number: int | None = None
+        """This frame has been analysed already."""
+
+    def use_screen(self, screen: Screen) -> None:
+        self._eye.use(screen)
+        self._number = None
+
+    def look_near(self, position: Point, has_jumped: bool) -> None:
+        self._eye.look_near(position, has_jumped)
+        self._number = None if has_jumped else self._number
+
+    def open(self) -> None:
+        """OpenCV is kept to one thread meanwhile, which leaves the other cores to the game and the player."""
+        self._number = None
+        self.source.open()
+        self._threads = self._threads or self._cv2.getNumThreads()
+        self._cv2.setNumThreads(1)
+
+    def read(self) -> Values:
+        frame = self.source.newest()
+        now_ms, self.age_ms = self._now() * 1000, frame.age_ms
+        if frame.number == self._number:
+            return self._eye.see_again(now_ms)
+        values = self._eye.see(frame.pixels, now_ms - frame.age_ms)
+        self._number = frame.number
+        return values
+
+    def read_each_frame(self) -> Iterator[Values]:
+        """Give the values of every frame of a recording, as if it had 30 a second."""
+        while frame := self.source.next():
+            yield self._eye.see(frame.pixels, frame.number * _RECORDED_FRAME_MS)
+
+    @property
+    def frame(self) -> Image | None:
+        """This is the last frame, cropped and scaled as the values see it."""
+        return self._eye.frame
+
+    def close(self) -> None:
+        self.source.close()
+        if self._threads:
+            self._cv2.setNumThreads(self._threads)
+
+
+class ScreenSensor(SeeingSensor):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(screen.ScreenSource(text))
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        return screen.diagnose()
+
+
+class CameraSensor(SeeingSensor):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(camera.CameraSource(text))
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        return camera.diagnose()
+
+
+class VideoSensor(SeeingSensor):
+    def __init__(self, text: str = "") -> None:
+        super().__init__(VideoSource(text))
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        """It needs no device, and the camera's finding says whether OpenCV is there."""
+        return []
