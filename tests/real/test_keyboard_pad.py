@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -15,39 +14,13 @@ from bot.devices import HeldUpError
 from bot.gamepad import NEUTRAL, Button, PadState
 from bot.pads.keyboard.pad import KeyboardPad
 from tests.helpers import waypad, write
-from tests.rigs.adapter import PATIENCE_S, wait_for
+from tests.rigs.adapter import wait_for
 from tests.rigs.desktop import desktop
+from tests.rigs.playing import Playing
 
 PAD = "keyboard:cross=ctrl,square=space,start=enter"
 ENDLESS = "steps: [press: [square, right], wait: 10min]"
 CROSS = PadState(frozenset({Button.CROSS}))
-
-
-class Playing:
-    def __init__(self, stack, folder, text, pad=PAD, stdin=subprocess.DEVNULL):
-        self._output = folder / "output"
-        command = [sys.executable, "-m", "bot", "run", write(folder, text), "--pad", pad]
-        output = stack.enter_context(self._output.open("w"))
-        self.process = stack.enter_context(
-            subprocess.Popen(command, stdin=stdin, stdout=output, stderr=output, start_new_session=True)
-        )
-        stack.callback(self.process.kill)
-
-    @property
-    def said(self):
-        return self._output.read_text()
-
-    def until(self, condition):
-        wait_for(lambda: condition() or self.process.poll() is not None)
-        assert condition(), self.said
-
-    def until_it_says(self, words):
-        self.until(lambda: words in self.said)
-
-    def finish(self, status=0):
-        assert self.process.wait(PATIENCE_S) == status, self.said
-        assert "Traceback" not in self.said
-        return self.said
 
 
 @pytest.fixture
@@ -59,7 +32,7 @@ def screen(request):
 @pytest.fixture
 def play(tmp_path, screen):
     with contextlib.ExitStack() as stack:
-        yield lambda *arguments, **options: Playing(stack, tmp_path, *arguments, **options)
+        yield lambda text, pad=PAD, **options: Playing(stack, tmp_path, text, "--pad", pad, **options)
 
 
 @pytest.fixture

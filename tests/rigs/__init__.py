@@ -19,6 +19,13 @@ def unavailable(reason):
     pytest.skip(reason)
 
 
+def on_request(name):
+    """Mark the tests of a rig that downloads a lot. They run only in CI or if WAYPAD_NAME is set, and in one worker."""
+    variable = f"WAYPAD_{name.upper()}"
+    is_wanted = os.environ.get("CI") or os.environ.get(variable)
+    return [pytest.mark.skipif(not is_wanted, reason=f"set {variable}=1 for {name}"), pytest.mark.xdist_group(name)]
+
+
 def run(*command, **options):
     """Run a command that must succeed. A failure shows all that it printed."""
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace", timeout=900, **options)

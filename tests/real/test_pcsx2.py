@@ -1,0 +1,119 @@
+"""Waypad plays the real PCSX2 by its default keys, and reads it through PINE. The game's own memory is the judge.
+
+Each run waits for the game rather than for the clock, so that a busy machine only makes it slower.
+"""
+
+import contextlib
+import itertools
+import time
+
+import pytest
+
+from tests.helpers import waypad, write
+from tests.rigs import on_request, run
+from tests.rigs.adapter import wait_for
+from tests.rigs.bench import planned
+from tests.rigs.pcsx2 import BITS, BUTTONS, GAME_WINDOW, X, Y, pcsx2
+from tests.rigs.playing import Playing
+
+pytestmark = on_request("PCSX2")
+POLLS_A_CELL = 20
+STAGE = f"""
+stage:
+  unit: {POLLS_A_CELL}f
+  rate: ntsc
+  memory:
+    x: {{address: {X}, type: s32, scale: {1 / POLLS_A_CELL}}}
+    y: {{address: {Y}, type: s32, scale: {1 / POLLS_A_CELL}}}
+    down: {{address: {BUTTONS}, type: u16}}
+"""
+
+
+@pytest.fixture
+def home(tmp_path_factory):
+    """Its name is short, since a socket's path has to be."""
+    return tmp_path_factory.mktemp("ps2")
+
+
+@pytest.fixture
+def game(home):
+    with pcsx2(home, "-nogui") as emulator:
+        run("xdotool", "windowsize", emulator.focus(GAME_WINDOW), "64", "64")  # a small picture is cheap to draw
+        yield emulator
+
+
+@pytest.fixture
+def play(game, tmp_path):
+    with contextlib.ExitStack() as stack:
+        devices = ["--pad", f"keyboard:pcsx2,window={GAME_WINDOW}", "--sensor", game.sensor]
+        yield lambda steps, *options: Playing(stack, tmp_path, f"{STAGE}steps: [{steps}]", *devices, *options)
+
+
+def once_seen(*buttons):
+    return f"{{wait: {{down: {sum(1 << BITS.index(button) for button in buttons)}}}}}"
+
+
+def walk(x, y):
+    return f"{{to: [{x}, {y}], within: 0.25}}"
+
+
+def near(x, y):
+    return pytest.approx((x * POLLS_A_CELL, y * POLLS_A_CELL), abs=POLLS_A_CELL / 2)
+
+
+def presses(history):
+    return [buttons for buttons, _ in itertools.groupby(history) if buttons]
+
+
+def test_each_button_arrives_by_its_default_key(game, play):
+    play(", ".join(f"press: {name}, {once_seen(name)}, release: all, {once_seen()}" for name in BITS)).finish()
+    assert presses(game.history) == BITS
+
+
+def test_a_route_arrives_though_the_character_is_not_where_it_was_thought_to_be(game, play):
+    run("xdotool", "keydown", "Left")
+    wait_for(lambda: game.position[0] < -2 * POLLS_A_CELL)
+    run("xdotool", "keyup", "Left")
+    play(f"{walk(3, 2)}, {walk(1, -2)}").finish()
+    assert game.position == near(1, -2)
+
+
+def test_a_state_is_saved_in_its_slot_and_loaded_again(game, play):
+    play(f"{walk(2, 0)}, save: 3, {walk(2, 3)}", "--overwrite-states").finish()
+    [state] = wait_for(lambda: game.states)
+    assert (state.endswith(".03.p2s"), game.position) == (True, near(2, 3))
+    play("load: 3, wait: {y: {below: 1}}").finish()
+    assert game.position == near(2, 0)
+
+
+def test_a_pause_is_waited_out_and_a_held_button_stays_one_press(game, play, tmp_path):
+    log = tmp_path / "log.jsonl"
+    playing = play(f"press: cross, {walk(8, 0)}, {once_seen('cross', 'triangle')}", "--log", log)
+    playing.until(lambda: log.exists() and "right" in log.read_text())
+    run("xdotool", "key", "space")
+    playing.until_it_says("paused")
+    time.sleep(3)  # a walk that comes no nearer for two seconds is stuck
+    run("xdotool", "key", "space", "keydown", "i")
+    assert "The game was paused 1 time" in playing.finish()
+    assert game.position == near(8, 0)
+    assert presses("cross" in buttons for buttons in game.history) == [True]
+
+
+def test_doctor_finds_it_and_tells_whether_it_is_paused(game, monkeypatch):
+    monkeypatch.setenv("XDG_RUNTIME_DIR", str(game.home))
+    assert "its game is running" in waypad("doctor").out
+    run("xdotool", "key", "space")
+    wait_for(lambda: game.is_paused)
+    assert "its game is paused" in waypad("doctor").out
+
+
+def test_an_exported_movie_replays_poll_for_poll(home, tmp_path):
+    taps = ", ".join(f"{{tap: {name}, for: 1f, gap: 1f}}" for name in BITS)
+    route = write(tmp_path, f"stage: {{unit: 10f, rate: ntsc}}\nsteps: [{taps}, [4, 2], [-1, 3]]")
+    assert waypad("export", route, tmp_path / "route.p2m2").status == 0
+    with pcsx2(home) as game:
+        game.replay(tmp_path / "route.p2m2")
+        history = game.history
+    wanted = [buttons for buttons, *_ in planned(route)]
+    assert history[: len(wanted)] == wanted
+    assert not any(history[len(wanted) :])

@@ -1,0 +1,181 @@
+"""Debian sid's PCSX2 on an X server of the test's own. It has no disc, and bios.s is its game.
+
+It runs in a root folder of sid's libraries, with no network. Its home is a folder of the test's.
+"""
+
+import configparser
+import contextlib
+import os
+import platform
+import re
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from tests.rigs import run, sid, unavailable
+from tests.rigs.adapter import PATIENCE_S, wait_for
+from tests.rigs.desktop import desktop
+
+ASSEMBLER, OBJCOPY = "mipsel-linux-gnu-as", "mipsel-linux-gnu-objcopy"
+COUNT, X, Y, BUTTONS, HISTORY = 0x100000, 0x100004, 0x100008, 0x10000C, 0x200000
+BITS = "select l3 r3 start up right down left l2 r2 l1 r1 triangle circle cross square".split()  # noqa: SIM905
+GAME_WINDOW = "PS2 BIOS"
+_SETTINGS = {
+    "UI": {"SetupWizardIncomplete": "false", "ConfirmShutdown": "false"},
+    "EmuCore": {"EnablePINE": "true"},
+    "EmuCore/GS": {"Renderer": "11"},  # it draws nothing
+    "SPU2/Output": {"Backend": "Null"},
+    "Filenames": {"BIOS": "waypad.bin"},
+    "Logging": {"EnableSystemConsole": "true"},
+}
+# When the first process of a PID namespace ends, so do the rest, and the mounts go with them.
+_NAMESPACES = ["unshare", "--mount", "--net", "--pid", "--fork", "--kill-child"]
+_ENTER = """
+set -e
+root=$1 home=$2
+shift 2
+mount -t proc proc "$root/proc"
+mount --rbind /sys "$root/sys"
+mount -t tmpfs dev "$root/dev"
+mount -t tmpfs tmp "$root/tmp"
+mkdir "$root/dev/shm" "$root/tmp/.X11-unix"
+for device in null urandom; do touch "$root/dev/$device"; mount --bind "/dev/$device" "$root/dev/$device"; done
+mount --bind /tmp/.X11-unix "$root/tmp/.X11-unix"
+mount --bind "$home" "$root/home"
+exec chroot "$root" "$@"
+"""
+
+
+@contextlib.contextmanager
+def pcsx2(home, *options):
+    """Give PCSX2 once its game is polling the pad. DISPLAY names its desktop during the block."""
+    if sys.platform != "linux" or platform.machine() != "x86_64":
+        unavailable("the PCSX2 rig needs x86-64 Linux")
+    if not all(map(shutil.which, (ASSEMBLER, "xdotool"))):
+        unavailable("the PCSX2 rig needs its tools: sudo apt install binutils-mipsel-linux-gnu xdotool")
+    trial = [*_NAMESPACES, "sh", "-c", "mount -t proc proc /proc && chroot / true"]
+    if (refusal := subprocess.run(trial, capture_output=True, text=True)).returncode:
+        pytest.skip(f"the PCSX2 rig needs namespaces and chroot, which root usually has. {refusal.stderr}")
+    root = sid.unpacked("pcsx2")
+    with desktop(size="1024x768"), Pcsx2(root, home).running(*options) as emulator:
+        yield emulator
+
+
+class Pcsx2:
+    def __init__(self, root, home):
+        self._root, self.home = root, home
+        self._folder = home / ".config" / "PCSX2"
+        self._socket, self._output = home / "pcsx2.sock", home / "output"
+        self.sensor = f"pine:{self._socket}"
+
+    @contextlib.contextmanager
+    def running(self, *options):
+        self._configure()
+        with self._output.open("wb") as output:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": output, "stderr": output}
+            process = subprocess.Popen(self._command("-bios", *options), env=self._environment(), **streams)
+        try:
+            wait_for(lambda: process.poll() is not None or self._has_started())
+            assert process.poll() is None, self.log
+            yield self
+        finally:
+            process.kill()
+            process.wait()
+            print(self.log)  # pytest shows it if the test fails
+
+    def _command(self, *options):
+        return [*_NAMESPACES, "sh", "-c", _ENTER, "sh", self._root, self.home, "/usr/games/pcsx2-qt", *options]
+
+    def _environment(self):
+        inside = {"HOME": "/home", "XDG_RUNTIME_DIR": "/home", "LANG": "C.UTF-8"}
+        return inside | {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "DISPLAY": os.environ["DISPLAY"]}
+
+    def _configure(self):
+        """PCSX2 writes its own defaults, so the keys are those that a user starts with."""
+        run(*self._command("-testconfig"), env=self._environment())
+        file, settings = self._folder / "inis" / "PCSX2.ini", configparser.RawConfigParser(strict=False)
+        settings.optionxform = str
+        settings.read(file)
+        settings.read_dict(_SETTINGS)
+        with file.open("w") as text:
+            settings.write(text)
+        run(ASSEMBLER, "-march=r3000", "-o", self.home / "bios.o", Path(__file__).with_name("bios.s"))
+        run(OBJCOPY, "-O", "binary", "-j", ".text", self.home / "bios.o", self._folder / "bios" / "waypad.bin")
+
+    def _has_started(self):
+        time.sleep(0.1)  # it logs each client
+        with contextlib.suppress(OSError):
+            return self.polls > 0
+
+    @property
+    def log(self):
+        return re.sub(r".*PINE: (New client|Client disc).*\n", "", self._output.read_text(errors="replace"))
+
+    @property
+    def states(self):
+        return sorted(file.name for file in (self._folder / "sstates").glob("*.p2s"))
+
+    # PINE serves one client at a time, so these wait while a run has the sensor open.
+
+    def _ask(self, commands):
+        with socket.socket(socket.AF_UNIX) as link:
+            link.settimeout(PATIENCE_S)
+            link.connect(str(self._socket))
+            link.sendall(struct.pack("<I", 4 + len(commands)) + commands)
+            with link.makefile("rb") as reply:
+                size, status = struct.unpack("<IB", reply.read(5))
+                if status:
+                    raise ConnectionRefusedError("PCSX2 has no game running")
+                return reply.read(size - 5)
+
+    def _words(self, *addresses):
+        return struct.unpack(f"<{len(addresses)}i", self._ask(b"".join(struct.pack("<BI", 2, at) for at in addresses)))
+
+    @property
+    def polls(self):
+        return self._words(COUNT)[0]
+
+    @property
+    def position(self):
+        """It changes by one for each poll in which a direction is down."""
+        return self._words(X, Y)
+
+    @property
+    def history(self):
+        """Give the buttons of every poll so far, each as in `cross+up`."""
+        raw = self._ask(b"".join(struct.pack("<BI", 1, HISTORY + 2 * poll) for poll in range(self.polls)))
+        down = ([name for bit, name in enumerate(BITS) if word >> bit & 1] for (word,) in struct.iter_unpack("<H", raw))
+        return ["+".join(sorted(names)) for names in down]
+
+    @property
+    def is_paused(self):
+        return self._ask(b"\x0f") == struct.pack("<I", 1)
+
+    # Its windows
+
+    def focus(self, title):
+        def search():
+            return subprocess.run(["xdotool", "search", "--onlyvisible", "--name", title], capture_output=True).stdout
+
+        window = wait_for(search).split()[0].decode()
+        run("xdotool", "windowfocus", "--sync", window)
+        return window
+
+    def replay(self, movie):
+        """No option plays a movie, so this goes through the menus. PCSX2 records into the file afterwards."""
+        shutil.copy(movie, self.home / "movie.p2m2")
+        self.focus(GAME_WINDOW)
+        run("xdotool", "key", "alt+t", "i", "p")
+        self.focus("Select a File")
+        run("xdotool", "type", "/home/movie.p2m2")
+        run("xdotool", "key", "Return")
+        wait_for(lambda: "Total Frames" in self.log and self.is_paused)
+        self.focus(GAME_WINDOW)
+        run("xdotool", "key", "space")
+        wait_for(lambda: "Record Mode Enabled" in self.log and self.is_paused)
