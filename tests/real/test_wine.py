@@ -9,16 +9,12 @@ import re
 import pytest
 
 from tests.helpers import write
-from tests.rigs import wine
+from tests.rigs import on_request, wine
 from tests.rigs.adapter import Simulator, read_polls
 from tests.rigs.bench import planned, state_of, trimmed
 
-pytestmark = [
-    pytest.mark.skipif(
-        not (os.environ.get("CI") or os.environ.get("WAYPAD_WINE")), reason="set WAYPAD_WINE=1 for Wine"
-    ),
-    pytest.mark.xdist_group("wine"),
-]
+pytestmark = on_request("Wine")
+PYTEST = ["-m", "pytest", "-q", "-rfEs", "-p", "no:cacheprovider"]
 MEET_THE_SYSTEM = [
     *(f"tests/{folder}" for folder in ("cli", "editor", "pads", "sensors")),
     *(f"tests/player/test_{name}.py" for name in ("log", "signals", "windows_console")),
@@ -34,9 +30,14 @@ def windows():
 
 def test_the_quick_tests_pass_and_so_do_those_of_the_console(windows):
     tests = ["--ignore", "tests/real"] if os.environ.get("WAYPAD_WINE") == "all" else MEET_THE_SYSTEM
-    status, printed = windows.python("-m", "pytest", "-q", "-rfEs", "-p", "no:cacheprovider", *tests)
+    status, printed = windows.python(*PYTEST, *tests)
     assert status == 0, printed
     assert not re.search(r"needs Windows\s*$", printed, re.MULTILINE), printed
+
+
+def test_the_keyboard_pad_the_screen_sensor_and_the_virtual_pad_work(windows):
+    status, printed = windows.python(*PYTEST, "tests/real/under_wine")
+    assert (status, "skipped" in printed) == (0, False), printed
 
 
 def test_the_serial_pad_on_a_com_port_is_exact(windows, tmp_path):

@@ -19,7 +19,7 @@ class Playing:
 
     @property
     def said(self):
-        return self._output.read_text()
+        return self._output.read_text("utf-8", "replace")
 
     def until(self, condition):
         wait_for(lambda: condition() or self.process.poll() is not None)

@@ -1,6 +1,6 @@
 """conda-forge's Python for Windows under Wine, with Waypad's dependencies. It runs the checkout in place.
 
-It is built once, in .cache. Each `with` block has a network of its own, with only loopback.
+It is built once, in .cache. Each `with` block has a desktop and a network of its own, with only loopback.
 """
 
 import configparser
@@ -13,16 +13,20 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import distribution
+from pathlib import Path
 
 from packaging.requirements import Requirement
 
 from tests.rigs import ROOT, CommandError, locked, run, unavailable
+from tests.rigs.desktop import desktop
 from tests.rigs.network import loopback_only
 
 COMPILER = "x86_64-w64-mingw32-gcc"
 PYTHON = "3.11"
 _WINDOWS = {"sys_platform": "win32", "platform_system": "Windows", "os_name": "nt"}
-_NOT_NEEDED = re.compile(r"(build|import-linter|mypy|playwright|pygame|pyxel|ruff|types-|vgamepad|%)")
+_NOT_NEEDED = re.compile(r"(build|import-linter|mypy|playwright|pyxel|ruff|types-|vgamepad|%)")
+# It has no wheel. One built on Linux has the Windows back end too, and lacks only the library that is stood in for.
+_VGAMEPAD, _VIGEM_CLIENT = "vgamepad==0.2.0", Path(__file__).with_name("vigem_client.c")
 # Rust's standard library, and so pydantic, needs this function, which Wine 8 lacks.
 _RANDOM_C = """
 __declspec(dllimport) unsigned char SystemFunction036(void *, unsigned long);
@@ -41,7 +45,9 @@ class Windows:
         self._python = home / "python" / "python.exe"
         self.environment = {
             "PATH": os.environ["PATH"],
+            "DISPLAY": os.environ["DISPLAY"],
             "HOME": str(home),
+            "WAYPAD_UNDER_WINE": "1",
             "LANG": "C.UTF-8",
             "WINEPREFIX": str(self.prefix),
             "WINEDEBUG": "-all",
@@ -63,15 +69,20 @@ class Windows:
     def booted(self):
         """Wine's own processes start here, or they would inherit a test's pipes and keep them open."""
         quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+
+        def stop():
+            for option in ("-k", "-w"):  # these reach only the server of this prefix
+                subprocess.run(["wineserver", option], env=self.environment, timeout=60, **quiet)
+
         self.prefix.mkdir(exist_ok=True)
+        stop()  # a run that was killed may have left one
         with loopback_only():
             try:
-                for command in (["wineserver", "-p"], ["wineboot"], ["winecfg", "-v", "win10"]):
+                for command in (["wineserver", "-p120"], ["wineboot"], ["winecfg", "-v", "win10"]):
                     subprocess.run(command, env=self.environment, check=True, timeout=900, **quiet)
                 yield self
             finally:
-                for option in ("-k", "-w"):  # these reach only the server of this prefix
-                    subprocess.run(["wineserver", option], env=self.environment, timeout=60, **quiet)
+                stop()
 
 
 def windows_path(path):
@@ -85,14 +96,16 @@ def windows():
     if not all(map(shutil.which, ("wine", COMPILER, "micromamba"))):
         unavailable("needs micromamba, and Wine: apt install wine wine64 gcc-mingw-w64-x86-64-win32")
     packages, cache = _packages(), ROOT / ".cache"
-    home = cache / f"wine-{hashlib.sha256(repr([PYTHON, packages, _PYSERIAL_PATCHES]).encode()).hexdigest()[:12]}"
+    recipe = [PYTHON, packages, _PYSERIAL_PATCHES, _RANDOM_C, _VIGEM_CLIENT.read_text(), _VGAMEPAD]
+    home = cache / f"wine-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}"
     home.mkdir(parents=True, exist_ok=True)
     with locked(cache / "wine.lock"):
         if not (home / "built").exists():
             _build(home / "python", packages)
             (home / "built").touch()
         _register_waypad(home / "python" / "Lib" / "site-packages" / "waypad-0.dist-info")
-        with Windows(home).booted() as machine:
+        # The X server starts outside the private network, where it can see which display numbers are taken.
+        with desktop(), Windows(home).booted() as machine:
             yield machine
 
 
@@ -115,9 +128,13 @@ def _build(folder, packages):
             shutil.rmtree(folder / name, ignore_errors=True)
         wheels = ["--platform", "win_amd64", "--python-version", PYTHON, "--only-binary=:all:", "--no-compile"]
         run(sys.executable, "-m", "pip", "install", *wheels, "--target", site, *packages)
+        run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, _VGAMEPAD)
     except CommandError as error:
         unavailable(f"Python for Windows could not be fetched. {error}")
     run(COMPILER, "-shared", "-x", "c", "-", "-ladvapi32", "-o", folder / "bcryptprimitives.dll", input=_RANDOM_C)
+    library = site / "vgamepad" / "win" / "vigem" / "client" / "x64" / "ViGEmClient.dll"
+    library.parent.mkdir(parents=True, exist_ok=True)
+    run(COMPILER, "-shared", _VIGEM_CLIENT, "-o", library)
     for name, (old, new) in _PYSERIAL_PATCHES.items():
         file = site / "serial" / name
         file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
