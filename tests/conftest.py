@@ -1,9 +1,11 @@
+import socket
 from collections import defaultdict
 
 import pytest
 
 from tests.rigs import IN_GUEST
 
+pytest.register_assert_rewrite("tests.rigs.bench")
 pytest_plugins = ["tests.rigs.browser_plugin", "tests.rigs.guest_plugin"]
 
 # The guest runs no property tests, and every import there costs seconds.
@@ -15,6 +17,17 @@ if not IN_GUEST:
         "waypad", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
     )
     settings.load_profile("waypad")
+
+
+@pytest.fixture
+def no_pcsx2(monkeypatch, tmp_path):
+    """The usual PINE server is one that is absent, so that `doctor` leaves a real PCSX2 alone."""
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        monkeypatch.setattr("bot.sensors.pine._SLOT", unused.getsockname()[1])
+        for name in ("XDG_RUNTIME_DIR", "TMPDIR"):
+            monkeypatch.setenv(name, str(tmp_path))
+        yield
 
 
 @pytest.fixture

@@ -6,12 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from bot.capture.camera import CameraSource
+from bot.capture import camera, screen
 from bot.capture.frames import Source
 from bot.capture.opencv import opencv
-from bot.capture.screen import ScreenSource
 from bot.capture.video import VideoSource
-from bot.devices import Sensor
+from bot.devices import Finding, Sensor
 from bot.geometry import Point
 from bot.sequence.screen import Screen
 
@@ -76,14 +75,27 @@ class SeeingSensor(Sensor):
 
 class ScreenSensor(SeeingSensor):
     def __init__(self, text: str = "") -> None:
-        super().__init__(ScreenSource(text))
+        super().__init__(screen.ScreenSource(text))
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        return screen.diagnose()
 
 
 class CameraSensor(SeeingSensor):
     def __init__(self, text: str = "") -> None:
-        super().__init__(CameraSource(text))
+        super().__init__(camera.CameraSource(text))
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        return camera.diagnose()
 
 
 class VideoSensor(SeeingSensor):
     def __init__(self, text: str = "") -> None:
         super().__init__(VideoSource(text))
+
+    @staticmethod
+    def diagnose() -> list[Finding]:
+        """It needs no device, and the camera's finding says whether OpenCV is there."""
+        return []

@@ -121,7 +121,7 @@ def test_so_is_one_that_only_a_reading_would_lead_to(tmp_path, text, step):
         ("DISPLAY", "nonsense", "'nonsense' cannot be reached"),
     ],
 )
-def test_a_session_without_x11_is_named(tmp_path, monkeypatch, variable, value, words):
+def test_a_session_without_x11_is_named(tmp_path, monkeypatch, no_pcsx2, variable, value, words):
     monkeypatch.setenv(variable, value)
     outcome = waypad("run", write(tmp_path, "steps: [tap: up]"), "--pad", "keyboard")
     assert outcome.status

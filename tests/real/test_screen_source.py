@@ -103,7 +103,7 @@ def test_an_area_off_the_desktop_and_a_server_that_ends_are_named(screen):
         assert "the screen cannot be read" in fault(source)
 
 
-def test_doctor_lists_windows_as_plain_text(screen):
+def test_doctor_lists_windows_as_plain_text(screen, no_pcsx2):
     screen.window("Game\x1b]0;x\x07\nok")
     out = waypad("doctor").out
     assert "ok  --pad keyboard\n" in out
