@@ -142,7 +142,7 @@ def perform(schedule: Schedule, pad: AnyPad, options: Options, *, show: bool) ->
     """Play a schedule, with the live view on stderr if `show` is set. What it says is printed either way."""
     from bot.pads.sim import SimPad
     from bot.player.performance import play_schedule
-    from bot.player.run import Watcher
+    from bot.player.watcher import Watcher
     from bot.views.live import only_speech, view_for
 
     with contextlib.ExitStack() as stack:

@@ -1,3 +1,4 @@
+import os
 import socket
 from collections import defaultdict
 
@@ -17,6 +18,9 @@ if not IN_GUEST:
         "waypad", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
     )
     settings.load_profile("waypad")
+
+
+os.environ["WAKEPY_FAKE_SUCCESS"] = "yes"  # so that no run in the tests talks to the desktop of whoever runs them
 
 
 @pytest.fixture

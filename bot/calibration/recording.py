@@ -17,8 +17,8 @@ from bot.gamepad import NEUTRAL
 from bot.geometry import Point
 from bot.planner.records import PlannedHold
 from bot.player.pointers import Follower
-from bot.player.run import Watcher
 from bot.player.sensor_reader import age_of, patience_of, read_values
+from bot.player.watcher import Watcher
 from bot.plugins import call
 from bot.sequence import limits
 

@@ -10,10 +10,9 @@ import os
 import sys
 
 from bot.cli.app import app
-from bot.cli.messages import say, say_error
+from bot.cli.messages import say, say_error, status_of
 from bot.cli.windows import expanded
-from bot.errors import UsageError, WaypadError
-from bot.player.report import RunError
+from bot.errors import WaypadError
 
 
 def _prepare_streams() -> None:
@@ -48,8 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(130)
     except WaypadError as error:
         say_error(error)
-        interrupted = isinstance(error, RunError) and error.report.interrupted
-        sys.exit(130 if interrupted else 2 if isinstance(error, UsageError) else 1)
+        sys.exit(status_of(error))
     except OSError as error:
         say(f"waypad: {error}")
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or a stdout that is full fails once more at exit

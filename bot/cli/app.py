@@ -16,6 +16,7 @@ from bot.cli.look import look
 from bot.cli.movies import export, import_
 from bot.cli.plan import plan
 from bot.cli.release import release
+from bot.cli.report import report
 from bot.cli.run import run
 
 
@@ -38,7 +39,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[new, edit, check, plan, run, look, export, import_, calibrate, doctor, release, schema],
+    commands=[new, edit, check, plan, run, report, look, export, import_, calibrate, doctor, release, schema],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(package_name="waypad", message="waypad %(version)s", help="Print the version.")

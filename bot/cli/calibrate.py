@@ -53,7 +53,8 @@ def calibrate(
     from bot.calibration.stage_file import StageFile
     from bot.calibration.walks import Walker
     from bot.player.performance import Options
-    from bot.player.run import Status, Watcher
+    from bot.player.run import Status
+    from bot.player.watcher import Watcher
 
     class Announcer(Watcher):
         said = ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import sys
 
-from bot.errors import WaypadError, printable_lines
+from bot.errors import UsageError, WaypadError, printable_lines
 from bot.formatting import plural, show_ms
 from bot.geometry import show_point
 from bot.planner.endless import HOUR_MS
@@ -28,11 +28,16 @@ def say_error(error: WaypadError) -> None:
     say(error if isinstance(error, SequenceError | PlanFailure | RunError) else f"waypad: {error}")
 
 
-def say_remarks(plan: Plan, *, cut: bool = True) -> None:
+def status_of(error: WaypadError) -> int:
+    is_interrupted = isinstance(error, RunError) and error.report.interrupted
+    return 130 if is_interrupted else 2 if isinstance(error, UsageError) else 1
+
+
+def say_remarks(plan: Plan, *, cut: bool = True, start: bool = True) -> None:
     """What a person should know about a plan that has been run through."""
     for warning in plan.warnings:
         say(warning)
-    if plan.first and plan.first.stage.unit:
+    if start and plan.first and plan.first.stage.unit:
         say(f"Starting at line {plan.first.line}: the character must stand at {show_point(plan.first.start)}.")
     if cut and (guessed := plan.guessed):
         for step in guessed[:_MOST_GUESSES]:

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -16,6 +17,7 @@ from bot.cli.options import (
     from_option,
     load_plugins,
     max_time_option,
+    option_ms,
     plugin_option,
     seed_option,
     set_option,
@@ -27,8 +29,8 @@ from bot.files import replacing
 from bot.formatting import plural, show_ms
 from bot.geometry import show_point
 from bot.planner.endless import HOUR_MS
-from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
+from bot.planner.records import PlannedHold
 from bot.sequence.loader import collector_paused
 from bot.sequence.model import Sequence
 from bot.sequence.start import started
@@ -40,6 +42,7 @@ from bot.sequence.variables import listed
 @click.option("--json", "as_json", is_flag=True, help="Print every hold as JSON.")
 @click.option("--svg", metavar="OUT", type=PATH, help="Draw the route and presses in an .svg file.")
 @click.option("--watch", is_flag=True, help="Show it again at every save, until Ctrl+C.")
+@click.option("--replay", metavar="DIR", type=PATH, help="Plan from the readings in this journal.")
 @from_option
 @until_option
 @max_time_option
@@ -52,6 +55,7 @@ def plan(
     as_json: bool,
     svg: Path | None,
     watch: bool,
+    replay: Path | None,
     start: str | None,
     until: str | None,
     max_time: str | None,
@@ -63,11 +67,25 @@ def plan(
     """Show the schedule, with the left/right and up/down times of each leg."""
     if svg and svg.suffix.lower() != ".svg" and svg.exists():
         raise UsageError(f"--svg {svg} would overwrite a file that is no picture. Choose a name that ends in .svg.")
+    if replay and (start or until or assumed or seed is not None):
+        raise UsageError("--replay takes --from, --until, --assume and --seed from the journal. Leave them out.")
     load_plugins(plugins)
 
     def draw(sequence: Sequence) -> None:
-        sequence = started(sequence, variables, assumed, seed or 0)
-        _show(sequence, excerpt(sequence, start, until, max_time), as_json=as_json, svg=svg)
+        if replay:
+            from bot.night.replay import Replay
+
+            again = Replay(replay, sequence, variables, option_ms("--max-time", max_time, sequence))
+            _show(again.plan, holds := again.holds(), as_json=as_json, svg=svg)
+            say(again.verdict(holds))
+            failure = again.failure
+        else:
+            sequence = started(sequence, variables, assumed, seed or 0)
+            planned = Plan(sequence, excerpt(sequence, start, until, max_time), cut_ms=HOUR_MS, keep_going=True)
+            _show(planned, planned, as_json=as_json, svg=svg)
+            failure = planned.stopped
+        if failure:
+            raise failure
 
     if watch:
         redraw_on_save(file, draw)
@@ -75,14 +93,13 @@ def plan(
         draw(load(file))
 
 
-def _show(sequence: Sequence, part: Excerpt, *, as_json: bool, svg: Path | None) -> None:
+def _show(planned: Plan, each_hold: Iterable[PlannedHold], *, as_json: bool, svg: Path | None) -> None:
     from bot.views.plan_json import json_lines
     from bot.views.svg import draw_svg
     from bot.views.table import table_lines
 
-    planned = Plan(sequence, part, cut_ms=HOUR_MS, keep_going=True)
     with collector_paused():
-        holds = list(planned)
+        holds = list(each_hold)
         if svg:
             with replacing(svg) as picture:
                 picture.write(draw_svg(planned, holds).encode())
@@ -91,11 +108,9 @@ def _show(sequence: Sequence, part: Excerpt, *, as_json: bool, svg: Path | None)
             sys.stdout.writelines(line + "\n" for line in json_lines(planned, holds))
         elif not svg:
             sys.stdout.writelines(line + "\n" for line in table_lines(planned, holds))
-            end = f", ending at {show_point(planned.end)}" if sequence.stage.unit else ""
+            end = f", ending at {show_point(planned.end)}" if planned.sequence.stage.unit else ""
             print(f"\n{plural(planned.steps, 'step')} in {show_ms(planned.duration_ms)}{end}.")
             if planned.variables:
                 print(f"Variables: {listed(planned.variables)}")
     sys.stdout.flush()
     say_remarks(planned)
-    if planned.stopped:
-        raise planned.stopped

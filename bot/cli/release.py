@@ -23,7 +23,8 @@ def release(pad: str, plugins: tuple[Path, ...]) -> None:
     """Let go of every button and centre the sticks, as is needed after a run was killed."""
     from bot.player.clock import WallClock
     from bot.player.controls import Controls
-    from bot.player.run import Run, Watcher
+    from bot.player.run import Run
+    from bot.player.watcher import Watcher
 
     load_plugins(plugins)
     run = Run(make_pad(pad), WallClock(), Controls(), Watcher(), None)

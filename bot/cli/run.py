@@ -40,6 +40,10 @@ from bot.planner.schedule import Schedule
 @until_option
 @max_time_option
 @click.option("--overwrite-states", is_flag=True, help="Let `save` steps replace the emulator's save states.")
+@click.option("--journal", metavar="DIR", type=PATH, help="Keep a journal of the run, and its report, in this folder.")
+@click.option("--resume", metavar="DIR", type=PATH, help="Carry on from this journal's last labelled step.")
+@click.option("--notify", metavar="URL", multiple=True, help="Send the end and each `notify` here. May be repeated.")
+@click.option("--stop-key", metavar="KEY", help="Stop from any window. With the keyboard pad it is f12; or none.")
 @set_option
 @assume_option
 @seed_option
@@ -56,12 +60,17 @@ def run(
     until: str | None,
     max_time: str | None,
     overwrite_states: bool,
+    journal: Path | None,
+    resume: Path | None,
+    notify: tuple[str, ...],
+    stop_key: str | None,
     variables: Pairs,
     assumed: Pairs,
     seed: int | None,
     plugins: tuple[Path, ...],
 ) -> None:
     """Play a sequence. Space pauses and resumes; Q or Ctrl+C stops."""
+    from bot.cli.night import Night
     from bot.player.performance import Options
 
     if latency and not sensors:
@@ -69,7 +78,13 @@ def run(
     if assumed and sensors:
         raise UsageError("--assume stands in for a sensor, and this run has one. Leave one of the two out.")
     load_plugins(plugins)
-    sequence = for_a_run(load(file), variables, assumed, seed)
+    sequence, resuming = load(file), None
+    if resume:
+        from bot.night.resuming import Resuming
+
+        resuming = Resuming(resume, sequence, has_own_start=bool(start), has_new_values=bool(variables))
+        variables, seed = {**resuming.variables(), **variables}, resuming.seed if seed is None else seed
+    sequence = for_a_run(sequence, variables, assumed, seed)
     options = Options(
         countdown_ms=option_ms("--countdown", countdown, sequence) or 0,
         max_late_ms=option_ms("--max-late", max_late, sequence),
@@ -80,10 +95,16 @@ def run(
         latency_ms=option_ms("--latency", latency, sequence),
     )
     device = make_pad(pad)
-    schedule = Schedule(sequence, excerpt(sequence, start, until, max_time), sensed=bool(sensors))
-    say_remarks(schedule.plan, cut=False)
+    part = excerpt(sequence, start, until, max_time)
+    schedule = (resuming.schedule if resuming else Schedule)(sequence, part, sensed=bool(sensors))
+    say_remarks(schedule.plan, cut=False, start=not resuming)
+    if resuming:
+        say(resuming.words(schedule))
+        if not journal:
+            say("This run keeps no journal. To be able to carry on from it too, add --journal.")
     if caveat := getattr(device, "caveat", ""):
         say(caveat)
     if sequence.uses_random:
         say(f"random() follows --seed {sequence.seed}.")
-    say(perform(schedule, device, options, show=True))
+    night = Night(journal, notify, stop_key, resuming.label if resuming else None)
+    say(night.play(schedule, device, options, lambda: perform(schedule, device, options, show=True)))

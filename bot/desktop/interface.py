@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+import contextlib
+import threading
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from bot.errors import WaypadError
+
+_GLANCE_S = 0.01
 
 
 class DesktopError(WaypadError):
@@ -84,6 +88,28 @@ class Desktop:
     def keys_down(self) -> list[str]:
         """List the keys that may be down. Windows cannot tell an arrow from its twin on the number pad."""
         raise NotImplementedError
+
+    @contextlib.contextmanager
+    def hearing(self, key: str, on_press: Callable[[], None]) -> Iterator[None]:
+        """During the block, another thread uses this desktop, and tells when that key is down in any window."""
+        self.check_keys([key])
+        is_over = threading.Event()
+
+        def look() -> None:
+            while not is_over.wait(_GLANCE_S):
+                if self.is_down(key):
+                    on_press()
+
+        thread = threading.Thread(target=look, name="waypad stop key", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            is_over.set()
+            thread.join()
+
+    def is_down(self, key: str) -> bool:
+        return key in self.keys_down()
 
     def close(self) -> None:
         """This may be called twice."""

@@ -5,6 +5,9 @@ from __future__ import annotations
 import string
 from typing import NamedTuple
 
+from bot.desktop.finding import folded
+from bot.errors import UsageError, quoted, suggest
+
 
 class Key(NamedTuple):
     keysym: str
@@ -68,3 +71,10 @@ OTHER_NAMES = {
     "del": "delete",
     **{character: name for name, character in _MARKS.items()},
 }
+
+
+def key_named(text: str, asker: str) -> str:
+    name = OTHER_NAMES.get(folded(text), folded(text))
+    if name not in KEYS:
+        raise UsageError(f"{asker} knows no key {quoted(text)}. {suggest(name, KEYS, 'keys')}")
+    return name

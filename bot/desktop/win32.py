@@ -158,11 +158,11 @@ class Win32(Desktop):
                 "Windows refused a key, as it does while the screen is locked. Turn the screen lock off."
             )
 
-    def keys_down(self) -> list[str]:
-        def is_down(name: str, code: int) -> bool:
-            virtual_keys = [self._virtual_key(code)]
-            if name.startswith("num"):  # with Num Lock on, it has another meaning
-                virtual_keys.append(_VK_NUMPAD0 + int(name[3:]))
-            return any(self._api.GetAsyncKeyState(key) < 0 for key in virtual_keys)
+    def is_down(self, key: str) -> bool:
+        virtual_keys = [self._virtual_key(self._codes[key])]
+        if key.startswith("num"):  # with Num Lock on, it has another meaning
+            virtual_keys.append(_VK_NUMPAD0 + int(key[3:]))
+        return any(self._api.GetAsyncKeyState(virtual_key) < 0 for virtual_key in virtual_keys)
 
-        return [name for name, code in self._codes.items() if is_down(name, code)]
+    def keys_down(self) -> list[str]:
+        return list(filter(self.is_down, self._codes))

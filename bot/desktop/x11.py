@@ -8,12 +8,13 @@ from __future__ import annotations
 
 import contextlib
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from bot.desktop.interface import Box, Desktop, DesktopError, View, Window
 from bot.desktop.keys import KEYS
+from bot.desktop.x11_keys import recording
 from bot.errors import describe, printable, quoted
 from bot.extras import need
 
@@ -23,6 +24,7 @@ _TITLE_WORDS = 1024
 
 class X11(Desktop):
     def __init__(self, extra: str) -> None:
+        self._extra = extra
         self._x, self._errors = need("Xlib.X", extra), need("Xlib.error", extra)
         display, keysyms = need("Xlib.display", extra), need("Xlib.XK", extra)
         try:
@@ -221,6 +223,15 @@ class X11(Desktop):
             display.xtest_fake_input(x.KeyPress, code)
             if _bit(self._repeats, code):
                 display.change_keyboard_control(key=code, auto_repeat_mode=x.AutoRepeatModeOn)
+
+    @contextlib.contextmanager
+    def hearing(self, key: str, on_press: Callable[[], None]) -> Iterator[None]:
+        self.check_keys([key])
+        with (
+            contextlib.closing(X11(self._extra)) as other,
+            recording(self._display, other._display, self._codes[key], on_press),
+        ):
+            yield
 
     def keys_down(self) -> list[str]:
         with self._talking():

@@ -18,7 +18,7 @@ from bot.planner.records import Event, PlannedHold, Purpose, StepRun
 from bot.planner.schedule import Schedule
 from bot.player.performance import Options
 from bot.player.report import RunError
-from bot.player.run import Watcher
+from bot.player.watcher import Watcher
 from bot.sequence.faults import Source
 from bot.sequence.model import Sequence
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from bot.planner.actor import Actor
+from bot.planner.checkpoints import Checkpoints
 from bot.planner.checks import Checks, Faults
 from bot.planner.clock import GameClock
 from bot.planner.excerpt import Excerpt, Progress
@@ -43,6 +44,7 @@ class Context:
         self.held = Held()
         self.readings = Readings(sensed=sensed)
         self.store = Store(sequence, self.clock, self.readings, skips_ahead=excerpt.start is not None)
+        self.checkpoints = Checkpoints()
         self.progress = Progress(sequence, excerpt, self.timebase, self.clock, cut_ms, self._begin)
         self.story = Story(self.timebase, self.clock, self.actor, self.progress)
         self.reached: dict[int, Reached] | None = {} if keep_going else None

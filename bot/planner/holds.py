@@ -62,6 +62,8 @@ class HoldMaker:
             end,
             context.story.take() if context.story.waiting else (),
             context.store.variables,
+            context.checkpoints.last,
+            context.checkpoints.laps,
             context.world.bodies,
             action.joins or bool(steered_by),
             steered_by,

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterator, Mapping
 
 from bot.errors import WaypadError
 from bot.geometry import Point
+from bot.planner.checkpoints import Checkpoints
 from bot.planner.context import Context
 from bot.planner.endless import stranded
 from bot.planner.excerpt import Excerpt, Finished
 from bot.planner.interface import Body
+from bot.planner.readings import Reading
 from bot.planner.records import (
     CutShort,
     Event,
     Failed,
     Finishing,
+    Message,
     PlanFailure,
     PlannedHold,
+    ReadingWanted,
     StepFailure,
     StepRun,
     Stopped,
@@ -33,12 +38,16 @@ from bot.sequence.variables import Value
 _LONGEST_JOINED_MS = 60_000  # or a wait that never ends would never be given out
 
 
+class _RanOut(WaypadError):
+    """There are no more recorded readings."""
+
+
 class Plan:
     """Iterate over a plan once for its holds. Its other attributes describe how far the planning has come.
 
     With `cut_ms`, an endless sequence ends after that much game time. With `keep_going`, errors are raised together at
     the end instead of one at once, and a Stop or a `fail` is left in `stopped` instead of being raised. A plan that is
-    `sensed` needs readings, so only its `messages` can be used.
+    `sensed` needs readings: use its `messages`, or give it `recorded` ones, which are None once they have run out.
     """
 
     def __init__(
@@ -49,8 +58,9 @@ class Plan:
         cut_ms: float | None = None,
         keep_going: bool = False,
         sensed: bool = False,
+        recorded: Callable[[ReadingWanted], Reading | None] | None = None,
     ) -> None:
-        self.sequence = sequence
+        self.sequence, self._recorded = sequence, recorded
         self._context = Context(sequence, excerpt or Excerpt(), cut_ms=cut_ms, keep_going=keep_going, sensed=sensed)
         self._progress, self._to_ms = self._context.progress, self._context.timebase.to_ms
         self._keep_going = keep_going
@@ -74,7 +84,7 @@ class Plan:
         last: PlannedHold | None = None  # it may still be cut short
         failure = None
         try:
-            for message in self.messages():
+            for message in self._answered(self._recorded) if self._recorded else self.messages():
                 if type(message) is CutShort:
                     last = message.hold
                     continue
@@ -90,10 +100,20 @@ class Plan:
         if failure:
             raise failure
 
+    def _answered(self, recorded: Callable[[ReadingWanted], Reading | None]) -> Iterator[Message]:
+        messages = self.messages()
+        with contextlib.suppress(StopIteration):
+            message = next(messages)
+            while True:
+                if isinstance(message, ReadingWanted):
+                    message = messages.send(reading) if (reading := recorded(message)) else messages.throw(_RanOut())
+                else:
+                    yield message
+                    message = next(messages)
+
     def _join(self, hold: PlannedHold, tick: PlannedHold) -> bool:
         if not (
-            hold.joins
-            and tick.joins
+            ((hold.joins and tick.joins) or (hold.follows_game and tick.follows_game and self._recorded))
             and not tick.events
             and hold.run is tick.run
             and hold.direction is tick.direction
@@ -117,7 +137,7 @@ class Plan:
             faults.warn(first.where, "stranded", message)
         try:
             yield from Scheduler(self._context, Role.MAIN, self._script).run()
-        except Finished:
+        except (Finished, _RanOut):
             self.truncated = not self._progress.reached_until
         except Finishing:
             self.finished = True
@@ -183,6 +203,10 @@ class Plan:
         return self._context.store.variables
 
     @property
+    def checkpoints(self) -> Checkpoints:
+        return self._context.checkpoints
+
+    @property
     def start_ms(self) -> float:
         """Its own times begin at this game time."""
         return self._to_ms(self._progress.start or 0)
@@ -222,6 +246,10 @@ class Plan:
     def first(self) -> StepRun | None:
         """This is the step that --from names."""
         return self._progress.first
+
+    @property
+    def reached_until(self) -> bool:
+        return self._progress.reached_until
 
     @property
     def was_cut(self) -> bool:

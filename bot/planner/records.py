@@ -79,6 +79,20 @@ class Resume:
         return f"{self.name}@{self.visit}" if self.visit > 1 else str(self.name)
 
 
+class Checkpoint(NamedTuple):
+    run: StepRun
+    seen_at: Point | None
+    """A sensor showed the character here as the step began."""
+    variables: Mapping[str, Value]
+
+
+class Caught(NamedTuple):
+    """A `try` has caught this failure."""
+
+    fault: Fault
+    is_retried: bool
+
+
 @dataclass(slots=True)
 class Goal:
     point: Point
@@ -130,6 +144,7 @@ class Event(NamedTuple):
     """Only a step's event has one."""
     is_guess: bool = False
     is_spoken: bool = False
+    caught: Caught | None = None
 
     def __str__(self) -> str:
         return f"{self.hook}: {self.answer}"
@@ -239,6 +254,8 @@ class PlannedHold(Hold):
     events: tuple[Event, ...]
     """These were decided as it began."""
     variables: Mapping[str, Value]
+    checkpoint: Checkpoint | None
+    laps: int
     bodies: Mapping[str, Body]
     joins: bool
     steered_by: str | None

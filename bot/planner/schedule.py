@@ -31,13 +31,13 @@ class Schedule:
             sequence = replace(sequence, hooks=[], will_be_sensed=True)
         else:
             _refuse_what_needs_a_sensor(sequence)
-        self._excerpt = excerpt or Excerpt()
+        self.excerpt = excerpt or Excerpt()
         keep_all = not is_endless(sequence)
-        max_ms = self._excerpt.max_ms
-        rehearsed = self._excerpt
+        max_ms = self.excerpt.max_ms
+        rehearsed = self.excerpt
         cut_ms = _REHEARSAL_WITH_HOOKS_MS if sequence.hooks else HOUR_MS
         if not keep_all and max_ms and max_ms > cut_ms:
-            rehearsed = replace(self._excerpt, max_ms=None)
+            rehearsed = replace(self.excerpt, max_ms=None)
         self.plan = Plan(sequence, rehearsed, cut_ms=cut_ms, keep_going=True)
         self.holds: list[PlannedHold] = []
         """All of them, or only the first few if it is endless."""
@@ -63,7 +63,7 @@ class Schedule:
     def messages(self) -> Planning[None]:
         """Give what is to be played. Unless it `is_ready`, that is planned anew, and `plan` follows the new one."""
         if not self.is_ready:
-            self.plan = Plan(self.sequence, self._excerpt, sensed=self.sensed)
+            self.plan = Plan(self.sequence, self.excerpt, sensed=self.sensed)
         yield from self.plan.messages() if self.sensed else self.holds if self.is_ready else self.plan
         if self.plan.stopped:
             raise self.plan.stopped

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from bot.planner.actor import Actor
 from bot.planner.clock import GameClock
 from bot.planner.excerpt import Progress
-from bot.planner.records import Event, StepRun
+from bot.planner.records import Caught, Event, StepRun
 from bot.planner.timebase import Timebase
 from bot.sequence.steps import Step
 
@@ -35,20 +35,28 @@ class Story:
         """The part that is played begins. What hooks have answered at this very instant belongs to it."""
         self.answered([(hook, answer) for time, hook, answer in self._early if time == self._clock.now])
 
-    def tell(self, run: StepRun, text: str, *, is_guess: bool = False, is_spoken: bool = False) -> None:
+    def tell(
+        self, run: StepRun, text: str, *, is_guess: bool = False, is_spoken: bool = False, caught: Caught | None = None
+    ) -> None:
         """Keep what a step has done at this instant. What `is_spoken` is printed as the run gets there."""
         self.guesses += is_guess
         if is_guess and self._progress.start is not None:
             self.guessed.setdefault(run.written)
-        self._add(run.step.word, f"{text} (a guess)" if is_guess else text, run.line, is_guess, is_spoken)
+        self._add(run.step.word, f"{text} (a guess)" if is_guess else text, run.line, is_guess, is_spoken, caught)
 
     def take(self) -> tuple[Event, ...]:
         events, self.waiting = tuple(self.waiting), []
         return events
 
     def _add(
-        self, who: str, text: str, line: int | None = None, is_guess: bool = False, is_spoken: bool = False
+        self,
+        who: str,
+        text: str,
+        line: int | None = None,
+        is_guess: bool = False,
+        is_spoken: bool = False,
+        caught: Caught | None = None,
     ) -> None:
         if (start := self._progress.start) is not None:
             at_ms = self._timebase.to_ms(self._clock.now - start)
-            self.waiting.append(Event(at_ms, who, text, self._actor.position, line, is_guess, is_spoken))
+            self.waiting.append(Event(at_ms, who, text, self._actor.position, line, is_guess, is_spoken, caught))

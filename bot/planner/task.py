@@ -59,7 +59,7 @@ class Task:
         self.sequence, self.timebase, self.clock = context.sequence, context.timebase, context.clock
         self.world, self.actor, self.held, self.readings = context.world, context.actor, context.held, context.readings
         self.faults, self.checks, self.progress = context.faults, context.checks, context.progress
-        self.store, self.story = context.store, context.story
+        self.store, self.story, self.checkpoints = context.store, context.story, context.checkpoints
         self.role = role
         self.owner = owner
         """It runs beside this task, or has broken into it. A failure that it does not catch goes there."""
@@ -74,6 +74,8 @@ class Task:
         """It is inside these steps, the outermost first."""
         self.tries = 0
         """It is inside this many steps that would catch a failure."""
+        self.is_reacting: bool = role is Role.HOOK or bool(owner and owner.is_reacting)
+        """Whether its steps answer something that has befallen the run, as a hook's do."""
         self.guards: list[Guard] = []
         self.walk_has_ended = False
         """Whether the walk that it runs beside has."""
@@ -123,6 +125,8 @@ class Task:
                 if readings.live and (readings.memory is not world.memory or readings.sight is not world.sight):
                     yield Look(urgent=False)  # the first reading from these addresses, or of this screen
                     run.resume.position = run.resume.position if parent else self.actor.position
+                if step.label and lead and self.progress.start is not None:
+                    self.checkpoints.reach(run, readings.position and self.actor.position, self.store.variables)
                 try:
                     if step.at is not None:
                         yield from self.wait_until(step.at, run)
@@ -160,6 +164,14 @@ class Task:
             yield
         finally:
             self.scope = outer
+
+    @contextlib.contextmanager
+    def reacting(self) -> Iterator[None]:
+        before, self.is_reacting = self.is_reacting, True
+        try:
+            yield
+        finally:
+            self.is_reacting = before
 
     @property
     def is_unsure(self) -> bool:

@@ -28,8 +28,9 @@ from bot.player.pacing import Pacer
 from bot.player.playback import play_back
 from bot.player.queueing import Queuer, can_keep_time
 from bot.player.report import Report, RunError
-from bot.player.run import NO_KEYBOARD, Interrupted, Run, Watcher
+from bot.player.run import NO_KEYBOARD, Interrupted, Run
 from bot.player.sensing import Sensing
+from bot.player.watcher import Watcher, Watchers
 from bot.plugins import call
 from bot.sequence.faults import Fault, SequenceError
 from bot.sequence.model import Sequence
@@ -61,6 +62,7 @@ class Options:
     clock: Clock = field(default_factory=WallClock)
     controls: Controls = field(default_factory=Controls)
     watcher: Watcher = field(default_factory=Watcher)
+    other_watchers: list[Watcher] = field(default_factory=list)
 
 
 def play_schedule(schedule: Schedule, pad: AnyPad, options: Options) -> Report:
@@ -77,7 +79,8 @@ def play_schedule(schedule: Schedule, pad: AnyPad, options: Options) -> Report:
         if schedule.first_enter and controls.no_more_keys and not controls.enters:
             raise SequenceError([Fault(schedule.first_enter, NO_KEYBOARD)])
         log = stack.enter_context(contextlib.closing(RunLog(options.log))) if options.log else None
-        run = Run(pad, options.clock, controls, options.watcher, log)
+        watcher = Watchers(options.watcher, *options.other_watchers) if options.other_watchers else options.watcher
+        run = Run(pad, options.clock, controls, watcher, log)
         stack.enter_context(catching_signals(controls, run.release))
         cause = None
         try:
@@ -87,7 +90,8 @@ def play_schedule(schedule: Schedule, pad: AnyPad, options: Options) -> Report:
                 raise
             cause = error
         if run.has_played_out:
-            options.watcher.happened(schedule.plan.last_events)
+            watcher.happened(schedule.plan.last_events)
+            watcher.plan_ended(schedule.plan)
         variables = run.hold.variables if run.hold and not run.has_played_out else schedule.plan.variables
         run.report.variables, run.report.seed = dict(variables), schedule.sequence.seed
         run.report.notes += notes_of(pad, schedule.sequence.stage.rate)
@@ -136,6 +140,7 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
                     stack.enter_context(sensing.open(first, run.check_stop, threaded=options.sensor_thread))
                 run.check_sensors = sensing.check
                 stack.enter_context(run.game_pauses.watching(options.sensors, threaded=options.sensor_thread))
+            run.watcher.starting()
             if log:
                 log.begin()
             stack.enter_context(undisturbed(realtime=options.realtime))

@@ -59,6 +59,7 @@ def play_back(run: Run, feed: Feed, sensing: Sensing, host: Timekeeper, pad: Tim
                 keeper.wait_for(sensing.wait)
                 reading = sensing.reading(run.played, message.at_ms)
             feed.answer(reading)
+            run.watcher.was_read(message.at_ms, reading)
         else:
             wanted = pad if pad and not message.follows_game and message.purpose is not Purpose.ENTER else host
             if wanted is not keeper:

@@ -10,13 +10,14 @@ from enum import StrEnum
 from bot.devices import AnyPad, HeldUpError, Pad, QueueingPad
 from bot.errors import PadError, WaypadError, printable
 from bot.gamepad import NEUTRAL, PadState
-from bot.planner.records import Event, PlannedHold
+from bot.planner.records import PlannedHold
 from bot.player.clock import Clock
 from bot.player.controls import Controls
 from bot.player.game_pauses import GamePauses
 from bot.player.log import RunLog
 from bot.player.played import Played
 from bot.player.report import Report
+from bot.player.watcher import Watcher
 from bot.plugins import call, own_method
 
 _NAP_MS = 20
@@ -36,22 +37,6 @@ class Status(StrEnum):
     ENTER = "Press Enter to go on."
     NO_POLLS = "Waiting for the console to poll."
     GAME_PAUSED = "Waiting while the game is paused."
-
-
-class Watcher:
-    """A watcher is told what the run is doing. Its methods are called on the player's thread and must not block."""
-
-    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
-        pass
-
-    def happened(self, events: tuple[Event, ...]) -> None:
-        """The run has come to these decisions and words."""
-
-    def status(self, text: str) -> None:
-        """The text says what the run is waiting for. It is a `Status`, the countdown, or the pad's own."""
-
-    def idle(self, remaining_ms: float) -> None:
-        """The player has nothing to do for this long."""
 
 
 class Run:
@@ -165,6 +150,7 @@ class Run:
         if state != self._recorded:
             self._recorded = state
             self.report.changes += 1
+            self.watcher.sent(state, planned_ms, sent_ms, line)
             if self._log:
                 self._log.write(state, planned_ms, sent_ms, line)
 

@@ -148,7 +148,8 @@ class Sensing:
         placed = [sample for sample in samples if "x" in sample.values or "y" in sample.values]
         taken_ms = min(sample.taken_ms - sample.age_ms for sample in placed or samples)
         orders_done = sum(sample.orders_done for sample in samples)
-        shows_ms = played.by(taken_ms - self._latency_ms, at_ms)
+        # Finer times would mean nothing, and would be most of a journal's size.
+        shows_ms, taken_ms = round(played.by(taken_ms - self._latency_ms, at_ms), 2), round(taken_ms, 2)
         unknown = frozenset(values.keys() - known.keys())
         self._last_given = Reading(MappingProxyType(known), unknown, shows_ms, taken_ms, orders_done)
         return self._last_given

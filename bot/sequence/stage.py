@@ -130,6 +130,10 @@ class Stage(Definitions):
     )
     walls: list[Wall] = key(read_walls, "Boxes, lines, polygons and maps that every walk goes round.", factory=list)
 
+    @property
+    def title(self) -> str:
+        return self.name or (self.where.source.path.name if self.where else "the stage")
+
     @cached_property
     def grids(self) -> list[Grid]:
         return [grid for wall in self.walls if (grid := wall.grid(self.origin))]

@@ -111,6 +111,8 @@ def _amounts(node: Node, reading: Reading) -> Assignments:
 
 def _change(task: Task, run: StepRun, changes: Mapping[str, Value]) -> None:
     task.scope.set(changes)
+    if task.is_reacting:
+        task.checkpoints.keep({name: value for name, value in changes.items() if name not in task.scope.parameters})
     task.story.tell(run, listed(changes))
     task.reckoned()
 

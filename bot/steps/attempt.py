@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from typing import ClassVar
 
-from bot.planner.records import Guard, Request, Skipped, StepFailure, StepRun
+from bot.planner.records import Caught, Guard, Request, Skipped, StepFailure, StepRun
 from bot.planner.task import Task
 from bot.sequence import values
 from bot.sequence.conditions import Condition, watched_condition
@@ -53,9 +53,12 @@ class Try(Step):
             except StepFailure as caught:
                 failure = caught
             task.give_up(mark)
-            task.story.tell(run, f"given up, at line {failure.fault.place.line}: {failure.fault.message}")
+            fault, is_retried = failure.fault, retried < (self.retries or 0)
+            task.story.tell(
+                run, f"given up, at line {fault.place.line}: {fault.message}", caught=Caught(fault, is_retried)
+            )
             task.reckoned()
-            with task.faults.softened(when=task.is_unsure):
+            with task.faults.softened(when=task.is_unsure), task.reacting():
                 yield from task.perform(self.else_ or [], run)
             if self.retries is None:
                 return

@@ -46,6 +46,11 @@ def _passes(node: Node, reading: Reading) -> float | Duration:
     return values.duration(node, reading)
 
 
+def _makes_laps(task: Task) -> bool:
+    """Only the passes of an outermost loop are laps."""
+    return task.role is Role.MAIN and not any(run.step.kind is Repeat for run in task.open_runs[:-1])
+
+
 @step_kind("repeat", reserved=True)
 class Repeat(Step):
     is_counted: ClassVar[bool] = False
@@ -99,10 +104,12 @@ class Repeat(Step):
                 with task.ending_with_the_walk() if length == FOREVER else contextlib.nullcontext():
                     yield from self._until(began + length, task, run, until)
                 return
+            are_laps = _makes_laps(task)
             for _ in range(int(self.repeat)):
                 if until and (yield from until.is_met(guess=False)):
                     return
                 yield from task.perform_inside(self.steps, run)
+                task.checkpoints.laps += are_laps and task.progress.start is not None
         # Faults, hooks and the game can all cut steps short, and then the loop is not to blame.
         if task.clock.now == began and not (task.faults.has_errors or task.sequence.hooks or task.readings.live):
             task.checks.looped_in_no_time(self.repeat, self.where)
@@ -112,7 +119,7 @@ class Repeat(Step):
         return self.endless_loop is not None and not any(step.kind.breaks_out for step in self.leads_to(task.sequence))
 
     def _until(self, end: float, task: Task, run: StepRun, until: Awaited | None) -> Iterator[Request]:
-        guesses = task.story.guesses
+        guesses, are_laps = task.story.guesses, _makes_laps(task)
         for number in itertools.count():
             began, uses = task.clock.now, task.store.uses.copy()
             if began >= end - INSTANT or (task.walk_has_ended and end == FOREVER):
@@ -123,6 +130,7 @@ class Repeat(Step):
             if is_in_the_way and self.can_be_left and task.story.guesses > guesses:  # no guess would ever leave it
                 return
             yield from task.perform_inside(self.steps, run)
+            task.checkpoints.laps += are_laps and task.progress.start is not None
             if task.clock.now == began and (idle := self._idle(task.store.uses - uses, end, task, run)):
                 with contextlib.suppress(Skipped):  # a hook's Skip ends a step of the loop, never the loop
                     yield idle

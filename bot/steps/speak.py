@@ -1,4 +1,4 @@
-"""`say` prints a line. `finish` and `fail` do so too, and end the run."""
+"""`say` prints a line, and `notify` sends it too. `finish` and `fail` print one and end the run."""
 
 from __future__ import annotations
 
@@ -46,6 +46,18 @@ class Say(Step):
 
     def words(self) -> str:
         return f"say {self.say}"
+
+
+@step_kind("notify")
+class Notify(Step):
+    notify: Template = key(message, "Print this line, and send it to each --notify address.")
+
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        task.story.tell(run, (yield from written_out(self.notify, task, run)), is_spoken=True)
+        task.reckoned()
+
+    def words(self) -> str:
+        return f"notify {self.notify}"
 
 
 @step_kind("finish")

@@ -26,7 +26,7 @@ from bot.planner.records import Event, PlanFailure, PlannedHold
 from bot.planner.schedule import Schedule
 from bot.player.clock import Clock
 from bot.player.report import RunError
-from bot.player.run import Watcher
+from bot.player.watcher import Watcher
 from bot.sequence.variables import listed
 from bot.views.canvas import FAINT, STEERED, Canvas
 from bot.views.scene import scenes

@@ -31,6 +31,8 @@ class Scene:
     """All but steering."""
     waypoints: dict[Point, int] = field(default_factory=dict)
     """Each with the line that first leads to it."""
+    walked: list[Point] = field(default_factory=list)
+    """A sensor saw the character at these points."""
 
     @cached_property
     def bounds(self) -> tuple[Point, Point]:
@@ -45,7 +47,8 @@ class Scene:
         points += (corner for grid in self.stage.grids for corner in (grid.bounds[:2], grid.bounds[2:]))
         (left, low), (right, high) = _box(points)
         margin = max(right - left, high - low, _LEAST_MARGIN)
-        for shape in (*self.walls, *(body.shape or Shape(body.route, radius=body.radius) for body in self.bodies)):
+        shapes = [*self.walls, *(body.shape or Shape(body.route, radius=body.radius) for body in self.bodies)]
+        for shape in shapes + [Shape(tuple(self.walked))] * bool(self.walked):
             (x0, y0), (x1, y1) = _box(shape.points, shape.radius)
             x0, y0 = max(x0, left - margin), max(y0, low - margin)
             x1, y1 = min(x1, right + margin), min(y1, high + margin)

@@ -53,7 +53,16 @@ def draw_svg(plan: Plan, holds: list[PlannedHold]) -> str:
     hooks = _hook_lanes(holds, events)
     timeline = _timeline(lanes, hooks, events, plan.duration_ms or 1000)
     parts += [f'<g transform="translate({_LEFT} {top:.0f})">', *timeline, "</g>"]
-    height = round(top + (len(lanes) + len(hooks)) * _LANE + 36)
+    return _picture(parts, round(top + (len(lanes) + len(hooks)) * _LANE + 36))
+
+
+def draw_stage(scene: Scene, index: int) -> str:
+    """Draw one stage by itself. Each on a page needs an index of its own."""
+    parts = [f'<g transform="translate({_LEFT} 24)">', *_stage(scene, index, set()), "</g>"]
+    return _picture(parts, round(scene.project(_INNER, 440).size[1] + 56))
+
+
+def _picture(parts: list[str], height: int) -> str:
     return "\n".join(
         [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" '
@@ -142,6 +151,9 @@ def _stage(scene: Scene, index: int, collected: set[str]) -> Iterator[str]:
     yield _path([(to(a), to(b)) for a, b in scene.route(steered=False)], "route")
     if steered := scene.route(steered=True):
         yield _path([(to(a), to(b)) for a, b in steered], "steered")
+    if dots := dict.fromkeys((round(x), round(y)) for x, y in map(to, scene.walked)):
+        look = "stroke: #f97316; stroke-opacity: .75; stroke-width: 2.5; stroke-linecap: round"
+        yield '<path class="walked" style="{}" d="{}"/>'.format(look, "".join(f"M{x} {y}h0" for x, y in dots))
     for name, point in scene.places.items():
         x, y = to(point)
         yield _circle((x, y), 8, "place") + _text((x + 12, y + 18), name, "strong")

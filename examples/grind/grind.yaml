@@ -1,6 +1,6 @@
 # Pace up and down for random battles, heal when hurt, and go back to a save state after a death.
 # Save a state in slot 1 first, on open ground. The addresses are made up: put your game's in their place.
-# waypad run examples/grind/grind.yaml --pad virtual --sensor pine --set goal=200
+# waypad run examples/grind/grind.yaml --pad virtual --sensor pine --set goal=200 --journal night
 name: Grinding
 stage:
   unit: 100ms
@@ -29,6 +29,7 @@ steps:
     until: wins >= goal
     steps:
       - try: [[2, 2], [8, 2]]
+        label: lap    # --resume carries on from here
         unless: hp == 0
         retries: 5
         else:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.desktop.finding import checked_title, folded
-from bot.desktop.keys import KEYS, OTHER_NAMES
+from bot.desktop.keys import key_named
 from bot.errors import UsageError, quoted, suggest
 from bot.gamepad import Button, Direction, PadState, Stick
 
@@ -61,7 +61,7 @@ def read_bindings(text: str) -> Bindings:
         elif name not in _CONTROLS:
             remedy = suggest(name, [*_CONTROLS, "window"], "buttons")
             raise UsageError(f"the keyboard pad has no button {quoted(name)}. {remedy}")
-        elif (key := _key(value)) in named.values():
+        elif (key := key_named(value, "the keyboard pad")) in named.values():
             raise UsageError(f"two buttons have the key {key}, so the game could not tell them apart. Change {name}.")
         else:
             named[name] = key
@@ -84,13 +84,6 @@ def _entries(text: str) -> Iterator[tuple[str, str | None]]:
 
 def _begins_entry(piece: str) -> bool:
     return folded(piece) in (*_PRESETS, "") or bool(re.match(r"[\w-]+ *=", folded(piece)))
-
-
-def _key(text: str) -> str:
-    name = OTHER_NAMES.get(folded(text), folded(text))
-    if name not in KEYS:
-        raise UsageError(f"the keyboard pad knows no key {quoted(text)}. {suggest(name, KEYS, 'keys')}")
-    return name
 
 
 def _controls(state: PadState) -> Iterator[str]:

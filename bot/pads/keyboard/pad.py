@@ -23,6 +23,10 @@ class KeyboardPad:
         self._open: tuple[Typist, Guard] | None = None
         self._tally, self._has_rounded = Tally(), False
 
+    @property
+    def keys(self) -> list[str]:
+        return list(self._bindings.keys.values())
+
     def cannot_show(self, state: PadState) -> str | None:
         return self._bindings.lack(state)
 
@@ -30,7 +34,7 @@ class KeyboardPad:
         """This lets go of any key that an earlier run left down, and needs no game for that."""
         if self._open:
             return
-        keys, self._tally, self._has_rounded = self._bindings.keys.values(), Tally(), False
+        keys, self._tally, self._has_rounded = self.keys, Tally(), False
         try:
             with contextlib.ExitStack() as undo:
                 desktop = undo.enter_context(contextlib.closing(connect("keyboard")))

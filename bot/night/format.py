@@ -1,0 +1,167 @@
+"""This is the journal's format. A journal is a folder, and docs/journal.md describes each file in it."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated, NamedTuple
+
+from pydantic import BaseModel, Field, ValidationError
+
+from bot.errors import UsageError, printable
+from bot.files import read_bytes
+
+VERSION = 1
+SUMMARY, FILES, FRAMES, REPORT = "journal.json", "files", "frames", "report.html"
+_SUMMARY_BYTES = 64 << 20
+
+Number = Annotated[float, Field(ge=-1e18, le=1e18)]
+Count = Annotated[int, Field(ge=0, le=10**18)]
+Date = Annotated[float, Field(ge=0, le=2**35)]
+"""This is in seconds since 1970."""
+
+
+class Start(BaseModel):
+    """This is how the run was started. Variables are written as they would be typed."""
+
+    title: str
+    file: str
+    """This is the sequence's copy, under `files`."""
+    digest: str
+    began: Date
+    seed: int
+    given: dict[str, str]
+    assumed: dict[str, str]
+    is_sensed: bool
+    from_step: str | int | None
+    within: tuple[str | int | None, int] | None
+    until_step: str | int | None
+    max_ms: Number | None
+
+
+class Label(BaseModel):
+    """This is the last labelled step that the run came to."""
+
+    name: str
+    within: tuple[str | int, int]
+    seen_at: tuple[Number, Number] | None
+    variables: dict[str, str]
+
+
+class End(BaseModel):
+    text: str
+    """This is what the command printed."""
+    status: int
+    """This is its exit status."""
+    is_played_out: bool
+    """Whether the sequence ended it. Otherwise a person, the pad or a sensor did."""
+    is_complete: bool
+    """Whether nothing was left to play."""
+    frames: list[Count]
+
+
+class Summary(BaseModel):
+    """The summary is replaced whole as the run goes on, and lacks an `end` if the run was cut off."""
+
+    version: int = VERSION
+    start: Start
+    written: Date
+    played_ms: Number = 0
+    whole_ms: Number = 0
+    """The streams lack nothing up to this time."""
+    line: int = 0
+    laps: Count = 0
+    first_variables: dict[str, str] = {}
+    variables: dict[str, str] = {}
+    values: dict[str, float | None] = {}
+    """This is the last reading."""
+    label: Label | None = None
+    notes: list[str] = []
+    end: End | None = None
+
+
+class State(NamedTuple):
+    buttons: list[str]
+    left: tuple[float, float]
+    right: tuple[float, float]
+
+
+class Press(NamedTuple):
+    """The pad was given this state, whether by the plan or for a pause."""
+
+    planned_ms: Number
+    sent_ms: Number
+    state: State
+    line: int
+
+
+class Change(NamedTuple):
+    """A hold began with another state than the last."""
+
+    at_ms: Number
+    state: State
+    line: int
+
+
+class Read(NamedTuple):
+    at_ms: Number
+    shows_ms: Number
+    taken_ms: Number
+    orders_done: int
+    changed: dict[str, Annotated[float, Field(allow_inf_nan=False)] | None]
+    """These values differ from the last reading's. None is unknown."""
+    gone: list[str]
+
+
+class Failure(NamedTuple):
+    place: str
+    step: str
+    """This is the text of its line."""
+    message: str
+    is_retried: bool
+    frames: list[Count]
+
+
+class Happening(NamedTuple):
+    at_ms: Number
+    who: str
+    text: str
+    line: int | None
+    is_spoken: bool
+    failure: Failure | None
+
+
+class Seen(NamedTuple):
+    """The character was seen here, on the stage of this index."""
+
+    at_ms: Number
+    stage: Count
+    x: Number
+    y: Number
+
+
+STREAMS: dict[type, str] = {
+    Press: "presses.jsonl.gz",
+    Change: "holds.jsonl.gz",
+    Read: "readings.jsonl.gz",
+    Happening: "events.jsonl.gz",
+    Seen: "route.jsonl.gz",
+}
+
+
+def frame_path(folder: Path, number: int) -> Path:
+    return folder / FRAMES / f"{number:07}.jpg"
+
+
+def read_summary(folder: Path) -> Summary:
+    name = printable(str(folder))
+    if not (folder / SUMMARY).is_file():
+        raise UsageError(f"{name} is no journal, since it has no {SUMMARY}. Name the folder that --journal wrote.")
+    data = read_bytes(folder / SUMMARY, _SUMMARY_BYTES, "Name the folder that --journal wrote")
+    try:
+        fields = json.loads(data)
+        if fields["version"] > VERSION:
+            raise UsageError(f"a later Waypad wrote the journal {name}. Upgrade Waypad to open it.")
+        return Summary.model_validate(fields)
+    except (ValueError, ValidationError, TypeError, KeyError, RecursionError):
+        raise UsageError(f"the journal {name} has a damaged {SUMMARY}. Restore it, or use another journal.") from None

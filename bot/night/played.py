@@ -1,0 +1,62 @@
+"""These functions describe what a run plays, for its journal."""
+
+from __future__ import annotations
+
+import hashlib
+import itertools
+import os
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+from bot.errors import UsageError, printable
+from bot.files import read_bytes
+from bot.night.format import Start
+from bot.planner.schedule import Schedule
+from bot.sequence.model import Sequence
+from bot.sequence.variables import Value, written
+
+_MOST_BYTES = 256 << 20
+
+
+def typed(variables: Mapping[str, Value]) -> dict[str, str]:
+    return {name: written(value, exactly=True) for name, value in variables.items()}
+
+
+def digest_of(sequence: Sequence) -> str:
+    return hashlib.sha256(sequence.source.text.encode(errors="replace")).hexdigest()
+
+
+def start_of(schedule: Schedule, copy: Path) -> Start:
+    sequence, excerpt = schedule.sequence, schedule.excerpt
+    return Start.model_construct(
+        title=printable(sequence.title),
+        file=printable(copy.as_posix()),
+        digest=digest_of(sequence),
+        began=time.time(),
+        seed=sequence.seed,
+        given=typed(sequence.given),
+        assumed=typed(sequence.assumed),
+        is_sensed=schedule.sensed,
+        from_step=excerpt.start,
+        within=excerpt.within,
+        until_step=excerpt.until,
+        max_ms=excerpt.max_ms,
+    )
+
+
+def copies_of(sequence: Sequence) -> tuple[dict[Path, bytes], list[str]]:
+    """Give the sequence and then its other files, each where it lies among the rest, and notes on any left out."""
+    paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in (sequence.source.path, *sequence.files)))  # noqa: PTH100
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = max(1, len(list(itertools.takewhile(lambda names: len(set(names)) == 1, levels))))
+    copies, notes, room = {}, [], _MOST_BYTES
+    for path in paths:
+        try:
+            data = read_bytes(path, room, "")
+        except UsageError:
+            notes.append(f"The journal's copy of {printable(path.name)} is empty, since it was gone or too large.")
+            data = b""
+        copies[Path(*path.parts[shared:])] = data
+        room -= len(data)
+    return copies, notes[:10]

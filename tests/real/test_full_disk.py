@@ -1,0 +1,32 @@
+"""A journal meets a real disk that fills up: a small tmpfs, in a mount namespace of the test's own."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.helpers import ROOT, write
+
+OWN_MOUNTS = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+SCRIPT = """
+mount -t tmpfs -o size=2m none "$1" || exit
+"$2" -m bot run "$3" --journal "$1/night" & run=$!
+until [ -s "$1/night/presses.jsonl.gz" ] || ! kill -0 $run; do sleep 0.05; done
+cat /dev/zero > "$1/filler"
+wait $run && cat "$1/night/journal.json"
+"""
+
+
+def test_the_run_goes_on_and_can_still_be_carried_on_from(tmp_path):
+    (disk := tmp_path / "disk").mkdir()
+    if not shutil.which("unshare") or subprocess.call([*OWN_MOUNTS, 'mount -t tmpfs none "$0"', disk]):
+        pytest.skip("this needs Linux, and leave to mount a tmpfs in a namespace")
+    lap = f"[{{add: n, label: lap}}, say: {'$(random()) ' * 20}, wait: 10ms]"
+    path = write(tmp_path, f"vars: {{n: 0}}\nsteps: [{{repeat: 600, steps: {lap}}}]")
+    command = [*OWN_MOUNTS, SCRIPT, "sh", disk, sys.executable, path]
+    done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, "since the disk was full" in done.stderr) == (0, True), done.stderr[-2000:]
+    summary = json.loads(done.stdout)
+    assert (summary["variables"], summary["label"]["within"]) == ({"n": "600"}, ["lap", 600])
