@@ -121,7 +121,8 @@ def _traces(seen: list[Seen], presses: list[float]) -> list[Trace]:
     marks = [*presses, seen[-1].ms]
     rests = [[one.point for one in seen if 0 <= mark - one.ms <= REST_MS] for mark in marks]
     if not all(rests):
-        raise CalibrationError("the position was lost in mid-walk. Stand where no walk leads out of the room or view.")
+        remedy = "Stand where no walk leads out of the room or view, or give a shorter --walk."
+        raise CalibrationError(f"the position was lost in mid-walk. {remedy}")
     jitter = median(map(_jitter, rests))
     traces = [
         Trace([Seen(ms - press, point) for ms, point in seen if press - REST_MS <= ms <= mark], *ends, jitter)

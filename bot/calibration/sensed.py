@@ -25,12 +25,15 @@ _BUSY = "The game may be running unevenly. Close other programs, find open groun
 
 
 def measure(walker: Walker, sensors: list[AnySensor], near: Point | None = None, *, may_lengthen: bool) -> Findings:
-    """Walks that tell nothing sure are made once more, and longer unless their length was given."""
+    """Walks that tell nothing sure are made once more, and longer unless their length was given.
+
+    Nor are they longer if the character is found on the screen, where it would only walk out of sight.
+    """
     recorder = Recorder(walker, sensors, near)
     try:
-        return _Walks(recorder).findings(is_last_try=False)
+        return _Walks(recorder).findings(is_last_try=recorder.is_by_sight)
     except Disagreement:
-        walker.walk_ms *= _LONGER if may_lengthen else 1
+        walker.walk_ms *= _LONGER if may_lengthen and not recorder.is_by_sight else 1
         recorder.status(f"That was not clear. Walking again, for {walker.walk_ms:.0f} ms each.")
         return _Walks(recorder).findings(is_last_try=True)
     finally:

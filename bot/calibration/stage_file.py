@@ -38,7 +38,8 @@ class StageFile:
         try:
             self.stage = read_stage_file(source_of(out, merge(self._base, self._given)))
         except SequenceError as error:  # a path in it leads elsewhere from the new folder
-            raise UsageError(f"{base} would not work as {out}: {error.faults[0].message}") from None
+            remedy = "The paths in it count from its own folder, so write the new file there too."
+            raise UsageError(f"{base} would not work as {out}: {error.faults[0].message}\n{remedy}") from None
 
     def write(self, settings: Settings) -> None:
         data = merge(self._base, {**self._given, **settings})

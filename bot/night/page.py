@@ -135,9 +135,6 @@ class _Page:
             rows.append((name, first, value, rate))
         if rows:
             yield "<h2>Variables</h2>\n" + _table(("Name", "At the start", "At the end", "Change an hour"), rows)
-        if summary.values:
-            values = ((name, "unknown" if v is None else f"{v:.10g}") for name, v in summary.values.items())
-            yield "<h2>The last reading</h2>\n" + _table(("Name", "Value"), values)
 
     def _failures(self) -> Iterator[str]:
         yield "<h2>Failures that were caught</h2>"
@@ -182,6 +179,9 @@ class _Page:
 
     def _history(self) -> Iterator[str]:
         story = self._story
+        if values := sorted(self._summary.values.items()):
+            rows = ((name, "unknown" if value is None else f"{value:.10g}") for name, value in values)
+            yield "<h2>The last reading</h2>\n" + _table(("Name", "Value"), rows)
         if story.last:
             yield "<h2>The last decisions</h2>\n" + _events(story.last)
         if story.messages:

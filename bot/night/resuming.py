@@ -68,14 +68,14 @@ class Resuming:
 
     def words(self, schedule: Schedule) -> str:
         """Say what the run carries on from, and where the character must stand."""
-        plan, is_sensed = schedule.plan, schedule.sensed
+        plan = schedule.plan
         when = datetime.fromtimestamp(self._summary.written).strftime("%Y-%m-%d %H:%M:%S")
         step = f"the label {quoted(self.label.name)}" if self.label else "--from"
         lines = [f"Carrying on from {step}, as {self._name} stood at {when}."]
         if given := plan.sequence.given:
             lines.append(f"Variables: {listed(given)}")
-        if (first := plan.first) and first.stage.unit:
-            point = (is_sensed and self.label and self.label.seen_at) or first.start
-            stage = f" on {quoted(first.stage.title)}" if len(plan.sequence.stages) > 1 else ""
-            lines.append(f"Starting at line {first.line}: the character must stand at {show_point(point)}{stage}.")
+        if plan.first and (hold := next(iter(schedule.holds), None)) and (stage := hold.run.stage).unit:
+            point = (schedule.sensed and self.label and stage is plan.first.stage and self.label.seen_at) or hold.start
+            where = show_point(point) + f" on {quoted(stage.title)}" * (len(plan.sequence.stages) > 1)
+            lines.append(f"Starting at line {plan.first.line}: the character must stand at {where}.")
         return "\n".join(lines)

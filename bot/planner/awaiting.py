@@ -115,7 +115,9 @@ class Awaited:
             if self._was_met or self._truth() is not False:
                 return None
             waited = f"it waited until {self._condition.as_clause()}, but {self._condition.found(self._scope.values)}"
-            message = f"timed out after {timeout}: {waited}. Allow a longer `timeout`, or check the address."
+            message = (
+                f"timed out after {timeout}: {waited}. Allow a longer `timeout`, or watch the value with `waypad look`."
+            )
             return StepFailure(self._run.step.where, message)
 
         due = self._task.timebase.at_least(self._began + self._task.timebase.exact(timeout))

@@ -18,6 +18,11 @@ class Checkpoints:
     def reach(self, run: StepRun, seen_at: Point | None, variables: Mapping[str, Value]) -> None:
         self.last = Checkpoint(run, seen_at, variables)
 
+    def note_warp(self, run: StepRun) -> None:
+        """If the labelled step begins with a warp, the character is to stand where that says."""
+        if self.last and run.number <= self.last.run.number + (not self.last.run.step.is_counted):
+            self.last = self.last._replace(seen_at=None)
+
     def keep(self, changes: Mapping[str, Value]) -> None:
         """These count what has befallen the run, so they stand even if the steps since the label are played again."""
         if self.last:

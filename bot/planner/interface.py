@@ -178,7 +178,7 @@ def unknown_for(names: list[str], time: str) -> str:
     """Say that values have stayed unknown for too long."""
     return (
         f"{' and '.join(map(quoted, names))} {'has' if len(names) == 1 else 'have'} been unknown for {time}. "
-        "Check the sensor and the address, or give the stage a longer `patience`."
+        "Try the sensor with `waypad look`, or give the stage a longer `patience`."
     )
 
 

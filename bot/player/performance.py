@@ -161,7 +161,8 @@ def _warnings(run: Run, schedule: Schedule, options: Options, sensing: Sensing) 
     if run.times_behind:
         yield (
             f"Warning: planning fell behind the game {plural(run.times_behind, 'time')}, "
-            "and the pad was let go meanwhile. Close other programs, or give the hooks less to do."
+            "and the pad was let go meanwhile. Close other programs"
+            + (", or give the hooks less to do." if schedule.sequence.hooks else ".")
         )
 
 

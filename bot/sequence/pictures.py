@@ -58,7 +58,13 @@ def _load(path: Path, node: Node, reading: Reading, longest: int) -> Pixels:
 
 def _decoded(path: Path, reading: Reading, longest: int) -> Pixels:
     data = read_bytes(path, limits.PICTURE_BYTES, "Cut out the part that matters")
-    opencv()
+    try:
+        opencv()
+    except UsageError:
+        if reading.has_lacked_opencv:  # once is enough to say so
+            raise Incomplete from None
+        reading.has_lacked_opencv = True
+        raise
     from bot.vision.decoding import decode, stated_size
 
     if size := stated_size(data):

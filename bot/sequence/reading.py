@@ -135,6 +135,7 @@ class Reading:
     """Those of the stage files and pictures, even if they could not be read."""
     pictures: dict[Path, Any] = field(default_factory=dict)
     """By real path, so that each is decoded once."""
+    has_lacked_opencv: bool = False
     map_cells: int = 0
     patrols: list[Place] = field(default_factory=list)
     sequence: Any = None

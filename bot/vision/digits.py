@@ -15,6 +15,7 @@ from bot.vision.likeness import best_tone
 MOST_DIGITS = 15
 _DOUBT = 0.2  # what comes this near to `likeness` may be a damaged digit
 _LEAST_CONTRAST = 0.55
+_TRACE = 0.25  # with less contrast than this, a likeness is only the grain of the background
 _OVERLAP = 0.2  # neighbours may share this much of their width
 _WIDEST_GAP = 0.8  # of a digit's width: a comma fits in it, and a hidden digit does not
 _OFF_THE_ROW = 3
@@ -26,6 +27,7 @@ class _Mark(NamedTuple):
     right: int
     digit: int
     score: float
+    is_faint: bool
 
 
 class Font:
@@ -34,7 +36,7 @@ class Font:
         parts = [split_opacity(glyph) for glyph in glyphs]
         self._tone = best_tone(*parts[8])
         self._glyphs = [(self._tone(colours), mask) for colours, mask in parts]
-        self._spreads = [cv2.meanStdDev(glyph, mask=mask)[1].item() for glyph, mask in self._glyphs]
+        self._spreads = [_spread(glyph, mask) for glyph, mask in self._glyphs]
         self._widest = max(glyph.shape[1] for glyph in glyphs)
 
     def read(self, image: Image, likeness: float) -> tuple[int | None, float]:
@@ -46,7 +48,7 @@ class Font:
         marks = _best_row(self._marks(toned, scores, row, max(0.3, likeness - _DOUBT)))
         if not marks:
             return None, max(0.0, best_score)
-        worst = min(mark.score for mark in marks)
+        worst = min(mark.score / (1 + mark.is_faint) for mark in marks)
         has_gap = any(b.left - a.right > _WIDEST_GAP * self._widest for a, b in itertools.pairwise(marks))
         if worst < likeness or has_gap or len(marks) > MOST_DIGITS:
             return None, worst
@@ -62,9 +64,14 @@ class Font:
             is_peak = (line >= least) & (line >= cv2.dilate(line, np.ones((1, 3), np.uint8)))
             for x in np.flatnonzero(is_peak).tolist():
                 patch = cut(toned, (x, top + int(band[:, x].argmax()), width, height))
-                if cv2.meanStdDev(patch, mask=mask)[1].item() >= _LEAST_CONTRAST * self._spreads[digit]:
-                    marks.append(_Mark(x, x + width, digit, float(line[0, x])))
+                if (contrast := _spread(patch, mask) / max(1e-3, self._spreads[digit])) >= _TRACE:
+                    marks.append(_Mark(x, x + width, digit, float(line[0, x]), contrast < _LEAST_CONTRAST))
         return sorted(marks, key=lambda mark: -mark.score)[:_MOST_MARKS]
+
+
+def _spread(patch: Image, mask: Image | None) -> float:
+    """It is blurred first, so that a soft picture does not pass for a faded one."""
+    return float(cv2.meanStdDev(cv2.GaussianBlur(patch, (5, 5), 1), mask=mask)[1].item())
 
 
 def _best_row(marks: list[_Mark]) -> list[_Mark]:

@@ -31,10 +31,10 @@ steps:
       - try: [[2, 2], [8, 2]]
         label: lap    # --resume carries on from here
         unless: hp == 0
-        retries: 5
+        retries: 20
         else:
           - add: deaths
           - say: Lost after $wins wins. Loading the state.
           - try: [{load: 1}, {until: hp > 0, timeout: 5s}]    # PCSX2 never says that a load failed
-            retries: 3
+            retries: 10
   - finish: $wins wins, with $deaths deaths and $potions potions

@@ -76,6 +76,13 @@ def test_it_says_where_the_character_must_stand(stopped, tmp_path):
     assert "must stand at (5, 6) on 'cave.yaml'" in resume().err
 
 
+@pytest.mark.parametrize("step", ["{warp: [5, 6], label: a}", "{try: [warp: [5, 6]], label: a}"])
+def test_at_a_warp_that_is_where_it_leads(tmp_path, step):
+    path = write(tmp_path, f"stage: {{unit: 100ms, rate: ntsc}}\nsteps: [[1, 1], {step}, wait: 1min]")
+    run(Game(), path, "--journal", tmp_path / "night", "--max-time", "5s")
+    assert "must stand at (5, 6)." in run(Game(), path, "--resume", tmp_path / "night", "--max-time", "1s").err
+
+
 def test_with_a_sensor_that_is_where_it_was_seen(tmp_path):
     lap = "[{move: [2, 0], label: a}, wait: 500ms]"
     path = write(tmp_path, f"stage: {{unit: 100ms, rate: ntsc}}\nsteps: [{{repeat: 1min, steps: {lap}}}]")

@@ -120,6 +120,13 @@ def test_a_number_in_doubt_is_unknown(frame):
     assert read(frame) is None
 
 
+@pytest.mark.parametrize("columns", [slice(296, 316), slice(330, 400)], ids=["first", "last"])
+def test_a_faint_digit_at_an_end_is_not_left_out(columns):
+    frame = counter(scenery(), "47318")
+    frame[:, columns] = frame[:, columns] * 0.4
+    assert read(frame) is None
+
+
 def test_change_lasts_a_moment_and_ignores_noise():
     change, still = colours.Change(20), scenery()
     moved = pasted(still, 255 - still[:240, :320] // 4, 0, 0)
