@@ -1,0 +1,31 @@
+"""A journal of the format's first version opens whole."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import waypad
+from tests.night.nights import run
+from tests.simulated_game import Game
+
+
+@pytest.fixture
+def journal(tmp_path):
+    return shutil.copytree(Path(__file__).with_name("journal-1"), tmp_path / "night")
+
+
+def test_it_has_a_report(journal):
+    assert waypad("report", journal).status == 0
+    assert "timed out after 100ms" in (journal / "report.html").read_text(encoding="utf-8")
+
+
+def test_it_replays(journal):
+    outcome = waypad("plan", journal / "files/route.yaml", "--replay", journal)
+    assert ("add: misses = 1" in outcome.out, "has the presses of the run" in outcome.err) == (True, True)
+
+
+def test_a_run_carries_on_from_it(journal):
+    game = Game()
+    game.values = {"hp": 60}
+    assert "4 laps and 1 misses" in run(game, journal / "files/route.yaml", "--resume", journal).err
