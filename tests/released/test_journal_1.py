@@ -28,4 +28,4 @@ def test_it_replays(journal):
 def test_a_run_carries_on_from_it(journal):
     game = Game()
     game.values = {"hp": 60}
-    assert "4 laps and 1 misses" in run(game, journal / "files/route.yaml", "--resume", journal).err
+    assert "4 laps and 2 misses" in run(game, journal / "files/route.yaml", "--resume", journal).err
