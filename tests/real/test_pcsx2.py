@@ -12,7 +12,7 @@ import pytest
 from tests.helpers import waypad, write
 from tests.rigs import on_request, run
 from tests.rigs.adapter import wait_for
-from tests.rigs.bench import planned
+from tests.rigs.bench import NOTHING, planned
 from tests.rigs.pcsx2 import BITS, BUTTONS, GAME_WINDOW, X, Y, pcsx2
 from tests.rigs.playing import Playing
 
@@ -26,6 +26,7 @@ stage:
     x: {{address: {X}, type: s32, scale: {1 / POLLS_A_CELL}}}
     y: {{address: {Y}, type: s32, scale: {1 / POLLS_A_CELL}}}
     down: {{address: {BUTTONS}, type: u16}}
+    sticks: {{address: {BUTTONS + 2}, type: u32}}
 """
 
 
@@ -61,13 +62,25 @@ def near(x, y):
     return pytest.approx((x * POLLS_A_CELL, y * POLLS_A_CELL), abs=POLLS_A_CELL / 2)
 
 
-def presses(history):
-    return [buttons for buttons, _ in itertools.groupby(history) if buttons]
+def changes(history):
+    return [state for state, _ in itertools.groupby(history) if state != NOTHING]
 
 
 def test_each_button_arrives_by_its_default_key(game, play):
     play(", ".join(f"press: {name}, {once_seen(name)}, release: all, {once_seen()}" for name in BITS)).finish()
-    assert presses(game.history) == BITS
+    assert [buttons for buttons, *_ in changes(game.history)] == BITS
+
+
+def test_each_way_of_each_stick_arrives_by_its_default_key(game, play):
+    ways, centred = [(0, 1), (1, 0), (0, -1), (-1, 0)], 0x7F7F7F7F
+    tilts = [*((way, (0, 0)) for way in ways), *(((0, 0), way) for way in ways)]
+    steps = (
+        f"{{stick: {{left: {list(left)}, right: {list(right)}}}, until: sticks != {centred}}}, "
+        f"until: sticks == {centred}"
+        for left, right in tilts
+    )
+    play(", ".join(steps)).finish()
+    assert changes(game.history) == [("", *tilt) for tilt in tilts]
 
 
 def test_a_route_arrives_though_the_character_is_not_where_it_was_thought_to_be(game, play):
@@ -96,7 +109,7 @@ def test_a_pause_is_waited_out_and_a_held_button_stays_one_press(game, play, tmp
     run("xdotool", "key", "space", "keydown", "i")
     assert "The game was paused 1 time" in playing.finish()
     assert game.position == near(8, 0)
-    assert presses("cross" in buttons for buttons in game.history) == [True]
+    assert sum(is_down for is_down, _ in itertools.groupby("cross" in state[0] for state in game.history)) == 1
 
 
 def test_doctor_finds_it_and_tells_whether_it_is_paused(game, monkeypatch):
@@ -109,11 +122,12 @@ def test_doctor_finds_it_and_tells_whether_it_is_paused(game, monkeypatch):
 
 def test_an_exported_movie_replays_poll_for_poll(home, tmp_path):
     taps = ", ".join(f"{{tap: {name}, for: 1f, gap: 1f}}" for name in BITS)
-    route = write(tmp_path, f"stage: {{unit: 10f, rate: ntsc}}\nsteps: [{taps}, [4, 2], [-1, 3]]")
+    tilt = "{stick: {left: [1, -0.4], right: [-0.6, 1]}, for: 3f}"
+    route = write(tmp_path, f"stage: {{unit: 10f, rate: ntsc}}\nsteps: [{taps}, {tilt}, [4, 2], [-1, 3]]")
     assert waypad("export", route, tmp_path / "route.p2m2").status == 0
     with pcsx2(home) as game:
         game.replay(tmp_path / "route.p2m2")
         history = game.history
-    wanted = [buttons for buttons, *_ in planned(route)]
+    wanted = planned(route)
     assert history[: len(wanted)] == wanted
-    assert not any(history[len(wanted) :])
+    assert set(history[len(wanted) :]) == {NOTHING}

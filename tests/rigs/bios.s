@@ -9,7 +9,8 @@
         slti    $t0, $t0, 0x59
         beqz    $t0, main_processor
 
-# The I/O processor keeps its count of polls at 0x1000, and the last 256 replies from 0x2000 on, 32 bytes apart.
+# The I/O processor keeps its count of polls at 0x1000, and the last 256 replies from 0x2001 on, 32 bytes apart. That
+# odd address puts the buttons, which are a reply's fourth and fifth bytes, at the start of a word.
         li      $s0, 0xBF801070         # interrupt status
         li      $s1, 0xBF808200         # the pad's serial port
         li      $s2, 0xA0000000
@@ -42,15 +43,15 @@ await_frame:
         addiu   $t2, $t1, 21
 read_reply:
         lbu     $t0, 0x64($s1)
-        sb      $t0, 0x2000($t1)
+        sb      $t0, 0x2001($t1)
         addiu   $t1, 1
         bne     $t1, $t2, read_reply
         addiu   $s3, 1
         sw      $s3, 0x1000($s2)
         b       await_frame
 
-# The main processor has the memory that PINE reads. At 0x100000 are the count of polls, x, y and the buttons that are
-# down, as a word each. The buttons of every poll follow from 0x200000 on, as a half-word each.
+# The main processor has the memory that PINE reads. At 0x100000 are the count of polls, x and y, as a word each, and
+# then the last poll: two bytes of buttons and four of sticks. Every poll is kept from 0x200000 on, 8 bytes apart.
         .macro  move_if bit, place, step
         andi    $t0, $t2, \bit
         beqz    $t0, 1f
@@ -78,15 +79,15 @@ next_poll:
         andi    $t1, $s4, 0xFF
         sll     $t1, 5
         addu    $t1, $s1
-        lbu     $t2, 0x2003($t1)
-        lbu     $t0, 0x2004($t1)
-        sll     $t0, 8
-        or      $t2, $t0
+        lw      $t2, 0x2004($t1)
+        lw      $t3, 0x2008($t1)
         xori    $t2, 0xFFFF             # on the wire, a bit is low while its button is down
         sw      $t2, 12($s2)
-        sll     $t0, $s4, 1
+        sw      $t3, 16($s2)
+        sll     $t0, $s4, 3
         addu    $t0, $s3
-        sh      $t2, 0($t0)
+        sw      $t2, 0($t0)
+        sw      $t3, 4($t0)
 
         move_if 0x10, 8, 1
         move_if 0x20, 4, 1

@@ -148,10 +148,9 @@ class Pcsx2:
 
     @property
     def history(self):
-        """Give the buttons of every poll so far, each as in `cross+up`."""
-        raw = self._ask(b"".join(struct.pack("<BI", 1, HISTORY + 2 * poll) for poll in range(self.polls)))
-        down = ([name for bit, name in enumerate(BITS) if word >> bit & 1] for (word,) in struct.iter_unpack("<H", raw))
-        return ["+".join(sorted(names)) for names in down]
+        """Give every poll so far as `(buttons, left stick, right stick)`, in the terms of a plan's JSON."""
+        raw = self._ask(b"".join(struct.pack("<BI", 3, HISTORY + 8 * poll) for poll in range(self.polls)))
+        return [_state(*poll) for poll in struct.iter_unpack("<H4B2x", raw)]
 
     @property
     def is_paused(self):
@@ -179,3 +178,9 @@ class Pcsx2:
         self.focus(GAME_WINDOW)
         run("xdotool", "key", "space")
         wait_for(lambda: "Record Mode Enabled" in self.log and self.is_paused)
+
+
+def _state(word, *axes):
+    right_x, right_y, left_x, left_y = (round((axis - 127.5) / 127.5, 1) for axis in axes)
+    buttons = "+".join(sorted(name for bit, name in enumerate(BITS) if word >> bit & 1))
+    return buttons, (left_x, -left_y), (right_x, -right_y)
