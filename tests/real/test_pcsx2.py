@@ -13,7 +13,7 @@ from tests.helpers import waypad, write
 from tests.rigs import on_request, run
 from tests.rigs.adapter import wait_for
 from tests.rigs.bench import NOTHING, planned
-from tests.rigs.pcsx2 import BITS, BUTTONS, GAME_WINDOW, X, Y, pcsx2
+from tests.rigs.pcsx2 import BITS, BUTTONS, GAME_WINDOW, KNOWN_VERSION, X, Y, pcsx2, require
 from tests.rigs.playing import Playing
 
 pytestmark = on_request("PCSX2")
@@ -28,6 +28,18 @@ stage:
     down: {{address: {BUTTONS}, type: u16}}
     sticks: {{address: {BUTTONS + 2}, type: u32}}
 """
+
+
+@pytest.fixture(scope="module")
+def version():
+    return require()
+
+
+@pytest.fixture(autouse=True)
+def allow_for_drift(version, request):
+    """Another version may have other menus and settings. A failure there is reported, and does not fail the suite."""
+    if version != KNOWN_VERSION:
+        request.applymarker(pytest.mark.xfail(reason=f"the rig knows PCSX2 {KNOWN_VERSION}, and sid has {version}"))
 
 
 @pytest.fixture

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.rigs import run, sid, unavailable
+from tests.rigs import CommandError, run, sid, unavailable
 from tests.rigs.adapter import PATIENCE_S, wait_for
 from tests.rigs.desktop import desktop
 
@@ -26,6 +26,7 @@ ASSEMBLER, OBJCOPY = "mipsel-linux-gnu-as", "mipsel-linux-gnu-objcopy"
 COUNT, X, Y, BUTTONS, HISTORY = 0x100000, 0x100004, 0x100008, 0x10000C, 0x200000
 BITS = "select l3 r3 start up right down left l2 r2 l1 r1 triangle circle cross square".split()  # noqa: SIM905
 GAME_WINDOW = "PS2 BIOS"
+KNOWN_VERSION = "2.8.2"
 _SETTINGS = {
     "UI": {"SetupWizardIncomplete": "false", "ConfirmShutdown": "false"},
     "EmuCore": {"EnablePINE": "true"},
@@ -52,9 +53,8 @@ exec chroot "$root" "$@"
 """
 
 
-@contextlib.contextmanager
-def pcsx2(home, *options):
-    """Give PCSX2 once its game is polling the pad. DISPLAY names its desktop during the block."""
+def require():
+    """Skip unless PCSX2 can run here, and give its version."""
     if sys.platform != "linux" or platform.machine() != "x86_64":
         unavailable("the PCSX2 rig needs x86-64 Linux")
     if not all(map(shutil.which, (ASSEMBLER, "xdotool"))):
@@ -62,8 +62,13 @@ def pcsx2(home, *options):
     trial = [*_NAMESPACES, "sh", "-c", "mount -t proc proc /proc && chroot / true"]
     if (refusal := subprocess.run(trial, capture_output=True, text=True)).returncode:
         pytest.skip(f"the PCSX2 rig needs namespaces and chroot, which root usually has. {refusal.stderr}")
-    root = sid.unpacked("pcsx2")
-    with desktop(size="1024x768"), Pcsx2(root, home).running(*options) as emulator:
+    return sid.release_of("pcsx2")
+
+
+@contextlib.contextmanager
+def pcsx2(home, *options):
+    """Give PCSX2 once its game is polling the pad. DISPLAY names its desktop during the block."""
+    with desktop(size="1024x768"), Pcsx2(sid.unpacked("pcsx2"), home).running(*options) as emulator:
         yield emulator
 
 
@@ -98,7 +103,10 @@ class Pcsx2:
 
     def _configure(self):
         """PCSX2 writes its own defaults, so the keys are those that a user starts with."""
-        run(*self._command("-testconfig"), env=self._environment())
+        try:
+            run(*self._command("-testconfig"), env=self._environment())
+        except CommandError as error:
+            pytest.skip(f"Debian sid's PCSX2 does not start here today. {str(error)[-1000:]}")
         file, settings = self._folder / "inis" / "PCSX2.ini", configparser.RawConfigParser(strict=False)
         settings.optionxform = str
         settings.read(file)

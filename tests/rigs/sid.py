@@ -3,7 +3,10 @@
 Sid changes daily, and its packages are sometimes missing or in conflict. That skips a test, even in CI.
 """
 
+import gzip
+import re
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -23,10 +26,16 @@ def unpacked(package):
             with tempfile.TemporaryDirectory(dir=root.parent) as folder:
                 try:
                     _unpack(_download(package, Path(folder)), Path(folder, "root"))
-                except CommandError as error:
+                except (CommandError, subprocess.TimeoutExpired) as error:
                     pytest.skip(f"Debian sid's {package} cannot be had today. {str(error)[-1000:]}")
                 Path(folder, "root").rename(root)
     return root
+
+
+def release_of(package):
+    """Give the version that its makers gave it, as in `2.8.2`."""
+    changes = unpacked(package) / "usr" / "share" / "doc" / package / "changelog.Debian.gz"
+    return re.search(rb"\((?:\d+:)?([\d.]*)", gzip.decompress(changes.read_bytes()))[1].decode()
 
 
 def _mirror():
