@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from bot.cli.windows import expanded
-from tests.helpers import waypad, write
+from tests.helpers import ROOT, waypad, write
 
 windows = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 ROUTE = "stage: {rate: ntsc}\nsteps: [{tap: cross, label: 洞窟}]"
@@ -23,7 +23,8 @@ def folder(tmp_path, monkeypatch):
 
 def in_a_process(*arguments, **variables):
     command = [sys.executable, "-m", "bot", *arguments]
-    return subprocess.run(command, input=b"", capture_output=True, env=os.environ | variables, timeout=120)
+    environment = os.environ | {"PYTHONPATH": str(ROOT)} | variables
+    return subprocess.run(command, input=b"", capture_output=True, env=environment, timeout=120)
 
 
 def test_only_stars_and_question_marks_are_patterns():
