@@ -11,16 +11,17 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from bot.errors import UsageError, printable
 from bot.files import rename, replacing, writing
-from bot.night.format import FILES, FRAMES, STREAMS, SUMMARY, Press, Summary, frame_path
+from bot.night.format import FILES, FRAMES, STREAMS, SUMMARY, Summary, frame_path
 from bot.night.streams import StreamWriter
 
 STREAM_BYTES = 1 << 30
 FRAME_BYTES = 256 << 20
 _RESERVE, _RESERVE_BYTES = ".reserve", 1 << 20
+_LOCK = ".lock"
 _NO_ROOM = errno.ENOSPC, errno.EDQUOT
 
 
@@ -32,6 +33,7 @@ class Folder:
         self.lack: str | None = None
         """The streams have ended for this reason."""
         self._streams: dict[type, StreamWriter] = {}
+        self._lock: BinaryIO | None = None
         self._frames: deque[tuple[Path, int]] = deque()
         self._frame_bytes, self._is_full = 0, False
         with self._refusing():
@@ -48,7 +50,7 @@ class Folder:
 
     def _has_an_earlier_one(self) -> bool:
         if (self.path / SUMMARY).is_file():
-            if _is_being_written(self.path / STREAMS[Press]):
+            if _is_being_written(self.path):
                 raise UsageError(f"another run is writing the journal {self.shown}. Stop it, or name another folder.")
             return True
         if self.path.exists() and not (self.path.is_dir() and _is_empty(self.path)):
@@ -66,7 +68,8 @@ class Folder:
             self.path.mkdir(parents=True, exist_ok=True)
             self._replace(summary)
             self._streams = {kind: StreamWriter(self.path / name) for kind, name in STREAMS.items()}
-            _lock(self._streams[Press].file.fileno())
+            self._lock = (self.path / _LOCK).open("xb")
+            _lock(self._lock)
             (self.path / _RESERVE).write_bytes(os.urandom(_RESERVE_BYTES))
             for name, data in copies.items():
                 (copy := self.path / FILES / name).parent.mkdir(parents=True, exist_ok=True)
@@ -137,26 +140,34 @@ class Folder:
         for stream in self._streams.values():
             with contextlib.suppress(OSError):
                 stream.file.close()
+        if self._lock:
+            with contextlib.suppress(OSError):
+                self._lock.close()
+                (self.path / _LOCK).unlink()
 
 
 def _is_empty(folder: Path) -> bool:
     return all(entry.name.startswith(".waypad-") for entry in folder.iterdir())
 
 
-def _lock(descriptor: int) -> bool:
-    """Tell whether nobody else has the lock. Windows needs none, since it will not move a folder that is in use."""
-    if sys.platform != "win32":
-        import fcntl
+def _lock(file: BinaryIO) -> bool:
+    """Tell whether nobody else has this file's lock. It lasts until the file is closed, however the process ends."""
+    try:
+        if sys.platform == "win32":
+            import msvcrt
 
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError as error:
-            return not isinstance(error, BlockingIOError)
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except OSError as error:
+        return error.errno not in (errno.EAGAIN, errno.EACCES)  # some network drives have no locks at all
     return True
 
 
-def _is_being_written(path: Path) -> bool:
-    if not path.is_file():
+def _is_being_written(folder: Path) -> bool:
+    if not (folder / _LOCK).is_file():
         return False
-    with path.open("rb") as file:
-        return not _lock(file.fileno())
+    with (folder / _LOCK).open("rb") as file:
+        return not _lock(file)

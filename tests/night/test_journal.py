@@ -1,5 +1,6 @@
 """A journal keeps a run, however that ends, and never costs the run or an earlier journal anything."""
 
+import contextlib
 import errno
 import gzip
 import json
@@ -10,6 +11,7 @@ import sys
 
 import pytest
 
+from bot.errors import UsageError
 from bot.night import folder as folder_module
 from bot.night.format import STREAMS, Happening, Press, Read, read_summary
 from bot.night.streams import StreamWriter, read_stream
@@ -147,13 +149,18 @@ def test_after_a_real_kill_it_can_be_read_replayed_and_resumed(tmp_path, night):
         tmp_path, "vars: {n: 0}\nsteps: [add: n, tap: x, {wait: 0, label: long}, add: n, wait: 1h, say: n is $n]"
     )
     command = [sys.executable, "-m", "bot", "run", str(path), "--journal", str(night)]
+
+    def has_label():
+        with contextlib.suppress(UsageError):
+            return read_summary(night).label
+
     with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
-            wait_for(lambda: (night / "journal.json").exists() and read_summary(night).label)
+            wait_for(has_label)
             rival = waypad("run", path, "--journal", night)
         finally:
             process.kill()
-    assert (rival.status, (tmp_path / "夜.1").exists()) == (2, False)
+    assert ("another run is writing" in rival.err, (tmp_path / "夜.1").exists()) == (True, False)
     assert waypad("report", night).status == 0
     assert "The run was cut off." in (night / "report.html").read_text(encoding="utf-8")
     assert "has the presses of the run" in waypad("plan", path, "--replay", night).err

@@ -67,6 +67,18 @@ def test_it_pauses_without_the_focus_resumes_with_it_and_lets_go_when_killed(sta
     assert not HELD & set(other.events)
 
 
+def test_f12_stops_it(game, play):
+    playing = play(ENDLESS)
+    with contextlib.closing(connect("keyboard")) as keys:
+        playing.until(lambda: set(game.events) == HELD)
+        keys.press([], ["f12"])
+        try:
+            wait_for(lambda: playing.process.poll() is not None)
+        finally:
+            keys.press(["f12"], [])
+        assert (playing.process.returncode, keys.keys_down()) == (130, [])
+
+
 def test_a_run_sees_what_its_keys_do(game, play):
     stage = "stage: {screen: {size: [200, 100], values: {red: {colour: ff0000, in: [0, 0, 200, 100]}}}}"
     steps = "steps: [until: red < 0.1, press: cross, until: red > 0.9, release: all, until: red < 0.1]"
