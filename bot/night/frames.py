@@ -8,10 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bot.devices import AnySensor
+from bot.player.clock import Clock
 from bot.sensors.seeing import SeeingSensor
 
-EVERY_MS = 1000 / 3
-_KEPT = 15
+_EVERY_MS, _FRESH_MS = 1000 / 3, 100
+_KEPT, _MOST_WAITING = 15, 60
 _WIDEST = 640
 
 
@@ -20,34 +21,41 @@ def last_frame(sensors: Iterable[AnySensor]) -> Any:
     return next((sensor.frame for sensor in sensors if isinstance(sensor, SeeingSensor)), None)
 
 
-def _shrunk(frame: Any) -> Any:
+def as_jpeg(frame: Any) -> bytes:
+    import cv2
+
     from bot.vision.images import scaled
 
     height, width = frame.shape[:2]
     scale = min(1, _WIDEST / max(width, height))
-    return scaled(frame, (math.ceil(width * scale), math.ceil(height * scale)))
-
-
-def as_jpeg(frame: Any) -> bytes:
-    import cv2
-
-    return cv2.imencode(".jpg", _shrunk(frame), [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
+    small = scaled(frame, (math.ceil(width * scale), math.ceil(height * scale)))
+    return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
 
 
 class RecentFrames:
-    def __init__(self) -> None:
-        self._frames: deque[tuple[int, Any]] = deque(maxlen=_KEPT)
-        self._count = self._given_out = 0
+    """The player's thread keeps the frames, which copies nothing, and the journal's thread takes those to write."""
 
-    def add(self, frame: Any) -> None:
-        self._count += 1
-        self._frames.append((self._count, _shrunk(frame)))
+    def __init__(self, sensors: list[AnySensor], clock: Clock) -> None:
+        self._sensors, self._clock = sensors, clock
+        self._recent: deque[tuple[int, Any]] = deque(maxlen=_KEPT)
+        self._to_write: deque[tuple[int, Any]] = deque(maxlen=_MOST_WAITING)
+        self._count = self._wanted = 0
+        self._taken_at = -math.inf
 
-    @property
-    def numbers(self) -> list[int]:
-        return [number for number, _ in self._frames]
+    def take_one(self, least_ms: float = _EVERY_MS) -> None:
+        frame = last_frame(self._sensors)
+        if frame is not None and (now := self._clock.now_ms()) - self._taken_at >= least_ms:
+            self._taken_at, self._count = now, self._count + 1
+            self._recent.append((self._count, frame))
 
-    def take_new(self) -> Iterator[tuple[int, bytes]]:
-        """Give each frame once, with its number, so that failures in quick succession share theirs."""
-        given_out, self._given_out = self._given_out, self._count
-        return ((number, as_jpeg(frame)) for number, frame in self._frames if number > given_out)
+    def keep(self) -> list[int]:
+        """Have them written, and give their numbers. Failures in quick succession share their frames."""
+        self.take_one(_FRESH_MS)
+        self._to_write.extend([each for each in self._recent if each[0] > self._wanted])
+        self._wanted = self._count
+        return [number for number, _ in self._recent]
+
+    def to_write(self) -> Iterator[tuple[int, bytes]]:
+        for _ in range(len(self._to_write)):
+            number, frame = self._to_write.popleft()
+            yield number, as_jpeg(frame)

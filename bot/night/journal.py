@@ -14,9 +14,9 @@ from bot.devices import AnySensor
 from bot.errors import printable, printable_lines, quoted
 from bot.formatting import show_ms
 from bot.gamepad import PadState
-from bot.night import frames
 from bot.night.folder import Folder
 from bot.night.format import Change, End, Failure, Happening, Label, Press, Read, Seen, State, Summary
+from bot.night.frames import RecentFrames
 from bot.night.played import copies_of, start_of, typed
 from bot.planner.plan import Plan
 from bot.planner.readings import Reading
@@ -31,9 +31,7 @@ _EVERY_MS = 1000
 _REST_S = 0.05
 _SPARE_MS = 5
 _SEEN_EVERY_MS = 50
-_FRESH_FRAME_MS = 100
 _MOST_WAITING = 500_000
-_MOST_FRAMES_WAITING = 30
 _CLOSING_S = 60
 
 
@@ -56,7 +54,7 @@ class Journal(Watcher):
         self, path: Path, schedule: Schedule, sensors: list[AnySensor], clock: Clock, label: Label | None = None
     ) -> None:
         """A run that carries on from a `label` has that until it comes to one of its own."""
-        self.folder, self._sensors, self._clock = Folder(path), sensors, clock
+        self.folder, self._clock = Folder(path), clock
         sequence = schedule.sequence
         self._copies, notes = copies_of(sequence)
         variables = typed(sequence.vars | sequence.given)
@@ -68,15 +66,14 @@ class Journal(Watcher):
         self._kept: Path | None = None
         # The player's thread sets these.
         self._waiting: deque[tuple[Callable[..., None], tuple[Any, ...]]] = deque()
-        self._frames_waiting: deque[None] = deque()
+        self._frames = RecentFrames(sensors, clock)
         self._hold: PlannedHold | None = None
         self._now: _Now | None = None
         self._ending: Plan | None = None
-        self._began_at = self._shot_at = self._due_at = -math.inf
+        self._began_at = self._due_at = -math.inf
         self._is_over = False
         # The journal's thread sets these.
         self._records: list[tuple[Any, ...]] = []
-        self._recent = frames.RecentFrames()
         self._values: dict[str, float | None] = {}
         self._seen: Seen | None = None
         self._has_saved = True
@@ -118,9 +115,8 @@ class Journal(Watcher):
         self._now = _Now(hold.at_ms, hold.line, hold.variables, hold.checkpoint, hold.laps)
 
     def happened(self, events: tuple[Event, ...]) -> None:
-        if any(event.caught for event in events):
-            self._shoot(_FRESH_FRAME_MS)
-        self._hand_over(self._add_events, events)
+        frames = self._frames.keep() if any(event.caught for event in events) else []
+        self._hand_over(self._add_events, events, frames)
 
     def plan_ended(self, plan: Plan) -> None:
         self._ending = plan
@@ -129,7 +125,7 @@ class Journal(Watcher):
         """The journal's thread is woken only when the player has time to spare."""
         if remaining_ms < _SPARE_MS or not (hold := self._hold):
             return
-        self._shoot(frames.EVERY_MS)
+        self._frames.take_one()
         if (now := self._clock.now_ms()) >= self._due_at:
             if self._now and remaining_ms < math.inf:
                 self._now = self._now._replace(
@@ -138,18 +134,9 @@ class Journal(Watcher):
             self._due_at = now + _EVERY_MS
             self._bell.ring()
 
-    def _shoot(self, least_ms: float) -> None:
-        if (frame := frames.last_frame(self._sensors)) is None or len(self._frames_waiting) >= _MOST_FRAMES_WAITING:
-            return
-        if (now := self._clock.now_ms()) - self._shot_at >= least_ms:
-            self._shot_at = now
-            self._frames_waiting.append(None)
-            self._hand_over(self._add_frame, frame)
-
     def end(self, report: Report, status: int) -> list[str]:
         """Write out all that is left, once the pad is closed, and give notes for the person."""
-        self._shoot(0)
-        self._waiting.append((self._add_end, (report, status)))
+        self._waiting.append((self._add_end, (report, status, self._frames.keep())))
         self.close()
         notes = [f"The earlier journal is now {printable(str(self._kept))}."] if self._kept else []
         if not self.is_finished:
@@ -178,6 +165,8 @@ class Journal(Watcher):
             for _ in range(len(self._waiting)):
                 work, arguments = self._waiting.popleft()
                 work(*arguments)
+            for number, jpeg in self._frames.to_write():
+                folder.add_frame(number, jpeg)
             folder.add(self._records)
             self._records = []
             if folder.lack:
@@ -220,27 +209,18 @@ class Journal(Watcher):
                 self._records.append(seen)
                 self._seen = seen
 
-    def _add_events(self, events: tuple[Event, ...]) -> None:
+    def _add_events(self, events: tuple[Event, ...], frames: list[int]) -> None:
         for event in events:
             failure = None
             if event.caught:
                 (fault, is_retried), place = event.caught, event.caught.fault.place
                 step = place.excerpt().partition("\n")[0].strip()
                 where = f"{printable(place.source.path.name)}:{place.line}"
-                failure = Failure(where, step, printable(fault.message), is_retried, self._keep_frames())
+                failure = Failure(where, step, printable(fault.message), is_retried, frames)
             who, text = printable(event.hook), printable(event.answer)
             self._records.append(Happening(round(event.at_ms, 3), who, text, event.line, event.is_spoken, failure))
 
-    def _add_frame(self, frame: Any) -> None:
-        self._frames_waiting.pop()
-        self._recent.add(frame)
-
-    def _keep_frames(self) -> list[int]:
-        for number, jpeg in self._recent.take_new():
-            self.folder.add_frame(number, jpeg)
-        return self._recent.numbers
-
-    def _add_end(self, report: Report, status: int) -> None:
+    def _add_end(self, report: Report, status: int, frames: list[int]) -> None:
         plan, summary = self._ending, self._summary
         if plan:
             self._note(_Now(0, summary.line, plan.variables, plan.checkpoints.last, plan.checkpoints.laps))
@@ -250,5 +230,5 @@ class Journal(Watcher):
             status=status,
             is_played_out=bool(plan),
             is_complete=bool(plan and not (status or plan.truncated or plan.reached_until)),
-            frames=self._keep_frames(),
+            frames=frames,
         )

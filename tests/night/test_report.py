@@ -31,7 +31,7 @@ def test_a_storm_of_failures_shares_its_frames(tmp_path):
     path = write(tmp_path, "steps: [{repeat: 500, steps: [try: [wait: 10ms, fail: Again]]}]")
     run(PicturedGame(), path, "--journal", night := tmp_path / "night")
     assert sum(bool(event.failure) for event in read_stream(night, Happening)) == 500
-    assert len(list((night / "frames").iterdir())) <= 52
+    assert 0 < len(list((night / "frames").iterdir())) <= 52
 
 
 def test_past_their_limit_the_oldest_frames_make_way(tmp_path, monkeypatch):

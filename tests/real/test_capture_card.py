@@ -119,7 +119,7 @@ def test_a_card_that_is_busy_silent_or_unplugged_says_which(card):
 
 
 def test_a_picture_that_appears_starts_presses_that_are_exact_on_the_adapter(route, tmp_path):
-    from tests.real.test_serial_run import state_of, stretches, trimmed, waypad_run
+    from tests.rigs.bench import state_of, stretches, trimmed, waypad_run
     from tests.rigs.desktop import desktop
 
     log = tmp_path / "polls.jsonl"

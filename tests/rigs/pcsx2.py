@@ -25,6 +25,7 @@ from tests.rigs.desktop import desktop
 ASSEMBLER, OBJCOPY = "mipsel-linux-gnu-as", "mipsel-linux-gnu-objcopy"
 COUNT, X, Y, BUTTONS, HISTORY = 0x100000, 0x100004, 0x100008, 0x10000C, 0x200000
 BITS = "select l3 r3 start up right down left l2 r2 l1 r1 triangle circle cross square".split()  # noqa: SIM905
+_CHOOSER = "Select a File"
 GAME_WINDOW = "PS2 BIOS"
 KNOWN_VERSION = "2.8.2"
 _SETTINGS = {
@@ -166,25 +167,35 @@ class Pcsx2:
 
     # Its windows
 
-    def focus(self, title):
-        def search():
-            return subprocess.run(["xdotool", "search", "--onlyvisible", "--name", title], capture_output=True).stdout
+    def _find(self, title):
+        return subprocess.run(["xdotool", "search", "--onlyvisible", "--name", title], capture_output=True).stdout
 
-        window = wait_for(search).split()[0].decode()
+    def focus(self, title):
+        window = wait_for(lambda: self._find(title)).split()[0].decode()
         run("xdotool", "windowfocus", "--sync", window)
         return window
+
+    def _type_until(self, title, has_worked, *commands):
+        """A window that has only just opened can miss keys, so they are typed again if nothing comes of them."""
+        for _ in range(10):
+            self.focus(title)
+            time.sleep(0.5)
+            for command in commands:
+                run("xdotool", *command.split())
+            for _ in range(150):
+                time.sleep(0.1)
+                if has_worked():
+                    return
+        raise AssertionError(f"the window {title!r} ignored {commands}")
 
     def replay(self, movie):
         """No option plays a movie, so this goes through the menus. PCSX2 records into the file afterwards."""
         shutil.copy(movie, self.home / "movie.p2m2")
-        self.focus(GAME_WINDOW)
-        run("xdotool", "key", "alt+t", "i", "p")
-        self.focus("Select a File")
-        run("xdotool", "type", "/home/movie.p2m2")
-        run("xdotool", "key", "Return")
+        self._type_until(GAME_WINDOW, lambda: self._find(_CHOOSER), "key --delay 400 alt+t i p")
+        typing = "key ctrl+a", "type /home/movie.p2m2", "key Return"
+        self._type_until(_CHOOSER, lambda: not self._find(_CHOOSER), *typing)
         wait_for(lambda: "Total Frames" in self.log and self.is_paused)
-        self.focus(GAME_WINDOW)
-        run("xdotool", "key", "space")
+        self._type_until(GAME_WINDOW, lambda: "Record Mode Enabled" in self.log or not self.is_paused, "key space")
         wait_for(lambda: "Record Mode Enabled" in self.log and self.is_paused)
 
 
