@@ -12,6 +12,7 @@ from bot.cli.messages import say, status_of
 from bot.devices import AnyPad
 from bot.errors import UsageError, WaypadError
 from bot.planner.schedule import Schedule
+from bot.player.controls import Controls, catching_signals
 from bot.player.performance import Options
 from bot.player.report import Report, RunError
 
@@ -78,6 +79,13 @@ class Night:
 
 
 def _wind_up(report: Report, status: int, journal: Journal | None, notices: Notices | None) -> None:
+    """It takes a second signal to cut this short."""
+    if journal or notices:
+        with catching_signals(Controls(), lambda: None):
+            _finish(report, status, journal, notices)
+
+
+def _finish(report: Report, status: int, journal: Journal | None, notices: Notices | None) -> None:
     """The notice goes first, and travels while the journal is finished. What both have to say joins the report."""
     if notices:
         notices.send_the_end(report)

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -24,11 +25,11 @@ from bot.cli.options import (
     set_option,
     until_option,
 )
-from bot.errors import UsageError
+from bot.errors import UsageError, quoted
 from bot.planner.schedule import Schedule
 
 
-@click.command("run")
+@click.command("run", context_settings={"allow_extra_args": True})
 @file_argument
 @pad_option(default="sim")
 @sensor_option
@@ -73,6 +74,13 @@ def run(
     from bot.cli.night import Night
     from bot.player.performance import Options
 
+    if extra := click.get_current_context().args:  # Click would print them, and one may be a secret address
+        shown = "Give each address its own --notify." if notify else f"{quoted(extra[0])} is no option."
+        raise UsageError(f"`run` plays one file, and was given more. {shown}")
+    if journal and log and log.resolve().is_relative_to(journal.resolve()):
+        raise UsageError(
+            "--log is inside the journal, which has the presses already. Put it elsewhere, or leave it out."
+        )
     if latency and not sensors:
         raise UsageError("--latency does nothing without --sensor. Add a sensor, or leave it out.")
     if assumed and sensors:
@@ -82,7 +90,7 @@ def run(
     if resume:
         from bot.night.resuming import Resuming
 
-        resuming = Resuming(resume, sequence, has_own_start=bool(start), has_new_values=bool(variables))
+        resuming = Resuming(resume, sequence, has_own_start=bool(start))
         variables, seed = {**resuming.variables(), **variables}, resuming.seed if seed is None else seed
     sequence = for_a_run(sequence, variables, assumed, seed)
     options = Options(
@@ -95,8 +103,9 @@ def run(
         latency_ms=option_ms("--latency", latency, sequence),
     )
     device = make_pad(pad)
-    part = excerpt(sequence, start, until, max_time)
-    schedule = (resuming.schedule if resuming else Schedule)(sequence, part, sensed=bool(sensors))
+    part = replace(excerpt(sequence, start, until, max_time), checkpoint=resuming.checkpoint if resuming else None)
+    options.resumable = not part.checkpoint  # visits, which --from goes by, are not counted from the beginning
+    schedule = Schedule(sequence, part, sensed=bool(sensors))
     say_remarks(schedule.plan, cut=False, start=not resuming)
     if resuming:
         say(resuming.words(schedule))

@@ -49,7 +49,7 @@ class Folder:
                 raise
 
     def _has_an_earlier_one(self) -> bool:
-        if (self.path / SUMMARY).is_file():
+        if all((self.path / name).is_file() for name in (SUMMARY, *STREAMS.values())):
             if _is_being_written(self.path):
                 raise UsageError(f"another run is writing the journal {self.shown}. Stop it, or name another folder.")
             return True

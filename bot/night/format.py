@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from bot.errors import UsageError, printable
 from bot.files import read_bytes
+from bot.gamepad import Button
 
 VERSION = 1
 SUMMARY, FILES, FRAMES, REPORT = "journal.json", "files", "frames", "report.html"
@@ -21,31 +22,52 @@ Date = Annotated[float, Field(ge=0, le=2**35)]
 """This is in seconds since 1970."""
 
 
+Spot = tuple[Number, Number]
+Tilt = Annotated[float, Field(ge=-1, le=1)]
+
+
+class Turn(NamedTuple):
+    """This is one step on the way down to a label. labels.py says what a fork is."""
+
+    word: str
+    fork: Count
+    passes: Count
+    total: Count | None
+    began_ms: Number
+    parameters: dict[str, str]
+
+
+class Label(BaseModel):
+    """This is a labelled step, and how things stood as the run came to it."""
+
+    name: str
+    path: Annotated[list[Turn], Field(min_length=1)]
+    variables: dict[str, str]
+    stages: list[tuple[str, int]]
+    position: Spot | None
+    waypoint: Spot | None
+    buttons: list[Button]
+    sticks: tuple[tuple[Tilt, Tilt], tuple[Tilt, Tilt]]
+    at_ms: Number
+    sync_ms: Number
+    collected: list[str]
+
+
 class Start(BaseModel):
     """This is how the run was started. Variables are written as they would be typed."""
 
     title: str
     file: str
     """This is the sequence's copy, under `files`."""
-    digest: str
     began: Date
     seed: int
     given: dict[str, str]
     assumed: dict[str, str]
     is_sensed: bool
     from_step: str | int | None
-    within: tuple[str | int | None, int] | None
+    from_label: Label | None
     until_step: str | int | None
     max_ms: Number | None
-
-
-class Label(BaseModel):
-    """This is the last labelled step that the run came to."""
-
-    name: str
-    within: tuple[str | int, int]
-    seen_at: tuple[Number, Number] | None
-    variables: dict[str, str]
 
 
 class End(BaseModel):

@@ -17,6 +17,7 @@ from bot.gamepad import PadState
 from bot.night.folder import Folder
 from bot.night.format import Change, End, Failure, Happening, Label, Press, Read, Seen, State, Summary
 from bot.night.frames import RecentFrames
+from bot.night.labels import Labels
 from bot.night.played import copies_of, start_of, typed
 from bot.planner.plan import Plan
 from bot.planner.readings import Reading
@@ -58,7 +59,7 @@ class Journal(Watcher):
         sequence = schedule.sequence
         self._copies, notes = copies_of(sequence)
         variables = typed(sequence.vars | sequence.given)
-        start = start_of(schedule, next(iter(self._copies)))
+        start = start_of(schedule, next(iter(self._copies)), label)
         self._summary = Summary(
             start=start, written=start.began, first_variables=variables, variables=variables, label=label, notes=notes
         )
@@ -76,6 +77,8 @@ class Journal(Watcher):
         self._records: list[tuple[Any, ...]] = []
         self._values: dict[str, float | None] = {}
         self._seen: Seen | None = None
+        self._labels = Labels(sequence)
+        self._checkpoint: Checkpoint | None = None
         self._has_saved = True
         self._bell, self._thread = Bell(), threading.Thread(target=self._work, name="waypad journal", daemon=True)
 
@@ -183,14 +186,8 @@ class Journal(Watcher):
         summary = self._summary
         summary.played_ms, summary.line, summary.laps = now.ms, now.line, now.laps
         summary.variables = typed(now.variables)
-        if point := now.checkpoint:
-            run = point.run
-            summary.label = Label.model_construct(
-                name=run.written.label or "",
-                within=(run.resume.name, run.resume.visit),
-                seen_at=point.seen_at,
-                variables=typed(point.variables),
-            )
+        if now.checkpoint and now.checkpoint is not self._checkpoint:
+            summary.label, self._checkpoint = self._labels.written(now.checkpoint), now.checkpoint
 
     def _add_press(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
         self._records.append(Press(round(planned_ms, 3), round(sent_ms, 3), state_of(state), line))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import itertools
 import os
 import time
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from bot.errors import UsageError, printable
 from bot.files import read_bytes
-from bot.night.format import Start
+from bot.night.format import Label, Start
 from bot.planner.schedule import Schedule
 from bot.sequence.model import Sequence
 from bot.sequence.variables import Value, written
@@ -23,23 +22,18 @@ def typed(variables: Mapping[str, Value]) -> dict[str, str]:
     return {name: written(value, exactly=True) for name, value in variables.items()}
 
 
-def digest_of(sequence: Sequence) -> str:
-    return hashlib.sha256(sequence.source.text.encode(errors="replace")).hexdigest()
-
-
-def start_of(schedule: Schedule, copy: Path) -> Start:
+def start_of(schedule: Schedule, copy: Path, label: Label | None) -> Start:
     sequence, excerpt = schedule.sequence, schedule.excerpt
     return Start.model_construct(
         title=printable(sequence.title),
         file=printable(copy.as_posix()),
-        digest=digest_of(sequence),
         began=time.time(),
         seed=sequence.seed,
         given=typed(sequence.given),
         assumed=typed(sequence.assumed),
         is_sensed=schedule.sensed,
         from_step=excerpt.start,
-        within=excerpt.within,
+        from_label=label,
         until_step=excerpt.until,
         max_ms=excerpt.max_ms,
     )

@@ -11,6 +11,7 @@ from bot.errors import WaypadError, printable
 from bot.formatting import show_ms
 from bot.night.format import Change, Read, State, read_summary
 from bot.night.journal import state_of
+from bot.night.resuming import checkpoint_in
 from bot.night.streams import read_stream
 from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
@@ -21,7 +22,8 @@ from bot.sequence.start import started
 
 _SAME_MS = 0.002
 _BEYOND_MS = 50  # a run that ended by itself is replayed this much further, to show whether the sequence still ends
-_DOUBT_MS = 300  # a run that was stopped may have planned this much that it never played
+_UNPLAYED_MS = 20  # a run that was stopped may never have begun a hold that was due this near its end
+_UNREAD_MS = 300  # and its last reading may be this old
 
 
 class _Readings:
@@ -61,7 +63,8 @@ class Replay:
         self._is_whole = bool(end and end.is_played_out) and self._end_ms == summary.played_ms
         longest_ms = min(self._end_ms + _BEYOND_MS * self._is_whole, math.inf if start.max_ms is None else start.max_ms)
         self._readings = _Readings(folder)
-        excerpt = Excerpt(start.from_step, start.until_step, longest_ms, start.within)
+        checkpoint = checkpoint_in(sequence, start.from_label, folder) if start.from_label else None
+        excerpt = Excerpt(start.from_step, start.until_step, longest_ms, checkpoint)
         self.plan = Plan(sequence, excerpt, sensed=start.is_sensed, recorded=self._readings)
         self.failure: WaypadError | None = None
         """This ended the plan."""
@@ -94,9 +97,13 @@ class Replay:
                 break
         own_ms, old_ms = new.at_ms if new else self.plan.duration_ms, old.at_ms if old else self._end_ms
         at_ms, is_level = min(own_ms, old_ms), abs(own_ms - old_ms) < _SAME_MS
-        if (at_ms > self._end_ms - _DOUBT_MS and not self._is_whole) or (
-            is_level and not (new or old or self._readings.has_run_out)
-        ):
+        if self._is_whole:
+            is_the_end = is_level and not (new or old or self._readings.has_run_out)
+        elif new:
+            is_the_end = not old and at_ms > self._end_ms - _UNPLAYED_MS
+        else:
+            is_the_end = at_ms > self._end_ms - (_UNREAD_MS if self._readings.has_run_out else _UNPLAYED_MS)
+        if is_the_end:
             return None
         ending = "needs a reading that the journal lacks" if self._readings.has_run_out else "ends"
         there = _doing(old, "ends") if is_level or old_ms < own_ms else "goes on as it was"

@@ -54,14 +54,14 @@ class Actor:
         self._pushes: deque[_Unshown] = deque()
         self._shown_until: float = 0
         self._seen_ms: float | None = None
-        self._starts_where_seen = False
+        self.starts_where_seen = False
 
     def aim(self, waypoint: Point | None) -> None:
-        self.waypoint, self._starts_where_seen = waypoint, False
+        self.waypoint, self.starts_where_seen = waypoint, False
 
     def start_where_seen(self) -> None:
         """Take the position for the waypoint, and the next one that a sensor gives if there is one."""
-        self.waypoint, self._starts_where_seen = self.position, True
+        self.waypoint, self.starts_where_seen = self.position, True
 
     def stand(self, point: Point | None) -> None:
         """Put the character on a waypoint without walking there."""
@@ -75,12 +75,12 @@ class Actor:
     @contextlib.contextmanager
     def on_an_errand(self, *, is_lost: bool) -> Iterator[None]:
         """A hook's steps count from where the character is, and leave the sequence's own waypoint alone."""
-        before = self.waypoint, self._starts_where_seen
-        self.waypoint, self._starts_where_seen, self._trail = self.position, is_lost, ()
+        before = self.waypoint, self.starts_where_seen
+        self.waypoint, self.starts_where_seen, self._trail = self.position, is_lost, ()
         try:
             yield
         finally:
-            (self.waypoint, self._starts_where_seen), self._trail = before, ()
+            (self.waypoint, self.starts_where_seen), self._trail = before, ()
 
     # Moving
 
@@ -134,7 +134,7 @@ class Actor:
                 x, y = self.position
                 position = x + (position[0] - x) * _TRUST, y + (position[1] - y) * _TRUST
             self.position = position
-            if self._starts_where_seen:
+            if self.starts_where_seen:
                 self.aim(position)
         self._seen_ms = taken_ms if seen else None
 

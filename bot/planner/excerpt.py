@@ -11,7 +11,7 @@ from bot.errors import UsageError, quoted, suggest
 from bot.geometry import Point
 from bot.planner.clock import GameClock
 from bot.planner.endless import HOUR_MS, LONG, is_endless, stranded
-from bot.planner.records import Resume, StepRun
+from bot.planner.records import Checkpoint, Resume, StepRun
 from bot.planner.timebase import Timebase
 from bot.sequence.model import Sequence
 from bot.sequence.spelling import Names
@@ -37,11 +37,8 @@ class Excerpt:
     start: str | int | None = None
     until: str | int | None = None
     max_ms: float | None = None
-    within: tuple[str | int | None, int] | None = None
-    """With this, `start` counts only from that visit on of the nearest step whose visits are counted.
-
-    That is the step itself, or one round it. It goes by this name, or with None by any.
-    """
+    checkpoint: Checkpoint | None = None
+    """It carries on from this, in place of a `start`."""
 
 
 class _Bookmark:
@@ -82,7 +79,6 @@ class Progress:
         self._sequence, self._timebase, self._clock, self._on_start = sequence, timebase, clock, on_start
         self._from = None if excerpt.start is None else _Bookmark(sequence, "--from", excerpt.start)
         self._until = None if excerpt.until is None else _Bookmark(sequence, "--until", excerpt.until)
-        self._within = excerpt.within or (None, 1)
         self._is_preview = bool(cut_ms) and is_endless(sequence)
         if cut_ms and not is_endless(sequence):
             cut_ms = _LONG_WITH_HOOKS_MS if sequence.hooks else None
@@ -134,15 +130,15 @@ class Progress:
         if self.start is not None and self._until and self._is_at(self._until, names):
             self.reached_until = True
             raise Finished
-        if counted:
-            resume = Resume(names[0], self._visits[names[0]], position)
-        else:
-            resume = parent.resume if parent else Resume(line, 1, position)
-        opens = self.start is None and self._from and self._is_at(self._from, names) and self._is_due(resume)
+        opens = self.start is None and self._from and self._is_at(self._from, names)
         if opens:
             self._open()
         if lead and self.start is not None and step.is_counted:
             self.steps += 1
+        if counted:
+            resume = Resume(names[0], self._visits[names[0]], position)
+        else:
+            resume = parent.resume if parent else Resume(line, 1, position)
         run = StepRun(step, step, line, self.steps, stage, position, resume, uncounted)
         if opens:
             self.first = run
@@ -195,10 +191,6 @@ class Progress:
         if self.start is None:
             self._work = 0  # each visit shows that the one asked for will come
         return bookmark.visit in (None, self._visits.get(bookmark.name))
-
-    def _is_due(self, resume: Resume) -> bool:
-        name, visit = self._within
-        return name in (None, resume.name) and resume.visit >= visit
 
     def _open(self) -> None:
         self._work = 0

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from bot.errors import WaypadError
 from bot.geometry import Point
-from bot.planner.checkpoints import Checkpoints
+from bot.planner.checkpoints import Checkpoints, restore
 from bot.planner.context import Context
 from bot.planner.endless import stranded
 from bot.planner.excerpt import Excerpt, Finished
@@ -63,7 +63,7 @@ class Plan:
         self.sequence, self._recorded = sequence, recorded
         self._context = Context(sequence, excerpt or Excerpt(), cut_ms=cut_ms, keep_going=keep_going, sensed=sensed)
         self._progress, self._to_ms = self._context.progress, self._context.timebase.to_ms
-        self._keep_going = keep_going
+        self._keep_going, self._checkpoint = keep_going, excerpt and excerpt.checkpoint
         self._other_warnings: list[Fault] = []
         self.bodies_on = self._context.world.bodies_on
         self.truncated = False
@@ -170,7 +170,9 @@ class Plan:
 
     def _script(self, task: Task) -> Script:
         start, where = self.sequence.start
-        if where:
+        if self._checkpoint:
+            restore(self._checkpoint, task)
+        elif where:
             task.actor.stand(task.world.locate(start, where))
         elif self._progress.skips_ahead:
             task.actor.aim(task.actor.position)

@@ -48,6 +48,25 @@ class Cut(Enum):
     NEVER = auto()
 
 
+class Inside(NamedTuple):
+    """This is how far a loop, a call or a `try` has come with its steps."""
+
+    passes: int = 0
+    """So many are over."""
+    total: int | None = None
+    began_ms: float = 0
+    parameters: Mapping[str, Value] | None = None
+
+
+class Level(NamedTuple):
+    """A level is one step on the way down to a label."""
+
+    step: Step
+    inside: Inside
+    among: list[Step] | None = None
+    """It stands in this list. Only a plan that carries on from it is told."""
+
+
 @dataclass(slots=True, eq=False)
 class StepRun:
     """A step run is one performance of one step."""
@@ -65,6 +84,16 @@ class StepRun:
     uncounted: bool
     """Whether it is inside a step that varies, where visits are not counted."""
     target: Point | None = None
+    inside: Inside = Inside()  # noqa: RUF009 - it cannot be changed
+    goes_into: list[Step] | None = None
+    """The plan carries on from a checkpoint in this list, and `inside` is as it was then."""
+
+    def passes_left(self, count: int) -> range:
+        """A count that came from a `$` stays what it was. The pass that has the label is made in any case."""
+        if not self.goes_into:
+            return range(count)
+        done, total = self.inside.passes, None if self.step is self.written else self.inside.total
+        return range(done, max(done + 1, total or count))
 
 
 @dataclass(slots=True, eq=False)
@@ -80,10 +109,20 @@ class Resume:
 
 
 class Checkpoint(NamedTuple):
-    run: StepRun
-    seen_at: Point | None
-    """A sensor showed the character here as the step began."""
+    """checkpoints.py says what this is for."""
+
+    path: tuple[Level, ...]
+    """The last of these is the labelled step."""
     variables: Mapping[str, Value]
+    stages: tuple[Stage, ...]
+    """Warps have led to these, the present one last."""
+    position: Point | None
+    """It is None if neither the file nor a sensor has told it yet."""
+    waypoint: Point | None
+    held: PadState
+    at_ms: float
+    sync_ms: float
+    collected: frozenset[str]
 
 
 class Caught(NamedTuple):

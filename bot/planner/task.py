@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from enum import Enum, auto
 
@@ -20,6 +21,7 @@ from bot.planner.records import (
     Cut,
     Guard,
     Leaving,
+    Level,
     Look,
     Purpose,
     Request,
@@ -72,6 +74,8 @@ class Task:
         """Only hooks with a higher one are asked while it is on top."""
         self.open_runs: list[StepRun] = []
         """It is inside these steps, the outermost first."""
+        self.way_in: deque[Level] = deque()
+        """It has yet to go down these, to the label that it carries on from."""
         self.tries = 0
         """It is inside this many steps that would catch a failure."""
         self.is_reacting: bool = role is Role.HOOK or bool(owner and owner.is_reacting)
@@ -116,19 +120,24 @@ class Task:
         world, readings, lead, open_runs = self.world, self.readings, self.role is Role.MAIN, self.open_runs
         if (depth := len(open_runs)) > limits.STEP_DEPTH and parent:
             raise self.faults.fatal(parent.step.where, limits.TOO_DEEP)
-        count = 0
+        count, level = 0, self.way_in.popleft() if self.way_in and self.way_in[0].among is steps else None
+        if level:
+            count = steps.index(level.step)
         try:
-            for step in steps:
+            for step in steps[count:] if count else steps:
                 run = self.progress.begin(step, parent, world.stage, self.actor.position, lead=lead)
                 count += 1
                 open_runs[depth:] = (run,)
+                if level and self.way_in:
+                    run.inside, run.goes_into = level.inside, self.way_in[0].among
+                level = None
                 if readings.live and (readings.memory is not world.memory or readings.sight is not world.sight):
                     yield Look(urgent=False)  # the first reading from these addresses, or of this screen
                     run.resume.position = run.resume.position if parent else self.actor.position
-                if step.label and lead and self.progress.start is not None:
-                    self.checkpoints.reach(run, readings.position and self.actor.position, self.store.variables)
+                if step.label and lead and self.progress.start is not None and not run.goes_into:
+                    self.checkpoints.reach(self)
                 try:
-                    if step.at is not None:
+                    if step.at is not None and not run.goes_into:
                         yield from self.wait_until(step.at, run)
                     yield from step.perform(self, run)
                 except Skipped:
@@ -136,6 +145,8 @@ class Task:
                 except Leaving as leaving:
                     if leaving.run is not run:
                         raise
+                if run.goes_into:
+                    self.way_in.clear()
                 if self.guards:
                     yield from self.ask_guards()
         finally:

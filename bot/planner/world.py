@@ -34,7 +34,7 @@ class GameWorld:
         self.memory: Mapping[str, Variable] = sequence.stage.memory
         """A sensor reads these addresses, which are those of the last stage that had any."""
         self.sight: Sight | None = None
-        self._collected: set[str] = set()
+        self.collected: frozenset[str] = frozenset()
         self._placed: dict[str, Body] = {}
         self._avoided: set[str] = set()
         self._obstructions: dict[Stage, tuple[tuple[object, ...], Obstruction]] = {}
@@ -46,10 +46,12 @@ class GameWorld:
         """These bodies belong on this stage."""
         self.bodies: Mapping[str, Body] = MappingProxyType({})
         """These are there now. The mapping is replaced, never changed."""
+        self.entered: tuple[Stage, ...] = ()
+        """It has been on these stages, the present one last."""
         self.enter(sequence.stage)
 
     def enter(self, stage: Stage) -> None:
-        self.stage = stage
+        self.stage, self.entered = stage, (*(other for other in self.entered if other is not stage), stage)
         self.motion = motion_of(stage, self._timebase)
         self.habits = Habits()
         self.memory = stage.memory or self.memory
@@ -113,9 +115,9 @@ class GameWorld:
             self.motion.see(values)
 
     def change_bodies(self, *, remove: Collection[str] = (), restore: Collection[str] = ()) -> None:
-        collected = (self._collected | set(remove)) - set(restore)
-        if collected != self._collected:
-            self._collected = collected
+        collected = (self.collected | set(remove)) - set(restore)
+        if collected != self.collected:
+            self.collected = collected
             self._show_bodies()
 
     def _place(self, names: Iterable[str], values: Mapping[str, float]) -> None:
@@ -129,7 +131,7 @@ class GameWorld:
             self._show_bodies()
 
     def _show_bodies(self) -> None:
-        self.bodies = MappingProxyType({n: body for n, body in self._placed.items() if n not in self._collected})
+        self.bodies = MappingProxyType({n: body for n, body in self._placed.items() if n not in self.collected})
 
 
 def _footprint(body: Body, radius: float) -> Shape | None:

@@ -27,13 +27,13 @@ def started(
     readable = dict.fromkeys([*sequence.sensed, *(name for stage in sequence.stages for name in stage.value_names)], 0)
     return replace(
         sequence,
-        given=_read("--set", variables or {}, sequence.vars, "variables under `vars`"),
-        assumed=_read("--assume", assumed or {}, readable, "values that a sensor would give"),
+        given=read_given("--set", variables or {}, sequence.vars, "variables under `vars`"),
+        assumed=read_given("--assume", assumed or {}, readable, "values that a sensor would give"),
         seed=seed,
     )
 
 
-def _read(option: str, given: Mapping[str, object], defaults: Mapping[str, Value], what: str) -> dict[str, Value]:
+def read_given(option: str, given: Mapping[str, object], defaults: Mapping[str, Value], what: str) -> dict[str, Value]:
     values, nowhere, reading = {}, Place(Source(Path(option)), 1, 1), Reading()
     for name, value in given.items():
         name = name if name in defaults else unicodedata.normalize("NFKC", str(name))  # as in the file

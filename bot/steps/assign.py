@@ -109,10 +109,11 @@ def _amounts(node: Node, reading: Reading) -> Assignments:
     return given
 
 
-def _change(task: Task, run: StepRun, changes: Mapping[str, Value]) -> None:
+def _change(task: Task, run: StepRun, changes: Mapping[str, Value], amounts: Mapping[str, Value] | None = None) -> None:
     task.scope.set(changes)
     if task.is_reacting:
-        task.checkpoints.keep({name: value for name, value in changes.items() if name not in task.scope.parameters})
+        kept = {name: value for name, value in (amounts or changes).items() if name not in task.scope.parameters}
+        task.checkpoints.keep(kept, are_amounts=bool(amounts))
     task.story.tell(run, listed(changes))
     task.reckoned()
 
@@ -144,7 +145,7 @@ class Add(Step):
         sums = {name: task.scope.values[name] + amount for name, amount in numbers.items()}
         if any(abs(total) > limits.RESULT for total in sums.values()):
             raise task.faults.fatal(self.where, limits.TOO_LARGE)
-        _change(task, run, sums)
+        _change(task, run, sums, numbers)
 
     def words(self) -> str:
         return "add " + ", ".join(f"{value} to {name}" for name, (_, value) in self.add.items())

@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator
 from typing import ClassVar
 
-from bot.planner.records import Caught, Guard, Request, Skipped, StepFailure, StepRun
+from bot.planner.records import Caught, Guard, Inside, Request, Skipped, StepFailure, StepRun
 from bot.planner.task import Task
 from bot.sequence import values
 from bot.sequence.conditions import Condition, watched_condition
@@ -45,19 +45,23 @@ class Try(Step):
             if not self.retries:
                 return
         unless = (yield from task.scope.fixed(self.unless, run)) if self.unless else None
-        for retried in itertools.count():
+        is_in_else = run.goes_into is not None and run.goes_into is self.else_
+        failure = StepFailure(self.where, "the steps were given up before the run was resumed, and no retry is left.")
+        for retried in itertools.count(run.inside.passes):
             began, asked, mark = task.clock.now, task.store.uses["game"], task.held.mark()
-            try:
-                yield from self._attempt(unless, task, run)
-                return
-            except StepFailure as caught:
-                failure = caught
-            task.give_up(mark)
-            fault, is_retried = failure.fault, retried < (self.retries or 0)
-            task.story.tell(
-                run, f"given up, at line {fault.place.line}: {fault.message}", caught=Caught(fault, is_retried)
-            )
-            task.reckoned()
+            run.inside = Inside(retried)
+            if not is_in_else:
+                try:
+                    yield from self._attempt(unless, task, run)
+                    return
+                except StepFailure as caught:
+                    failure = caught
+                task.way_in.clear()
+                task.give_up(mark)
+                words = f"given up, at line {failure.fault.place.line}: {failure.fault.message}"
+                task.story.tell(run, words, caught=Caught(failure.fault, retried < (self.retries or 0)))
+                task.reckoned()
+            is_in_else = False
             with task.faults.softened(when=task.is_unsure), task.reacting():
                 yield from task.perform(self.else_ or [], run)
             if self.retries is None:

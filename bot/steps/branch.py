@@ -30,6 +30,12 @@ class Branching(Step):
     def varies(self) -> bool:
         return True
 
+    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+        return task.perform(run.goes_into, run) if run.goes_into else self.decide(task, run)
+
+    def decide(self, task: Task, run: StepRun) -> Iterator[Request]:
+        raise NotImplementedError
+
     def take(
         self, steps: list[Step] | None, why: str, task: Task, run: StepRun, *, is_guess: bool
     ) -> Iterator[Request]:
@@ -48,7 +54,7 @@ class If(Branching):
     if_: Condition = key(condition, "Run `then` if this condition is met.")
     then: list[Step] = key(read_steps, "List the steps to run under `then`.")
 
-    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+    def decide(self, task: Task, run: StepRun) -> Iterator[Request]:
         truth = yield from task.scope.decide((yield from task.scope.fixed(self.if_, run)), run)
         if task.progress.is_seeking and task.sequence.given.keys() & task.store.counters & set(self.if_.names):
             truth = None if any(map(task.progress.leads_to_start, self.children())) else truth  # --set comes later
@@ -99,7 +105,7 @@ class Choose(Branching):
     def further_steps(self, count: StepCounter) -> float:
         return max(map(count.steps, self.children()), default=0)
 
-    def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
+    def decide(self, task: Task, run: StepRun) -> Iterator[Request]:
         conditions = []
         for option in self.choose:
             conditions.append((yield from task.scope.fixed(option.when, run)))

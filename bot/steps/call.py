@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from bot.errors import quoted
-from bot.planner.records import Request, StepRun
+from bot.planner.records import Inside, Request, StepRun
 from bot.planner.task import Task
 from bot.sequence import values
 from bot.sequence.model import Sequence
@@ -51,10 +51,17 @@ class Call(Step):
         return self.times and self.times * max(steps, self.times > 1)
 
     def perform(self, task: Task, run: StepRun) -> Iterator[Request]:
-        routine = task.sequence.routine(self.do, task.world.stage) or Routine(steps=[])
-        given = (yield from worked_out(self.with_, routine.takes, self._parameters, task, run)) if self.with_ else {}
-        for _ in range(self.times):
+        if run.goes_into:
+            routine = next(each for each in task.sequence.all_routines() if each.steps is run.goes_into)
+            given = dict(run.inside.parameters or {})
+        else:
+            routine = task.sequence.routine(self.do, task.world.stage) or Routine(steps=[])
+            given = (
+                (yield from worked_out(self.with_, routine.takes, self._parameters, task, run)) if self.with_ else {}
+            )
+        for number in (calls := run.passes_left(self.times)):
             with task.scoped(routine.takes | given):
+                run.inside = Inside(number, calls.stop, 0, task.scope.parameters)
                 yield from task.perform_inside(routine.steps, run)
 
     def words(self) -> str:

@@ -73,7 +73,7 @@ class Pending(Step):
                 yield from Broken(where=self.where, meant=self.kind).perform(task, run)
                 return
             run.step = step
-            if "at" in self.templates and step.at is not None:
+            if "at" in self.templates and step.at is not None and not run.goes_into:
                 yield from task.wait_until(step.at, run)
             yield from step.perform(task, run)
 

@@ -12,7 +12,7 @@ from typing import ClassVar
 
 from bot.planner.awaiting import Awaited
 from bot.planner.endless import HOUR_MS
-from bot.planner.records import Action, Purpose, Request, Skipped, StepRun
+from bot.planner.records import Action, Inside, Purpose, Request, Skipped, StepRun
 from bot.planner.task import Role, Task
 from bot.planner.timebase import INSTANT
 from bot.sequence import values
@@ -101,13 +101,16 @@ class Repeat(Step):
         with until.limited(self.timeout) if until else contextlib.nullcontext():
             if isinstance(self.repeat, Duration) or self.repeat == FOREVER:
                 length = task.timebase.exact(self.repeat) if isinstance(self.repeat, Duration) else FOREVER
+                start = task.timebase.from_ms(run.inside.began_ms) if run.goes_into else began
+                run.inside = Inside(began_ms=task.timebase.to_ms(start))
                 with task.ending_with_the_walk() if length == FOREVER else contextlib.nullcontext():
-                    yield from self._until(began + length, task, run, until)
+                    yield from self._until(start + length, task, run, until)
                 return
             are_laps = _makes_laps(task)
-            for _ in range(int(self.repeat)):
-                if until and (yield from until.is_met(guess=False)):
+            for number in (passes := run.passes_left(int(self.repeat))):
+                if until and not task.way_in and (yield from until.is_met(guess=False)):
                     return
+                run.inside = Inside(number, passes.stop)
                 yield from task.perform_inside(self.steps, run)
                 task.checkpoints.laps += are_laps and task.progress.start is not None
         # Faults, hooks and the game can all cut steps short, and then the loop is not to blame.
@@ -122,9 +125,9 @@ class Repeat(Step):
         guesses, are_laps = task.story.guesses, _makes_laps(task)
         for number in itertools.count():
             began, uses = task.clock.now, task.store.uses.copy()
-            if began >= end - INSTANT or (task.walk_has_ended and end == FOREVER):
+            if (began >= end - INSTANT and not task.way_in) or (task.walk_has_ended and end == FOREVER):
                 return
-            if until and (yield from until.is_met(guess=number > 0 and end == FOREVER)):
+            if until and not task.way_in and (yield from until.is_met(guess=number > 0 and end == FOREVER)):
                 return
             is_in_the_way = task.progress.is_seeking and not task.progress.leads_to_start(self.steps)
             if is_in_the_way and self.can_be_left and task.story.guesses > guesses:  # no guess would ever leave it

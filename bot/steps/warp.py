@@ -27,7 +27,6 @@ class Warp(Step):
                 task.world.enter(self.stage)
             task.actor.stand(task.world.locate(self.warp, self.where))
             task.world.note_placing()
-            task.checkpoints.note_warp(run)
         return ()
 
     def words(self) -> str:

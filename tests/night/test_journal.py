@@ -87,6 +87,14 @@ def test_a_place_that_holds_something_else_is_refused_before_any_press(tmp_path,
     assert not any(state.buttons for state in game.sent)
 
 
+def test_another_program_s_journal_and_a_log_inside_are_refused(tmp_path, night):
+    path = write(tmp_path, LAPS)
+    assert "--log is inside" in waypad("run", path, "--journal", night, "--log", night / "log.jsonl").err
+    night.mkdir()
+    (night / "journal.json").write_text('{"diary": 1}')
+    assert "holds something else" in waypad("run", path, "--journal", night).err
+
+
 @pytest.mark.parametrize("writes", [0, 1, 4, 9])
 def test_a_full_disk_costs_only_the_journal(tmp_path, night, monkeypatch, writes):
     """tests/real/test_full_disk.py fills a real one."""

@@ -105,6 +105,11 @@ def test_a_bad_address_is_refused_before_any_press(tmp_path, address):
     assert (outcome.status, game.sent, "--notify is" in outcome.err, SECRET in outcome.err) == (2, [], True, False)
 
 
+def test_an_address_that_lacks_its_option_is_not_shown(tmp_path):
+    outcome = waypad("run", write(tmp_path, "steps: []"), "--notify", "nosuch://", f"nosuch://{SECRET}")
+    assert (outcome.status, SECRET in outcome.err) == (2, False)
+
+
 def test_notify_with_no_address_is_printed_with_a_warning(tmp_path):
     outcome = waypad("run", write(tmp_path, "steps: [notify: Hello]"))
     assert (outcome.status, "Hello" in outcome.err, "no --notify address" in outcome.err) == (0, True, True)

@@ -1,8 +1,10 @@
 """A replay gives the holds that were played, and finds where an edited sequence would have gone another way."""
 
+import signal
+
 import pytest
 
-from tests.helpers import ROOT, plan_json, waypad, write
+from tests.helpers import ROOT, FakeClock, plan_json, waypad, write
 from tests.night.nights import run, states_of
 from tests.simulated_emulator import Meadow
 from tests.simulated_game import RealisticGame
@@ -75,6 +77,16 @@ def test_a_blind_run_replays_as_its_plan(tmp_path, part):
     waypad("run", path, "--journal", tmp_path / "night", *part)
     assert plan_json(path, "--replay", tmp_path / "night") == plan_json(path, *part)
     assert "has the presses of the run" in waypad("plan", path, "--replay", tmp_path / "night").err
+
+
+@pytest.mark.parametrize("edit", [("cross", "circle"), ("wait: 1min", "fail: Early"), ("wait: 1min", "tap: l1")])
+def test_an_edit_just_before_an_interruption_parts_too(tmp_path, edit):
+    text, clock = "steps: [wait: 1s, {tap: cross, for: 50ms, gap: 50ms}, wait: 1min]", FakeClock()
+    clock.at(1200, lambda: signal.raise_signal(signal.SIGINT))
+    assert waypad("run", path := write(tmp_path, text), "--journal", tmp_path / "night", clock=clock).status == 130
+    assert "has the presses" in waypad("plan", path, "--replay", tmp_path / "night").err
+    write(tmp_path, text.replace(*edit))
+    assert "first part at 1." in waypad("plan", path, "--replay", tmp_path / "night").err
 
 
 def test_lost_readings_are_never_taken_for_agreement(door, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.night.format import read_summary
-from tests.helpers import waypad, write
+from tests.helpers import plan_json, waypad, write
 from tests.night.nights import run
 from tests.simulated_game import Game
 
@@ -95,15 +95,81 @@ def test_with_a_sensor_that_is_where_it_was_seen(tmp_path):
     ("edit", "words"),
     [
         (("label: lap", "label: round"), "the label 'lap', which route.yaml no longer has"),
-        (("repeat: 10", "repeat: 3"), "came to the label 'lap' 7 times, and this one does not"),
-        (("n: 0,", "n: [0, 0],"), "route.yaml"),
+        (("try: [", "{repeat: 2, steps: [", "500ms]", "500ms]}"), "round that have changed"),
+        (("goal: 10", "goal: [0, 0]"), "no longer fits `vars`"),
     ],
 )
 def test_a_file_that_no_longer_fits_is_refused(stopped, tmp_path, edit, words):
-    stopped(text := COUNTED % f"try: [{LAP}]", "6.2s")
-    write(tmp_path, text.replace(*edit))
+    stopped(text := COUNTED % f"try: [{LAP}]", "6.2s", "--set", "goal=9")
+    for old, new in zip(edit[::2], edit[1::2], strict=True):
+        text = text.replace(old, new)
+    write(tmp_path, text)
     outcome = resume()
     assert (outcome.status, words in outcome.err, "Played" in outcome.err) == (2, True, False), outcome.err
+
+
+@pytest.mark.parametrize(("before", "after"), [(f"try: [{LAP}]", "plain"), ("plain", f"try: [{LAP}]")])
+def test_a_try_may_come_or_go(stopped, tmp_path, before, after):
+    plain = "{wait: 500ms, label: lap}\n  - add: n\n  - wait: 500ms"
+    stopped(COUNTED % before.replace("plain", plain), "6.2s")
+    write(tmp_path, COUNTED % after.replace("plain", plain))
+    assert "10 of 10" in resume().err
+
+
+WINDING = """
+    stage: {unit: 70ms, rate: pal}
+    vars: {n: 0, side: left, want: 0, lost: 0}
+    routines:
+      step:
+        takes: {button: square}
+        steps: [{tap: $button, label: a}, move: [1, 1], add: n]
+    steps:
+      - set: {want: $(flag + 2), side: right}
+      - {if: flag, then: [press: r1, {warp: [9, 9], stage: {unit: 130ms, rate: pal}}], else: [do: step]}
+      - repeat: $want
+        until: n > 99
+        steps:
+          - {set: {want: 1}, label: b}
+          - sync: 0
+          - {if: n == 0, then: [add: n, wait: 40ms, leave: pass]}
+          - {if: n < 0, then: [do: step, leave: loop], else: [{do: step, with: {button: $side}, times: 2}]}
+          - {tap: circle, at: 1s, label: c}
+          - try: [do: step, {do: step, with: {button: l1}}, {if: lost < 2, then: [fail: No]}]
+            retries: 1
+            else: [{tap: select, label: d}, add: lost, {if: lost == 2, then: [leave: pass]}]
+      - {repeat: 900ms, steps: [{tap: start, label: e}]}
+      - release: all
+"""
+
+
+@pytest.mark.parametrize("after_ms", range(20, 5200, 260))
+def test_the_rest_is_played_just_as_an_unbroken_run_plays_it(stopped, tmp_path, after_ms):
+    """It is resumed with another value for the sensor's `flag`, so nothing before the label may be worked out anew."""
+    stopped(WINDING, f"{after_ms}ms", "--assume", "flag=1")
+    whole, at_ms = (
+        plan_json(tmp_path / "route.yaml", "--assume", "flag=1"),
+        read_summary(tmp_path / "night").label.at_ms,
+    )
+    assert resume("--assume", "flag=0", "--journal", "again").status == 0
+    rest = plan_json(tmp_path / "route.yaml", "--replay", "again")
+    shifted = [hold | {"at_ms": hold["at_ms"] - at_ms} for hold in whole["holds"] if hold["at_ms"] >= at_ms]
+    assert (rest["holds"], rest["variables"], rest["end"]) == (shifted, whole["variables"], whole["end"])
+
+
+def test_a_hook_s_count_is_added_to_what_the_label_had(stopped):
+    hooks = "hooks: [watch: {when: elapsed() > 0.3 and potions == 15, then: [add: {potions: -1}]}]"
+    stopped(
+        f"vars: {{potions: 10}}\n{hooks}\nsteps: [{{wait: 50ms, label: a}}, add: {{potions: 5}}, wait: 1s]", "700ms"
+    )
+    assert "Variables: potions = 9\n" in resume().err
+
+
+def test_a_resumed_run_can_be_resumed(stopped):
+    stopped(COUNTED % f"try: [{LAP}]", "3.7s")
+    for _ in range(2):
+        assert resume("--journal", "night", "--max-time", "2.7s").status == 0
+    assert "10 of 10" in (said := resume().err)
+    assert "in 3.000 s" in said
 
 
 def test_with_no_label_it_needs_from(stopped):
@@ -114,7 +180,7 @@ def test_with_no_label_it_needs_from(stopped):
 
 def test_a_finished_run_is_not_played_twice_unasked(stopped):
     stopped("vars: {n: 0}\nsteps: [{tap: x, label: a}]", "1min")
-    assert ("was played to its end" in resume().err, resume("--set", "n=1").status) == (True, 0)
+    assert ("was played to its end" in resume().err, resume("--from", "a").status) == (True, 0)
 
 
 def test_a_folder_that_is_no_journal_is_refused(stopped, tmp_path):

@@ -29,4 +29,4 @@ def test_the_run_goes_on_and_can_still_be_carried_on_from(tmp_path):
     done = subprocess.run(command, cwd=ROOT, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300)
     assert (done.returncode, "since the disk was full" in done.stderr) == (0, True), done.stderr[-2000:]
     summary = json.loads(done.stdout)
-    assert (summary["variables"], summary["label"]["within"]) == ({"n": "600"}, ["lap", 600])
+    assert (summary["variables"], summary["label"]["variables"]) == ({"n": "600"}, {"n": "599"})
