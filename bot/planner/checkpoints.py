@@ -24,12 +24,12 @@ class Checkpoints:
 
     def reach(self, task: Task) -> None:
         """The task has just begun a labelled step."""
-        path = tuple(Level(run.written, _as_it_is_now(run.inside)) for run in task.open_runs)
+        path = [Level(run.written, _as_it_is_now(run.inside)) for run in task.open_runs]
         actor, world, clock, to_ms = task.actor, task.world, task.clock, task.timebase.to_ms
         position = None if actor.starts_where_seen else actor.position
         times = clock.now_ms, to_ms(clock.sync)
         self.last = Checkpoint(
-            path,
+            tuple(path),
             task.store.variables,
             world.entered,
             position,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Generator, Iterator
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from bot.errors import quoted
 from bot.gamepad import Button, Direction
 from bot.geometry import Point, show_point
-from bot.planner.motion.model import Push, Stroke
+from bot.planner.motion.model import Motion, Push, Stroke
 from bot.planner.records import Action, Goal, Purpose, Request, StepFailure, StepRun
 from bot.planner.routing import Route
 from bot.planner.task import Task
@@ -45,7 +46,8 @@ class ReckonedWalk:
         self._began = task.clock.now
         self._walked: float = 0
         self._allowance: float | None = None
-        self._route = Route(task, run, self._bends, task.timebase.tick * order.speed / min(self._motion.unit))
+        bends = functools.partial(_bends, self._motion, order.speed)
+        self._route = Route(task, run, bends, task.timebase.tick * order.speed / min(self._motion.unit))
 
     def actions(self) -> Iterator[Request]:
         return self._legs_and_arrival() if self._task.sequence.hooks or self._motion.inertia else self._legs()
@@ -126,14 +128,6 @@ class ReckonedWalk:
         if time > INSTANT:
             yield Action(self._run, time, Purpose.WAIT, self._order.hold, asks_hooks=False)
 
-    def _bends(self, start: Point, end: Point) -> list[Point]:
-        speed, bends = self._order.speed, []
-        x, y = self._motion.unfinished(start, None, speed)[0]
-        for push, length in self._motion.strokes(start, end, speed):
-            x, y = x + push.velocity[0] * speed * length, y + push.velocity[1] * speed * length
-            bends.append((x, y))
-        return bends
-
     def _way_on(self) -> Direction | None:
         leg = self._motion.strokes(self._task.actor.position, self._aim.point, self._order.speed)
         return leg[0][0].direction if leg and leg[0][1] > self._task.timebase.tick else None
@@ -169,3 +163,12 @@ class ReckonedWalk:
                 f"the walk to {aim} has not arrived after {timeout or timebase.show(spent)}; the character is at "
                 f"{show_point(task.actor.position)}. Allow a longer `timeout` or a wider `within`.",
             )
+
+
+def _bends(motion: Motion, speed: float, start: Point, end: Point) -> list[Point]:
+    bends = []
+    x, y = motion.unfinished(start, None, speed)[0]
+    for push, length in motion.strokes(start, end, speed):
+        x, y = x + push.velocity[0] * speed * length, y + push.velocity[1] * speed * length
+        bends.append((x, y))
+    return bends
