@@ -223,7 +223,8 @@ class Scheduler:
         """Let at most `length` pass with the pad unchanged. Ask at each tick but the first."""
         clock, actor, tick, is_live = self._clock, self._actor, self._tick, self._readings.live
         began, (x, y) = clock.now, actor.position
-        length = min(length, self._progress.end - began)
+        if (until_end := self._progress.end - began) < length:
+            length = until_end
         beside = [side.action for side in self._beside if side.action] if self._beside else ()
         for other in beside:
             length = min(length, other.remaining)
@@ -257,7 +258,7 @@ class Scheduler:
             clock.move_to(began + length)
             if direction:
                 actor.move_to(end, direction)
-        actor.showed(push, max(0, idle - length))
+        actor.showed(push, idle - length if idle > length else 0)
         if push and self._readings.position_names:
             actor.pushed(began, idle, (x_speed, y_speed), push.slowdown)
         actor.mark_corner()
@@ -277,7 +278,7 @@ class Scheduler:
             yield CutShort(self._holds.shortened(hold, length))
 
     def _push(self, action: Action, direction: Direction | None, *, is_steered: bool) -> Push | None:
-        if action.push and direction is action.push.direction and (action.push.is_pressed or not is_steered):
+        if action.push and direction is action.push.direction and (not is_steered or action.push.is_pressed):
             return action.push
         return self._world.motion.pushes.get(direction) if direction and self._world.motion else None
 

@@ -46,8 +46,12 @@ class ReckonedWalk:
         self._began = task.clock.now
         self._walked: float = 0
         self._allowance: float | None = None
-        bends = functools.partial(_bends, self._motion, order.speed)
-        self._route = Route(task, run, bends, task.timebase.tick * order.speed / min(self._motion.unit))
+
+    @functools.cached_property
+    def _route(self) -> Route:
+        motion, speed = self._motion, self._order.speed
+        bends = functools.partial(_bends, motion, speed)
+        return Route(self._task, self._run, bends, self._task.timebase.tick * speed / min(motion.unit))
 
     def actions(self) -> Iterator[Request]:
         return self._legs_and_arrival() if self._task.sequence.hooks or self._motion.inertia else self._legs()
@@ -60,7 +64,7 @@ class ReckonedWalk:
 
     def _legs(self) -> Iterator[Request]:
         task, run, actor, motion = self._task, self._run, self._task.actor, self._motion
-        goal, hold, speed, timeout, needs, has_until, *_ = self._order
+        goal, hold, speed, timeout, needs, has_until, _, _ = self._order
         timeout = None if has_until else timeout
         bit_by_bit = bool(goal.body or goal.within or timeout or needs)
         may_not_arrive = bit_by_bit or task.sequence.hooks
@@ -73,7 +77,7 @@ class ReckonedWalk:
                 yield from self._finish_the_step()
             if bit_by_bit and self._has_arrived():
                 return
-            self._aim = aim = self._route.aim(actor.position, goal)
+            self._aim = aim = self._route.aim(actor.position, goal) if task.world.obstruction(goal.body) else goal
             if not (leg := motion.strokes(actor.position, aim.point, speed)):
                 return
             if may_not_arrive:
