@@ -12,6 +12,9 @@ from typing import Any, NamedTuple, Protocol
 from bot.errors import PadError, PadOpenError, SensorError, WaypadError
 from bot.gamepad import PadState
 
+MOST_RAM = 128 * 2**20
+"""`Sensor.read_ram` may give this many bytes."""
+
 
 class Finding(NamedTuple):
     """A finding is one line of `waypad doctor`."""
@@ -161,6 +164,10 @@ class Sensor:
     def save_state(self, slot: int) -> None:
         """Save a state to this slot and no other, and return once it is captured. It is called as `load_state` is."""
         raise SensorError("this sensor cannot save a state. Use --sensor pine or --sensor retroarch.")
+
+    def read_ram(self) -> bytes:
+        """Give all of the game's RAM, from address 0 up. `waypad find` needs this, and calls no `watch` first."""
+        raise SensorError("this sensor cannot read all the RAM. Use --sensor pine or --sensor retroarch.")
 
     def is_paused(self) -> bool:
         """Tell whether the emulator is paused, in which case the run waits.

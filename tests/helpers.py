@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import io
 import itertools
 import json
@@ -82,6 +83,11 @@ def fake_time(clock: FakeClock | None = None) -> Iterator[FakeClock]:
         mock.patch("os.sched_setscheduler", side_effect=PermissionError, create=True),
     ):
         yield clock
+
+
+def on_one_thread():
+    """During this block, commands read their sensors on the player's thread, as a game on a fake clock needs."""
+    return mock.patch.object(Options, "__init__", functools.partialmethod(Options.__init__, sensor_thread=False))
 
 
 def spell(state: bot.PadState) -> str:

@@ -108,7 +108,7 @@ class Walker:
             raise RunError(report) from cause
         self.notes += [
             f"Warning: the host stalled for {stall.late_ms:.0f} ms, which may have lengthened a walk. "
-            "Close other programs, and calibrate again."
+            "Close other programs, and try again."
             for stall in report.stalls
         ]
         self.notes += report.notes

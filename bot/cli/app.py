@@ -12,6 +12,7 @@ from bot.cli.calibrate import calibrate
 from bot.cli.check import check
 from bot.cli.doctor import doctor
 from bot.cli.edit import edit
+from bot.cli.find import find
 from bot.cli.look import look
 from bot.cli.movies import export, import_
 from bot.cli.plan import plan
@@ -39,7 +40,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[new, edit, check, plan, run, report, look, export, import_, calibrate, doctor, release, schema],
+    commands=[new, edit, check, plan, run, report, look, export, import_, find, calibrate, doctor, release, schema],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(package_name="waypad", message="waypad %(version)s", help="Print the version.")

@@ -1,16 +1,14 @@
 from __future__ import annotations
 
-import sys
 from pathlib import Path
 
 import click
 
 from bot.api import make_pad, make_sensors
-from bot.cli.messages import say
+from bot.cli.messages import ask, say
 from bot.cli.options import (
     PATH,
     countdown_option,
-    duration_ms,
     force_option,
     load_plugins,
     near_option,
@@ -18,7 +16,6 @@ from bot.cli.options import (
     plugin_option,
     sensor_option,
 )
-from bot.errors import UsageError
 from bot.geometry import Point
 
 
@@ -51,49 +48,18 @@ def calibrate(
     from bot.calibration import asked, sensed
     from bot.calibration.merging import spell
     from bot.calibration.stage_file import StageFile
-    from bot.calibration.walks import Walker
-    from bot.player.performance import Options
-    from bot.player.run import Status
-    from bot.player.watcher import Watcher
-
-    class Announcer(Watcher):
-        said = ""
-
-        def status(self, text: str) -> None:
-            if text not in (self.said, Status.PLAYING, Status.OPENING):
-                say(text)
-                self.said = text
+    from bot.cli.walks import walking
 
     file = StageFile(out, base, rate, force=force)
-    walk_ms = duration_ms("--walk", walk or ("500ms" if sensors else "1s"), file.stage.rate)
-    if not 100 <= walk_ms <= 60_000:
-        raise UsageError("--walk: give a time from 100ms to 1min.")
-    options = Options(countdown_ms=duration_ms("--countdown", countdown, file.stage.rate), watcher=Announcer())
     load_plugins(plugins)
     devices = make_sensors(sensors)
-    walker = Walker(make_pad(pad), file.stage, walk_ms, options)
-    try:
+    with walking(make_pad(pad), file.stage, walk or ("500ms" if sensors else "1s"), countdown) as walker:
         if pad == "sim":
             say("The pad is `sim`, which no game sees. Choose another with --pad.")
         say(f"Walking right, left, up, down and along a diagonal, for {walker.walk_ms:.0f} ms each.")
         findings = (
-            sensed.measure(walker, devices, near, may_lengthen=not walk) if devices else asked.measure(walker, _ask)
+            sensed.measure(walker, devices, near, may_lengthen=not walk) if devices else asked.measure(walker, ask)
         )
-    finally:
-        walker.close()
-        for note in walker.notes:
-            say(note)
     say("\n".join([*spell(findings.settings), *findings.notes]))
     file.write(findings.settings)
     say(f"Wrote {out}.")
-
-
-def _ask(question: str) -> str | None:
-    print(question, end="", file=sys.stderr, flush=True)
-    try:
-        answer = sys.stdin.readline() if sys.stdin else ""
-    except UnicodeDecodeError:
-        answer = "?"
-    if not (answer and sys.stdin.isatty()):
-        say("")  # no terminal has echoed the end of the line
-    return answer or None

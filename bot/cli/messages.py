@@ -23,6 +23,18 @@ def say(message: object) -> None:
         print(printable_lines(str(message)), file=sys.stderr, flush=True)
 
 
+def ask(question: str) -> str | None:
+    """Give the line that the person types, or None at the end of the input."""
+    print(question, end="", file=sys.stderr, flush=True)
+    try:
+        answer = sys.stdin.readline() if sys.stdin else ""
+    except UnicodeDecodeError:
+        answer = "?"
+    if not (answer and sys.stdin.isatty()):
+        say("")  # no terminal has echoed the end of the line
+    return answer or None
+
+
 def say_error(error: WaypadError) -> None:
     """One that starts with its place is left so, for editors that jump to `file:line:column`."""
     say(error if isinstance(error, SequenceError | PlanFailure | RunError) else f"waypad: {error}")

@@ -14,9 +14,9 @@ from starlette.responses import Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from bot.editor.document import ConflictError
 from bot.editor.packing import Packer, as_json
 from bot.errors import WaypadError
+from bot.rewriting.document import ConflictError
 
 
 class Call(NamedTuple):

@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from bot.editor.outline import Outline, Part
-from bot.editor.splicing import Splice, add_entry, add_to, extent, insert_after, remove, spliced
 from bot.errors import UsageError, quoted
 from bot.geometry import Point
+from bot.rewriting.outline import Outline, Part
+from bot.rewriting.splicing import Splice, add_entry, add_to, extent, insert_after, remove, spliced
 from bot.sequence import limits
 from bot.sequence.quantities import parse_number
 from bot.sequence.spelling import Names, fold

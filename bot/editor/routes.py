@@ -17,12 +17,12 @@ from starlette.routing import BaseRoute, Route
 
 from bot.editor.backdrop import Backdrop, OfStage, read_backdrop, write_backdrop
 from bot.editor.calls import Call
-from bot.editor.document import Document
 from bot.editor.edits import Edit, apply, outline_of
 from bot.editor.planview import view_of
 from bot.editor.playing import Here, RunManager
 from bot.errors import UsageError, WaypadError
 from bot.files import await_change, stamp
+from bot.rewriting.document import Document
 from bot.sequence.faults import Source
 
 _STATIC = Path(__file__).with_name("static")

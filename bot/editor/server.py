@@ -16,13 +16,13 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
-from bot.editor.document import Document
 from bot.editor.guard import Guard
 from bot.editor.playing import Rig, RunManager
 from bot.editor.routes import Editor
 from bot.errors import UsageError
 from bot.player.clock import WallClock
 from bot.player.controls import Controls, catching_signals
+from bot.rewriting.document import Document
 
 
 def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -> None:

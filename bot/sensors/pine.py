@@ -10,6 +10,7 @@ A load or a save is only queued, and nothing says when it is done or that it fai
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import re
 import socket
@@ -27,6 +28,9 @@ from bot.udp import LOOPBACK
 
 _SLOT = 28011
 _READ = {1: 0x00, 2: 0x01, 4: 0x02, 8: 0x03}
+_READ_COMMAND = struct.Struct("<BI")
+_RAM_BYTES = 32 * 2**20
+_BATCH = 50_000  # reads of eight bytes, since a reply must stay under 450,000
 _ASK_STATE = b"\x0f"
 _PAUSED, _SHUT_DOWN = struct.pack("<I", 1), struct.pack("<I", 2)
 _OK, _FAILED = 0x00, 0xFF
@@ -117,7 +121,7 @@ class PineSensor:
         if not (variables := self._memory.values()):
             self._check_game()
             return {}
-        batch = b"".join(struct.pack("<BI", _READ[each.size], each.address) for each in variables)
+        batch = b"".join(_READ_COMMAND.pack(_READ[each.size], each.address) for each in variables)
         raw = self._exchange(batch, sum(each.size for each in variables))
         if raw is None:
             self._check_game()
@@ -127,6 +131,15 @@ class PineSensor:
             values[name] = each.decode(raw[start : start + each.size])
             start += each.size
         return values
+
+    def read_ram(self) -> bytes:
+        parts = []
+        for batch in _ram_batches():
+            if (part := self._exchange(batch, len(batch) // _READ_COMMAND.size * 8)) is None:
+                self._check_game()
+                raise SensorError("PCSX2 refused to read its RAM. Let the game finish starting.")
+            parts.append(part)
+        return b"".join(parts)
 
     def is_paused(self) -> bool:
         with self._talking:
@@ -197,6 +210,16 @@ class PineSensor:
         return SensorError(
             f"PCSX2 at {self._name} does not answer. It serves one PINE client at a time, so close any other."
         )
+
+
+@functools.cache
+def _ram_batches() -> list[bytes]:
+    """Give the commands that read all the RAM, eight bytes at a time."""
+    import numpy as np
+
+    commands = np.empty(_RAM_BYTES // 8, [("opcode", "u1"), ("address", "<u4")])
+    commands["opcode"], commands["address"] = _READ[8], np.arange(0, _RAM_BYTES, 8)
+    return [commands[first : first + _BATCH].tobytes() for first in range(0, len(commands), _BATCH)]
 
 
 def _name_of(place: str | int) -> str:

@@ -9,11 +9,13 @@ READ_CORE_RAM, at offsets into its RAM. `retroarch:ram` and `retroarch:HOST:PORT
 
 from __future__ import annotations
 
+import bisect
 import contextlib
 import re
 import socket
 from collections.abc import Collection, Iterator, Mapping
 
+from bot.devices import MOST_RAM
 from bot.errors import SensorError, UsageError, quoted
 from bot.sensors.patience import Patience
 from bot.sensors.retroarch_states import UncheckedStates, states_of
@@ -29,6 +31,9 @@ _ANSWERS = {
 _NO_MAP = "-1 no memory map"
 _LINES_A_DATAGRAM = 32  # RetroArch reads 1,023 bytes of each
 _LINES_A_FRAME = 128  # more replies than this could overflow the socket's buffer
+_BLOCK = 2048  # bytes. A core's RAM may lie in several parts, and a read must not cross from one to the next
+_BLOCKS_A_FRAME = 24
+_BUFFER_BYTES = 2**20
 _RESEND_S = 0.3
 _TRIES, _FIRST_TRIES = 3, 10
 _SET_UP = "In its Settings > Network, turn on Network Commands, and restart it."
@@ -41,7 +46,7 @@ class RetroArchSensor:
         self._memory: Mapping[str, Variable] = {}
         self._sizes: dict[int, int] = {}
         self._link: socket.socket | None = None
-        self._command = _RAM
+        self._command, self._ram_size = _RAM, 0
         self._answered = self._has_read = self._uses_slots = False
         self._states: UncheckedStates | None = None
 
@@ -59,9 +64,10 @@ class RetroArchSensor:
     def open(self) -> None:
         self.close()
         self._command, self._states = _RAM if self._only_ram else _MAP, None
-        self._answered = self._has_read = False
+        self._answered, self._has_read, self._ram_size = False, False, 0
         try:
             self._link = self._peer.connect()
+            self._link.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _BUFFER_BYTES)
         except OSError as error:
             raise self._explain(error) from error
 
@@ -78,12 +84,31 @@ class RetroArchSensor:
         if not self._memory:
             self._query("VERSION", "")
             return {}
-        replies = self._ask()
+        replies = self._ask(self._sizes)
         first, self._has_read = not self._has_read, True
         if first and self._command == _MAP and any(reply.startswith(_NO_MAP) for reply in replies.values()):
             self._command = _RAM
-            replies = self._ask()
+            replies = self._ask(self._sizes)
         return {name: self._decode(name, each, replies[each.address]) for name, each in self._memory.items()}
+
+    def read_ram(self) -> bytes:
+        self._ram_size = self._ram_size or self._measure_ram()
+        sizes = {at: min(_BLOCK, self._ram_size - at) for at in range(0, self._ram_size, _BLOCK)}
+        replies = self._ask(sizes, _BLOCKS_A_FRAME)
+        return b"".join(_bytes_of(replies[at])[:size].ljust(size, b"\0") for at, size in sizes.items())
+
+    def _measure_ram(self) -> int:
+        """Find where the RAM ends, since RetroArch up to 1.22.2 checks only the address at which a read starts."""
+        if self._command == _MAP and not self._ask({0: 1})[0].startswith(_NO_MAP):
+            raise SensorError(
+                "this core has a memory map, whose addresses RetroArch does not list. "
+                "Use --sensor retroarch:ram, both now and whenever you use what is found."
+            )
+        self._command = _RAM
+        size = bisect.bisect(range(MOST_RAM), False, key=lambda at: not _bytes_of(self._ask({at: 1})[at]))
+        if not size:
+            raise SensorError("RetroArch shows no RAM. Check that a game is loaded, or try another core.")
+        return size
 
     def load_state(self, slot: int) -> None:
         self._ready_states().load(slot)
@@ -96,9 +121,8 @@ class RetroArchSensor:
         return self._states
 
     def _decode(self, name: str, variable: Variable, reply: str) -> float | None:
-        with contextlib.suppress(ValueError):
-            if len(raw := bytes.fromhex(reply)) >= variable.size:
-                return variable.decode(raw[: variable.size])
+        if len(raw := _bytes_of(reply)) >= variable.size:
+            return variable.decode(raw[: variable.size])
         if variable.is_pointed_at:
             return None
         kind = (
@@ -135,17 +159,17 @@ class RetroArchSensor:
                             return match[1]
             raise TimeoutError
 
-    def _ask(self) -> dict[int, str]:
-        """What RetroArch says of each address."""
-        addresses = list(self._sizes)
+    def _ask(self, sizes: Mapping[int, int], a_frame: int = _LINES_A_FRAME) -> dict[int, str]:
+        """Give what RetroArch says of each address, when it is asked for that many bytes."""
+        addresses = list(sizes)
         replies: dict[int, str] = {}
         with self._talking() as link:
-            for start in range(0, len(addresses), _LINES_A_FRAME):
-                replies |= self._exchange(link, addresses[start : start + _LINES_A_FRAME])
+            for start in range(0, len(addresses), a_frame):
+                replies |= self._exchange(link, {at: sizes[at] for at in addresses[start : start + a_frame]})
         return replies
 
-    def _exchange(self, link: socket.socket, addresses: list[int]) -> dict[int, str]:
-        lines = [f"{self._command} {address:x} {self._sizes[address]}\n" for address in addresses]
+    def _exchange(self, link: socket.socket, sizes: Mapping[int, int]) -> dict[int, str]:
+        lines = [f"{self._command} {address:x} {size}\n" for address, size in sizes.items()]
         for _ in range(_TRIES if self._answered else _FIRST_TRIES):
             _discard_waiting(link)
             link.settimeout(_RESEND_S)
@@ -155,9 +179,9 @@ class RetroArchSensor:
             with contextlib.suppress(TimeoutError):
                 for _ in range(_FIRST_TRIES * len(lines)):  # earlier tries may yet be answered too
                     match = _REPLY.fullmatch(Patience(_RESEND_S).receive(link, 65536).decode("ascii", "replace"))
-                    if match and match[1] == self._command and (address := int(match[2], 16)) in addresses:
+                    if match and match[1] == self._command and (address := int(match[2], 16)) in sizes:
                         replies[address] = match[3]
-                    if len(replies) == len(addresses):
+                    if len(replies) == len(sizes):
                         return replies
         raise TimeoutError
 
@@ -172,6 +196,14 @@ class RetroArchSensor:
         if self._answered:
             return SensorError(f"lost {where}: its command port has closed. Check that it is still running.")
         return SensorError(f"no RetroArch takes commands at {self._peer}. Start it. {_SET_UP}")
+
+
+def _bytes_of(reply: str) -> bytes:
+    """A reply that reports a failure has none."""
+    try:
+        return bytes.fromhex(reply)
+    except ValueError:
+        return b""
 
 
 def _discard_waiting(link: socket.socket) -> None:

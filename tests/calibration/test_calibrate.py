@@ -1,15 +1,12 @@
 """`waypad calibrate`, against a simulated game."""
 
-import functools
 import math
 import signal
-from unittest import mock
 
 import pytest
 
 import bot
-from bot.player.performance import Options
-from tests.helpers import NEUTRAL, FakeClock, RecordingPad, waypad, write
+from tests.helpers import NEUTRAL, FakeClock, RecordingPad, on_one_thread, waypad, write
 from tests.simulated_game import STEP, Game, RealisticGame, TileGame
 
 BASE = """
@@ -36,7 +33,7 @@ def calibrate(out, own_plugins):
         bot.pad("game")(lambda: game)
         bot.sensor("game")(lambda: game)
         sensor = ("--sensor", "game") if answers is None else ()
-        with mock.patch("bot.player.performance.Options", functools.partial(Options, sensor_thread=False)):
+        with on_one_thread():
             outcome = waypad(
                 "calibrate", out, "--pad", "game", *sensor, *options, clock=game.clock, stdin=answers or ""
             )

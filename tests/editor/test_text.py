@@ -5,9 +5,9 @@ import random
 import pytest
 
 import bot
-from bot.editor.document import ConflictError, Document
 from bot.editor.edits import Edit, apply
 from bot.editor.planview import view_of
+from bot.rewriting.document import ConflictError, Document
 from bot.sequence.faults import Source
 from tests.helpers import SEQUENCES
 

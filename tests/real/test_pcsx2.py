@@ -5,10 +5,14 @@ Each run waits for the game rather than for the clock, so that a busy machine on
 
 import contextlib
 import itertools
+import subprocess
+import sys
 import time
 
 import pytest
 
+from bot.sequence.lone_stage import read_stage_file
+from bot.sequence.source import read_source
 from tests.helpers import waypad, write
 from tests.rigs import on_request, run
 from tests.rigs.adapter import wait_for
@@ -122,6 +126,17 @@ def test_a_pause_is_waited_out_and_a_held_button_stays_one_press(game, play, tmp
     assert "The game was paused 1 time" in playing.finish()
     assert game.position == near(8, 0)
     assert sum(is_down for is_down, _ in itertools.groupby("cross" in state[0] for state in game.history)) == 1
+
+
+def test_find_gets_the_position_and_calibrate_takes_its_file(game, tmp_path):
+    devices = ["--pad", f"keyboard:pcsx2,window={GAME_WINDOW}", "--sensor", game.sensor]
+    run(sys.executable, "-m", "bot", "find", found := tmp_path / "found.yaml", *devices)
+    memory = read_stage_file(read_source(found)).memory
+    assert [(each.address, each.type, each.scale) for each in memory.values()] == [(X, "s32", 1), (Y, "s32", 1)]
+    assert "origin: bottom-left" in found.read_text()
+    command = [sys.executable, "-m", "bot", "calibrate", tmp_path / "stage.yaml", "--stage", found, *devices]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 or "running unevenly" in done.stderr, done.stderr  # it does so on a busy machine
 
 
 def test_doctor_finds_it_and_tells_whether_it_is_paused(game, monkeypatch):

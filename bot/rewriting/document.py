@@ -5,12 +5,15 @@ The page sees its text with plain line ends, and saving gives unchanged lines th
 
 from __future__ import annotations
 
-import difflib
 import hashlib
+import itertools
 import os
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
+
+from rapidfuzz.distance import Levenshtein
 
 from bot.errors import UsageError, quoted
 from bot.files import read_bytes, replacing
@@ -56,7 +59,7 @@ class Document:
         with self._saving:
             old = self._bytes()
             self._check(old, revision)
-            new = self._encode(text, old)
+            new = encoded_like(self.path, old, text)
             with replacing(self.path) as file:
                 file.write(new)
                 self._check(self._bytes(), revision)  # again, as late as can be
@@ -66,30 +69,31 @@ class Document:
         if hashlib.sha256(data).hexdigest() != revision:
             raise ConflictError(self._version(data))
 
-    def _encode(self, text: str, old: bytes) -> bytes:
-        source = source_of(self.path, old)
-        old_lines, new_lines = lines_as_typed(source.text), lines_as_typed(with_lf(text))
-        # Shift-JIS has two spellings for some characters, so encoding a line again may not give its bytes back.
-        is_wide = source.encoding.startswith(("utf-16", "utf-32"))
-        raw = (
-            [line.encode(source.encoding) for line in old_lines]
-            if is_wide
-            else old[len(source.mark) :].splitlines(True)
-        )
-        endings = [line[len(line.rstrip("\r\n")) :] for line in old_lines]
-        usual = max(("\n", "\r\n", "\r"), key=endings.count)
-        parts = [source.mark]
-        matcher = difflib.SequenceMatcher(None, list(map(with_lf, old_lines)), new_lines)
-        for change, old_start, old_end, start, end in matcher.get_opcodes():
-            if change == "equal":
-                parts += raw[old_start:old_end]
-                continue
-            for index, line in enumerate(new_lines[start:end], old_start):
-                same = index < old_end and with_lf(old_lines[index]) == line
-                ending = (index < old_end and endings[index]) or usual
-                number = start + index - old_start + 1
-                parts.append(raw[index] if same else _encoded(line.replace("\n", ending), number, source.encoding))
-        return b"".join(parts)
+
+def encoded_like(path: Path, old: bytes, text: str) -> bytes:
+    """Give a text in the encoding and with the line ends of `old`. Lines that are unchanged keep their bytes."""
+    source = source_of(path, old)
+    old_lines, new_lines = lines_as_typed(source.text), lines_as_typed(with_lf(text))
+    # Shift-JIS has two spellings for some characters, so encoding a line again may not give its bytes back.
+    is_wide = source.encoding.startswith(("utf-16", "utf-32"))
+    raw = [line.encode(source.encoding) for line in old_lines] if is_wide else old[len(source.mark) :].splitlines(True)
+    endings = [line[len(line.rstrip("\r\n")) :] for line in old_lines]
+    usual = max(("\n", "\r\n", "\r"), key=endings.count)
+    parts, plain = [source.mark], list(map(with_lf, old_lines))
+    for number, (line, index) in enumerate(zip(new_lines, _origins(plain, new_lines), strict=True), 1):
+        if index is not None and plain[index] == line:
+            parts.append(raw[index])
+        else:
+            ending = (index is not None and endings[index]) or usual
+            parts.append(_encoded(line.replace("\n", ending), number, source.encoding))
+    return b"".join(parts)
+
+
+def _origins(old: list[str], new: list[str]) -> Iterator[int | None]:
+    """Give, for each new line, the index of the old line that it is or that it replaces."""
+    for change in Levenshtein.opcodes(old, new, score_hint=1):
+        olds = itertools.chain(range(change.src_start, change.src_end), itertools.repeat(None))
+        yield from itertools.islice(olds, change.dest_end - change.dest_start)
 
 
 def _encoded(line: str, number: int, encoding: str) -> bytes:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import re
+from collections.abc import Sequence
 
-from bot.editor.outline import Part
 from bot.errors import UsageError
-from bot.sequence.spelling import TO_ASCII
+from bot.rewriting.outline import Outline, Part
+from bot.sequence.spelling import TO_ASCII, fold
 
 Splice = tuple[int, int, str]
 """A splice replaces the text from one offset to another with a new string."""
@@ -98,6 +100,41 @@ def add_entry(text: str, mapping: Part, entry: str) -> Splice:
     return insert_after(text, mapping.parts[-1], entry) if mapping.parts else (mapping.end - 1, mapping.end - 1, entry)
 
 
+def with_entry(text: str, path: Sequence[str], value: str, comment: str = "") -> str:
+    """Give the text with a one-line value under a path of keys, in place of any that is there.
+
+    Mappings on the way are made if need be. A new entry gets the comment, unless it stands in brackets.
+    """
+    mapping, depth = Outline(text).root, 0
+    while (inner := mapping.get(fold(path[depth]))) and depth < len(path) - 1 and inner.kind == "mapping":
+        mapping, depth = inner, depth + 1
+    name, rest = path[depth], path[depth + 1 :]
+    if mapping.kind == "alias" or (inner and rest and not inner.is_empty):
+        raise UsageError(f"`{name}` is not written out here, so nothing can be added to it. Change it in the text.")
+    if mapping.in_brackets:
+        written = " " + "".join(f"{{{_key(key)}: " for key in rest) + value + "}" * len(rest)
+    else:
+        written = "".join(f"\n{'  ' * level}{_key(key)}:" for level, key in enumerate(rest, 1)) + f" {value}"
+        written += f"  # {comment}" * bool(comment and not inner)
+    if inner and (key := mapping.key(fold(name))):
+        indented = written.replace("\n", "\n" + indent_of(text, key.start))
+        return spliced(text, [(key.end, max(inner.end, _after_colon(text, key)), f":{indented}")])
+    if mapping.kind == "mapping":
+        return spliced(text, [add_entry(text, mapping, f"{_key(name)}:{written}")])
+    return text + "\n" * bool(text and not text.endswith("\n")) + f"{_key(name)}:{written}\n"
+
+
+def _key(name: str) -> str:
+    return name if re.fullmatch(r"\w[\w-]*", name) else json.dumps(name, ensure_ascii=False)
+
+
+def _after_colon(text: str, key: Part) -> int:
+    """Give the offset after a key's colon, and after any anchor that follows it."""
+    colon = re.compile(r"[^:：]*[:：](?: *&\S+)?").match(text, key.end)
+    assert colon
+    return colon.end()
+
+
 def remove(text: str, first: Part, last: Part) -> list[Splice]:
     """Take out an item, or the entry from a key to its value."""
     parent = first.parent
@@ -113,7 +150,5 @@ def remove(text: str, first: Part, last: Part) -> list[Splice]:
     splices = [(start - 1, end, "")]
     if not before and not after and parent.kind == "list":  # a key with nothing under it is no list
         key = parent.parent.parts[parent.parent.parts.index(parent) - 1]
-        colon = re.compile(r"[^:：]*[:：](?: *&\S+)?").match(text, key.end)
-        assert colon
-        splices.append((colon.end(), colon.end(), " []"))
+        splices.append((_after_colon(text, key), _after_colon(text, key), " []"))
     return splices
