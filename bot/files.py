@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import errno
+import itertools
 import os
 import shutil
 import stat
@@ -100,6 +101,12 @@ def _folders_of(files: Iterable[Path]) -> set[str]:
 def refuse_existing(path: Path, *, force: bool) -> None:
     if not force and os.path.lexists(path):
         raise UsageError(f"{path} already exists. Choose another name, or add --force to overwrite it.")
+
+
+def free_name(path: Path) -> Path:
+    """Give the path itself if nothing has it, or else NAME.1.EXT or the next free number."""
+    names = itertools.chain([path], (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(1)))
+    return next(name for name in names if not os.path.lexists(name))
 
 
 def cannot_write(path: Path, error: OSError) -> UsageError:

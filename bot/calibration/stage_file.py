@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from bot.calibration.merging import Settings, merge
 from bot.errors import UsageError
 from bot.files import check_writable, refuse_existing, replacing
 from bot.sequence.faults import SequenceError, Source
-from bot.sequence.lone_stage import read_stage_file
+from bot.sequence.lone_stage import read_stage_file, stage_of_rate
 from bot.sequence.source import read_source, source_of
 
 _MEASURABLE = dict.fromkeys(
@@ -27,12 +26,7 @@ class StageFile:
         self._base = read_source(base) if base else Source(out)
         read_stage_file(self._base)
         if rate is not None:
-            try:
-                if not re.fullmatch(r"[\w./ ]+", rate):
-                    raise UsageError("--rate: write ntsc, pal or the frames in a second.")
-                read_stage_file(Source(out, f"rate: {rate}"))
-            except SequenceError as error:
-                raise UsageError(f"--rate: {error.faults[0].message}") from None
+            stage_of_rate(rate)
         self._given = {"rate": (rate, "frames a second")} if rate else {}
         merge(self._base, self._given | _MEASURABLE)
         try:

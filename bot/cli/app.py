@@ -16,9 +16,13 @@ from bot.cli.find import find
 from bot.cli.look import look
 from bot.cli.movies import export, import_
 from bot.cli.plan import plan
+from bot.cli.record import record
 from bot.cli.release import release
 from bot.cli.report import report
 from bot.cli.run import run
+
+_AUTHORING = new, edit, record
+_SETTING_UP = find, calibrate, doctor, release, schema
 
 
 class _Commands(click.Group):
@@ -40,7 +44,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[new, edit, check, plan, run, report, look, export, import_, find, calibrate, doctor, release, schema],
+    commands=[*_AUTHORING, check, plan, run, report, look, export, import_, *_SETTING_UP],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(package_name="waypad", message="waypad %(version)s", help="Print the version.")

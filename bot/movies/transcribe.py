@@ -1,4 +1,4 @@
-"""Transcribing turns a movie into the sequence file that a person would have written.
+"""Transcribing turns a movie or a recording into the sequence file that a person would have written.
 
 It takes three passes. What stays down across several changes becomes `press` and `release`, or a lasting `stick`. The
 rest becomes taps, holds and waits. Then steps that recur back to back are folded into `times` and `repeat`.
@@ -15,9 +15,22 @@ from bot.errors import printable
 from bot.gamepad import CENTRE, NEUTRAL, Button, PadState
 from bot.movies.movie import Movie
 
-_LONGEST_TAP, _LONGEST_GAP, _USUAL_GAP = 12, 30, 3  # frames
+_LONGEST_TAP_MS, _LONGEST_GAP_MS, _USUAL_GAP_MS = 200, 500, 50
 _LONGEST_PASS, _TRIES = 200, 12  # steps, and the lengths of pass tried from each step
 Run = tuple[PadState, int]
+
+
+class Ticks(NamedTuple):
+    """A run's length is counted in ticks, which are written as frames or else as milliseconds."""
+
+    ms: float
+    are_frames: bool
+
+    def of(self, ms: float) -> int:
+        return max(1, round(ms / self.ms))
+
+    def spell(self, count: int) -> str:
+        return f"{count}f" if self.are_frames else f"{count * self.ms:.12g}ms"
 
 
 class _Loop(NamedTuple):
@@ -26,16 +39,66 @@ class _Loop(NamedTuple):
 
 
 def transcribe(movie: Movie, rate: str, remarks: list[str]) -> str:
-    steps = list(_lines(_folded(list(_steps(movie.runs))), "  "))
     head = [*(f"# {printable(remark)}" for remark in remarks), "version: 1"]
     if movie.title.strip():
         head.append(f"name: {json.dumps(printable(movie.title), ensure_ascii=False)}")
-    return "\n".join([*head, "stage:", f"  rate: {rate}", "steps:" if steps else "steps: []", *steps, ""])
+    steps = Transcriber(Ticks(1000 / 60, True)).whole(movie.runs)
+    return "\n".join([*head, "stage:", f"  rate: {rate}", *spell_steps(steps), ""])
 
 
-def _lasting(runs: list[Run]) -> list[PadState]:
-    """Give, for each run, the part of its state that is better written as staying down."""
-    states = [NEUTRAL, NEUTRAL, *(state for state, _ in runs), NEUTRAL, NEUTRAL]
+def spell_steps(steps: list[str]) -> list[str]:
+    """Give the lines of `steps`, with repeats folded. A step may itself have several lines."""
+    return ["steps:", *_lines(_folded(steps), "  ")] if steps else ["steps: []"]
+
+
+class Transcriber:
+    """A transcriber turns runs into steps, a stretch at a time, and remembers what it has left down."""
+
+    def __init__(self, ticks: Ticks) -> None:
+        self._ticks, self._down = ticks, NEUTRAL
+
+    def whole(self, runs: list[Run]) -> list[str]:
+        return self.steps(runs, NEUTRAL, NEUTRAL) + self.finish()
+
+    def finish(self) -> list[str]:
+        return ["release: all"] * (self._down != NEUTRAL)
+
+    def steps(self, runs: list[Run], before: PadState, after: PadState, *, is_beside: bool = False) -> list[str]:
+        """Give the steps for a stretch between two states. What goes on into `after` is left down.
+
+        With `is_beside`, something else decides how long the stretch lasts, so its last wait is cut to a gap.
+        """
+        (last, length), gap = runs[-1] if runs else (NEUTRAL, 0), self._ticks.of(_USUAL_GAP_MS)
+        lasting = _lasting(runs, before, after)
+        if is_beside and runs and last == lasting[-1]:
+            if len(runs) == 1 and last == self._down and before.buttons & after.buttons <= last.buttons:
+                return []
+            runs = [*runs[:-1], (last, min(length, gap))]
+        return list(self._steps(runs, lasting, before))
+
+    def _steps(self, runs: list[Run], lasting: list[PadState], before: PadState) -> Iterator[str]:
+        longest_tap, longest_gap, usual_gap = map(self._ticks.of, (_LONGEST_TAP_MS, _LONGEST_GAP_MS, _USUAL_GAP_MS))
+        spell, index = self._ticks.spell, 0
+        while index < len(runs):
+            (state, length), last = runs[index], runs[index - 1][0] if index else before
+            yield from changes(self._down, down := lasting[index])
+            self._down, index = down, index + 1
+            if not (buttons := state.buttons - down.buttons):
+                time = spell(length)
+                yield f"{{stick: {_sticks(down, state)}, for: {time}}}" if state != down else f"wait: {time}"
+            elif length <= longest_tap and index < len(runs) and runs[index][0] == down and not buttons & last.buttons:
+                rest, index = runs[index][1], index + 1
+                gap = rest if rest <= longest_gap else usual_gap
+                yield f"{{tap: {spell_buttons(buttons)}, for: {spell(length)}, gap: {spell(gap)}}}"
+                if rest > gap:
+                    yield f"wait: {spell(rest - gap)}"
+            else:
+                yield f"{{hold: {spell_buttons(buttons)}, for: {spell(length)}}}"
+
+
+def _lasting(runs: list[Run], first: PadState, last: PadState) -> list[PadState]:
+    """Give, for each run between two states, the part of its own that is better written as staying down."""
+    states = [first, first, *(state for state, _ in runs), last, last]
     threes = [a.buttons & b.buttons & c.buttons for a, b, c in zip(states, states[1:], states[2:], strict=False)]
     lasting = []
     for index, (before, state, after) in enumerate(zip(states[1:], states[2:-2], states[3:], strict=False)):
@@ -47,38 +110,18 @@ def _lasting(runs: list[Run]) -> list[PadState]:
     return lasting
 
 
-def _steps(runs: list[Run]) -> Iterator[str]:
-    lasting = _lasting(runs)
-    down, index = NEUTRAL, 0
-    while index < len(runs):
-        (state, frames), last = runs[index], runs[index - 1][0] if index else NEUTRAL
-        yield from _changes(down, lasting[index])
-        down, index = lasting[index], index + 1
-        if not (buttons := state.buttons - down.buttons):
-            yield f"{{stick: {_sticks(down, state)}, for: {frames}f}}" if state != down else f"wait: {frames}f"
-        elif frames <= _LONGEST_TAP and index < len(runs) and runs[index][0] == down and not buttons & last.buttons:
-            rest, index = runs[index][1], index + 1
-            gap = rest if rest <= _LONGEST_GAP else _USUAL_GAP
-            yield f"{{tap: {_buttons(buttons)}, for: {frames}f, gap: {gap}f}}"
-            if rest > gap:
-                yield f"wait: {rest - gap}f"
-        else:
-            yield f"{{hold: {_buttons(buttons)}, for: {frames}f}}"
-    if down != NEUTRAL:
-        yield "release: all"
-
-
-def _changes(old: PadState, new: PadState) -> Iterator[str]:
+def changes(old: PadState, new: PadState) -> Iterator[str]:
+    """Give the steps that lead from one state to another, and take no time."""
     if released := old.buttons - new.buttons:
-        yield f"release: {_buttons(released)}"
+        yield f"release: {spell_buttons(released)}"
     if pressed := new.buttons - old.buttons:
-        yield f"press: {_buttons(pressed)}"
+        yield f"press: {spell_buttons(pressed)}"
     if (old.left, old.right) != (new.left, new.right):
         yield f"stick: {_sticks(old, new)}"
 
 
 @lru_cache(maxsize=4096)
-def _buttons(buttons: frozenset[Button]) -> str:
+def spell_buttons(buttons: frozenset[Button]) -> str:
     names = [str(button) for button in Button if button in buttons]
     return names[0] if len(names) == 1 else f"[{', '.join(names)}]"
 
@@ -135,7 +178,7 @@ def _best_loop(steps: list[str], start: int, recurs_at: list[int]) -> tuple[int,
 def _lines(steps: list[str | _Loop], indent: str) -> Iterator[str]:
     for step in steps:
         if isinstance(step, str):
-            yield f"{indent}- {step}"
+            yield f"{indent}- {step}".replace("\n", f"\n{indent}  ")
         else:
             yield f"{indent}- repeat: {step.times}"
             yield f"{indent}  steps:"

@@ -17,10 +17,15 @@ _USUAL = "f12"
 
 
 @contextlib.contextmanager
-def listening_for(asked: str | None, pad: AnyPad, controls: Controls) -> Iterator[str | None]:
-    """The block is given the key's name, if there is one. Only the keyboard pad has one without being asked."""
+def listening_for(
+    asked: str | None, pad: AnyPad, controls: Controls, *, is_usual: bool = False
+) -> Iterator[str | None]:
+    """The block is given the key's name, if there is one. The keyboard pad has one without being asked.
+
+    With `is_usual`, so has any other pad.
+    """
     pressed = pad.keys if isinstance(pad, KeyboardPad) else ()
-    usual = _USUAL if pressed and _USUAL not in pressed else None
+    usual = _USUAL if (pressed or is_usual) and _USUAL not in pressed else None
     key = usual if asked is None else None if asked.casefold() == "none" else key_named(asked, "--stop-key")
     if key in pressed:
         raise UsageError(f"--stop-key {key} is a key that the pad presses. Choose another, such as f11.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import errno
-import itertools
 import json
 import os
 import queue
@@ -15,7 +14,7 @@ from io import FileIO
 from pathlib import Path
 
 from bot.errors import UsageError
-from bot.files import check_writable, rename, writing
+from bot.files import check_writable, free_name, rename, writing
 from bot.formatting import plural
 from bot.gamepad import PadState, state_as_json
 
@@ -53,7 +52,7 @@ class RunLog:
             self._is_ordinary = path.is_file() or not path.exists()
             self._has_earlier = bool(has_text) and not path.is_symlink()
             if self._has_earlier:
-                check_writable(self._free_name())
+                check_writable(free_name(path))
             else:
                 self._open()
 
@@ -62,7 +61,7 @@ class RunLog:
             return
         if self._has_earlier:
             with writing(self._path):
-                kept = self._free_name()
+                kept = free_name(self._path)
                 with contextlib.suppress(FileNotFoundError):  # it has been moved meanwhile
                     rename(self._path, kept)
                     self.notes.append(f"The earlier log is now {kept}.")
@@ -104,10 +103,6 @@ class RunLog:
             self._writer.join(_STUCK_S)
             if self._written == before and not self._is_ordinary:
                 return
-
-    def _free_name(self) -> Path:
-        names = (self._path.with_stem(f"{self._path.stem}.{number}") for number in itertools.count(1))
-        return next(name for name in names if not os.path.lexists(name))
 
     def _open(self) -> None:
         """Open the file for appending. A FIFO that has no reader yet stays unopened."""

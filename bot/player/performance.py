@@ -33,7 +33,6 @@ from bot.player.sensing import Sensing
 from bot.player.watcher import Watcher, Watchers
 from bot.plugins import call
 from bot.sequence.faults import Fault, SequenceError
-from bot.sequence.model import Sequence
 from bot.sequence.variables import written
 
 _GLANCE_S = 0.002
@@ -117,7 +116,7 @@ def notes_of(pad: AnyPad, rate: Fraction | None) -> list[str]:
 
 def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None) -> None:
     sequence, rate = schedule.sequence, schedule.sequence.stage.rate
-    latency_ms = _latency_ms(sequence) if options.latency_ms is None else options.latency_ms
+    latency_ms = sequence.stage.latency_ms(sequence.tempo) if options.latency_ms is None else options.latency_ms
     sensing = Sensing(
         sequence, options.sensors, options.clock, latency_ms, options.read_every_ms, may_save=options.overwrite_states
     )
@@ -164,11 +163,6 @@ def _warnings(run: Run, schedule: Schedule, options: Options, sensing: Sensing) 
             "and the pad was let go meanwhile. Close other programs"
             + (", or give the hooks less to do." if schedule.sequence.hooks else ".")
         )
-
-
-def _latency_ms(sequence: Sequence) -> float:
-    stage = sequence.stage
-    return float(2000 / (stage.rate or 60) if stage.latency is None else sequence.ms(stage.latency))
 
 
 def _explain(run: Run, cause: BaseException, *, resumable: bool) -> None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
+from bot.errors import UsageError
 from bot.sequence.faults import Misread, SequenceError, Source
 from bot.sequence.nodes import Pairs, Text, is_empty, parse
 from bot.sequence.reading import Reading, keys_of
@@ -21,6 +23,16 @@ def is_stage_file(source: Source) -> bool:
         return False
     keys = {fold(key.text) for key in node.items[::2] if isinstance(key, Text)} if isinstance(node, Pairs) else set()
     return not keys & {"steps", "stage"} and any(key in keys_of(Stage) for key in keys - set(keys_of(Definitions)))
+
+
+def stage_of_rate(rate: str) -> Stage:
+    """Give a stage with the rate that was typed as --rate. That text can then stand in YAML as it is."""
+    if not re.fullmatch(r"[\w./ ]+", rate):
+        raise UsageError("--rate: write ntsc, pal or the frames in a second.")
+    try:
+        return read_stage_file(Source(Path("--rate"), f"rate: {rate}"))
+    except SequenceError as error:
+        raise UsageError(f"--rate: {error.faults[0].message}") from None
 
 
 def read_stage_file(source: Source) -> Stage:

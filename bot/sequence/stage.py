@@ -134,6 +134,9 @@ class Stage(Definitions):
     def title(self) -> str:
         return self.name or (self.where.source.path.name if self.where else "the stage")
 
+    def latency_ms(self, tempo: Fraction | None = None) -> float:
+        return float(2000 / (self.rate or 60) if self.latency is None else self.latency.in_ms(self.rate, tempo))
+
     @cached_property
     def grids(self) -> list[Grid]:
         return [grid for wall in self.walls if (grid := wall.grid(self.origin))]

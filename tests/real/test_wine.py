@@ -19,6 +19,7 @@ MEET_THE_SYSTEM = [
     *(f"tests/{folder}" for folder in ("capture", "cli", "editor", "pads", "sensors")),
     *(f"tests/player/test_{name}.py" for name in ("log", "signals", "windows_console")),
     *(f"tests/night/test_{name}.py" for name in ("journal", "notices")),
+    *(f"tests/recording/test_{name}.py" for name in ("controller", "presses")),
     *(f"tests/test_{name}.py" for name in ("files", "plugins", "watching")),
 ]
 

@@ -1,0 +1,47 @@
+"""A tape holds what was played and where the character was, with the times."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from bot.gamepad import NEUTRAL, Button, PadState
+from bot.geometry import Point
+
+LONGEST_HOURS = 4
+"""Even with both sticks always moving, the sequence then stays within the limits of a file."""
+
+
+@dataclass
+class Tape:
+    changes: list[tuple[float, PadState]] = field(default_factory=list)
+    """Each state differs from the one before. The first is not neutral, and once the tape has ended the last is."""
+    positions: list[tuple[float, Point | None]] = field(default_factory=list)
+    """Each differs from the one before, and is None while it is unknown."""
+    end_ms: float = 0
+
+    @property
+    def state(self) -> PadState:
+        return self.changes[-1][1] if self.changes else NEUTRAL
+
+    def press(self, at_ms: float, state: PadState) -> None:
+        self.end_ms = at_ms
+        if state != self.state:
+            self.changes.append((at_ms, state))
+
+    def see(self, at_ms: float, point: Point | None) -> None:
+        if not self.positions or point != self.positions[-1][1]:
+            self.positions.append((at_ms, point))
+
+    def by_tick(self, tick_ms: float) -> list[PadState]:
+        """Give the state in each tick, from the first press to the last release.
+
+        Each change goes to the nearest tick, or to the next if it would undo another there. So no press is lost.
+        """
+        states: list[PadState] = []
+        shown, changed = NEUTRAL, frozenset[Button]()
+        for at_ms, state in self.changes:
+            differing = state.buttons ^ shown.buttons
+            length = max(round((at_ms - self.changes[0][0]) / tick_ms) - len(states), bool(differing & changed))
+            states += [shown] * length
+            shown, changed = state, differing if length else changed | differing
+        return states
