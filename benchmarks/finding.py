@@ -32,10 +32,10 @@ def find(pad, sensor):
 
 
 def on_pcsx2():
-    with tempfile.TemporaryDirectory() as home, contextlib.redirect_stdout(io.StringIO()):
-        with pcsx2(Path(home), "-nogui") as game:
-            run("xdotool", "windowsize", game.focus(GAME_WINDOW), "64", "64")
-            tries = [find(f"keyboard:pcsx2,window={GAME_WINDOW}", game.sensor) for _ in range(5)]
+    quiet = contextlib.redirect_stdout(io.StringIO())  # the rig prints PCSX2's log
+    with tempfile.TemporaryDirectory() as home, quiet, pcsx2(Path(home), "-nogui") as game:
+        run("xdotool", "windowsize", game.focus(GAME_WINDOW), "64", "64")
+        tries = [find(f"keyboard:pcsx2,window={GAME_WINDOW}", game.sensor) for _ in range(5)]
     right = sum(all(f"0x{address:X}, type: s32" in text for address in (X, Y)) for text, _ in tries)
     worst = max(seconds for _, seconds in tries)
     print(f"PCSX2: right {right} times of 5, in at most {worst:.1f} s, {worst / PRESSING_S:.1f}x the time pressed")
