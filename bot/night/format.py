@@ -1,4 +1,4 @@
-"""This is the journal's format. A journal is a folder, and docs/journal.md describes each file in it."""
+"""This is the journal's format. A journal is a folder, and docs/reference/journal.md describes each file in it."""
 
 from __future__ import annotations
 

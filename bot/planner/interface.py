@@ -1,4 +1,4 @@
-"""What a hook sees, and what it may answer. docs/hooks.md teaches it; the built-in hooks get nothing more."""
+"""What a hook sees, and what it may answer. docs/reference/plugins.md teaches it; built-in hooks get nothing more."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""How large a sequence may be. Each limit lies far above real use, and docs/format.md states them."""
+"""How large a sequence may be. Each limit lies far above real use, and docs/reference/format.md states them."""
 
 FILE_BYTES = 48 * 2**20
 VALUES = 6_000_000

@@ -1,4 +1,4 @@
-# FreeDink's first quest, from the title screen to the fed pigs. docs/freedink.md says how to start the game.
+# FreeDink's first quest, from the title screen to the fed pigs. docs/reference/freedink.md says how to start the game.
 # waypad run examples/freedink/quest.yaml --pad keyboard:cross=ctrl,square=space,start=enter --sensor screen
 # Each `assume` is how long the step usually takes, for `waypad plan`.
 name: Feed the pigs

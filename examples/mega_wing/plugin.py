@@ -1,4 +1,4 @@
-"""A pad and a sensor for Mega Wing, a shooter that comes with `pip install pyxel`. See docs/real-game.md.
+"""A pad and a sensor for Mega Wing, a shooter that comes with `pip install pyxel`. See docs/reference/real-game.md.
 
 --pad mega-wing[:OPTION,...]    starts the game. The options are headless, stepped and record=FILE.gif
 --sensor mega-wing              reads x, y and score from the game that the pad started

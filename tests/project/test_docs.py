@@ -22,7 +22,7 @@ import pytest
 
 from tests.helpers import ROOT, SEQUENCES, fake_time, waypad, write
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 
 
@@ -136,4 +136,4 @@ def test_relative_links_lead_somewhere(page):
 
 def test_the_readme_links_to_every_page():
     linked = {link.partition("#")[0] for link in links(PAGES[0])}
-    assert {f"docs/{page.name}" for page in PAGES[1:]} <= linked
+    assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} <= linked

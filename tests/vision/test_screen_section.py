@@ -132,7 +132,7 @@ def test_only_pictures_need_opencv(folder):
 
 
 def test_the_manuals_example_is_sound(folder):
-    example = (ROOT / "docs/seeing.md").read_text("utf-8").split("```")[1].removeprefix("yml")
+    example = (ROOT / "docs/reference/seeing.md").read_text("utf-8").split("```")[1].removeprefix("yml")
     for name in ("title", "coin", "hall"):
         save(folder / f"{name}.png", sign())
     checked = waypad("check", write(folder, example))
