@@ -8,6 +8,7 @@ Each page gets a folder of its own with a copy of sequences/ and examples/. By t
   files that mark a hook are given as --plugin.
 - python: it is run, on a fake clock, after the page's earlier Python blocks.
 - console: each `$ waypad check` or `$ waypad plan` must print the lines below it.
+- sh: each `waypad` command must exist, and have the options that it is given.
 """
 
 import re
@@ -23,6 +24,8 @@ import pytest
 from tests.helpers import ROOT, SEQUENCES, fake_time, waypad, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
 FENCE = re.compile(r"^( *)```(\w*)[^\n]*\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 
 
@@ -137,3 +140,21 @@ def test_relative_links_lead_somewhere(page):
 def test_the_readme_links_to_every_page():
     linked = {link.partition("#")[0] for link in links(PAGES[0])}
     assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} <= linked
+
+
+@pytest.mark.parametrize("guide", GUIDES, ids=lambda page: page.name)
+def test_a_first_night_takes_under_2000_words(guide):
+    """A newcomer reads the README down to its first section, the tutorial, and one guide. Code counts too."""
+    opening = PAGES[0].read_text("utf-8").partition("\n## ")[0]
+    assert "(docs/tutorial.md)" in opening
+    assert f"guides/{guide.name}" in links(TUTORIAL)
+    texts = [opening, TUTORIAL.read_text("utf-8"), guide.read_text("utf-8")]
+    assert sum(len(text.split()) for text in texts) < 2000
+
+
+@each("sh")
+def test_commands_have_the_options_that_are_shown(block):
+    for command, rest in re.findall(r"^waypad (\w+)([^#\n]*)", block.text, re.MULTILINE):
+        helped = waypad(command, "--help")
+        assert helped.status == 0, helped.err
+        assert set(re.findall(r" (--[\w-]+)", rest)) <= set(re.findall(r"^  (--[\w-]+)", helped.out, re.MULTILINE))
