@@ -2,12 +2,14 @@
 
 python tasks.py demo [OPTIONS]   play the first example; the options go to `waypad run`
 python tasks.py test [OPTIONS]   lint, check types and run the tests; the options go to pytest
+python tasks.py bundle           rebuild the editor's copy of CodeMirror, which needs Node.js
 """
 
 from __future__ import annotations  # so that an older Python gets as far as being told so
 
 import hashlib
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -40,6 +42,14 @@ def test(options: list[str]) -> None:
     run("pytest", "--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadgroup", *options)
 
 
+def bundle(options: list[str]) -> None:
+    if not (npm := shutil.which("npm")):
+        sys.exit("This needs npm, which comes with Node.js.")
+    for arguments in (["ci", "--no-audit", "--no-fund"], ["run", "build"]):
+        if status := subprocess.call([npm, *arguments], cwd=ROOT / "bot" / "editor" / "codemirror"):
+            sys.exit(status)
+
+
 def install(dev: bool) -> None:
     """Install the checkout into .venv, unless that was done since setup.cfg last changed."""
     if not any(SCRIPTS.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
@@ -66,7 +76,7 @@ def run(program: str, *arguments: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    tasks = {"demo": demo, "test": test}
+    tasks = {"demo": demo, "test": test, "bundle": bundle}
     if not arguments or arguments[0] not in tasks:
         print(__doc__, file=sys.stderr)
         return 0 if arguments in (["-h"], ["--help"]) else 2

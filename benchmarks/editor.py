@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks.common import best_seconds, machine, print_table
 from bot.editor.planview import view_of
 from bot.sequence.faults import Source
-from tests.rigs.browser import chromium, editing
+from tests.rigs.browser import editing, launched
 
 TARGET_MS = 100
 MOVES = 100
@@ -83,7 +83,7 @@ def main() -> int:
         "1,000": route(1000),
         "1,000, each with `hold`": route(1000, "{{to: [{}, {}], hold: x}}"),
     }
-    with chromium() as browser:
+    with launched() as browser:
         print(f"{machine()}, headless Chromium {browser.version} with no GPU, medians of {MOVES} moves\n")
         samples = {name: drag(browser, text) for name, text in routes.items()}
     rows, baseline = [], statistics.median(samples["10"][2])

@@ -17,7 +17,7 @@ from bot.gamepad import NEUTRAL
 from bot.geometry import Point
 from bot.planner.records import PlannedHold
 from bot.player.pointers import Follower
-from bot.player.sensor_reader import age_of, patience_of, read_values
+from bot.player.sensor_reader import age_of, aim, patience_of, read_values
 from bot.player.watcher import Watcher
 from bot.plugins import call
 from bot.sequence import limits
@@ -64,7 +64,7 @@ class Recorder(Watcher):
         self.walker, self._sensors, self._near = walker, sensors, near
         self.is_by_sight = bool(walker.stage.screen and walker.stage.screen.position)
         self.patience_ms = max(map(patience_of, sensors))
-        self._clock, self._followers = walker.options.clock, list(map(Follower, sensors))
+        self._clock, self._followers = walker.options.clock, list[Follower]()
         self._seen: list[Seen] = []
         self._presses: list[float] = []
         self._state, self._is_open = NEUTRAL, False
@@ -80,12 +80,8 @@ class Recorder(Watcher):
         """It has no `watch`, since it follows pointers itself and must see whole readings."""
         if not self._is_open:
             self._is_open = True
-            for sensor, follower in zip(self._sensors, self._followers, strict=True):
-                follower.watch(self.walker.stage.memory)
-                if screen := self.walker.stage.screen:
-                    call(sensor, Sensor.use_screen, screen)
-                    if self._near:
-                        call(sensor, Sensor.look_near, self._near, True)
+            for sensor in self._sensors:
+                self._followers.append(aim(sensor, self.walker.stage.memory, self.walker.stage.screen, self._near))
                 call(sensor, Sensor.open)
 
     def let_go(self) -> None:

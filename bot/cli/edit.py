@@ -11,6 +11,7 @@ from bot.cli.options import (
     duration_ms,
     file_argument,
     load_plugins,
+    overwrite_states_option,
     pad_option,
     plugin_option,
     sensor_option,
@@ -22,6 +23,7 @@ from bot.cli.options import (
 @pad_option(default="sim")
 @sensor_option
 @countdown_option
+@overwrite_states_option
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free one.")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 @plugin_option
@@ -30,6 +32,7 @@ def edit(
     pad: str,
     sensors: tuple[str, ...],
     countdown: str,
+    overwrite_states: bool,
     port: int,
     no_browser: bool,
     plugins: tuple[Path, ...],
@@ -54,5 +57,5 @@ def edit(
     load_plugins(plugins)
     make_pad(pad)
     make_sensors(sensors)
-    serve(file, Rig(pad, sensors, countdown_ms), port=port, announce=announce)
+    serve(file, Rig(pad, sensors, countdown_ms, overwrite_states), port=port, announce=announce)
     raise SystemExit(130)

@@ -15,7 +15,7 @@ from bot.files import check_writable, refuse_existing, replacing
 from bot.geometry import Point
 from bot.player.clock import WallClock
 from bot.player.pointers import Follower
-from bot.player.sensor_reader import read_values
+from bot.player.sensor_reader import aim, read_values
 from bot.plugins import call
 from bot.sensors.seeing import SeeingSensor, Values
 from bot.sequence.stage import Stage
@@ -69,11 +69,7 @@ def readings(
     with contextlib.ExitStack() as stack:
         streams = []
         for sensor in sensors:
-            (follower := Follower(sensor)).watch(stage.memory)
-            if stage.screen:
-                call(sensor, Sensor.use_screen, stage.screen)
-            if stage.screen and near:
-                call(sensor, Sensor.look_near, near, True)
+            follower = aim(sensor, stage.memory, stage.screen, near)
             stack.callback(call, sensor, Sensor.close)
             call(sensor, Sensor.open)
             streams.append(_each_reading(sensor, follower))

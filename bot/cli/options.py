@@ -36,6 +36,9 @@ countdown_option = click.option(
     "--countdown", metavar="TIME", default="0", help="Wait this long once the pad is ready."
 )
 force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
+overwrite_states_option = click.option(
+    "--overwrite-states", is_flag=True, help="Let `save` steps replace the emulator's save states."
+)
 plugin_option = click.option(
     "--plugin",
     "plugins",

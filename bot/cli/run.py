@@ -18,6 +18,7 @@ from bot.cli.options import (
     load_plugins,
     max_time_option,
     option_ms,
+    overwrite_states_option,
     pad_option,
     plugin_option,
     seed_option,
@@ -40,7 +41,7 @@ from bot.planner.schedule import Schedule
 @from_option
 @until_option
 @max_time_option
-@click.option("--overwrite-states", is_flag=True, help="Let `save` steps replace the emulator's save states.")
+@overwrite_states_option
 @click.option("--journal", metavar="DIR", type=PATH, help="Keep a journal of the run, and its report, in this folder.")
 @click.option("--resume", metavar="DIR", type=PATH, help="Carry on from this journal's last labelled step.")
 @click.option("--notify", metavar="URL", multiple=True, help="Send the end and each `notify` here. May be repeated.")

@@ -1,6 +1,12 @@
 """The visual editor's server makes every plan and every edit of the text, which the page in `static/` holds.
 
-`document` is the file on disk, `outline` finds values in the text, `splicing` and `edits` change them, `rereading`
-reads it, `planview` and `stepview` are a plan as the page draws it, `packing` sends that, `playing` runs it, `backdrop`
-keeps the pictures, `routes` offers them as `calls`, and `server` puts those behind a token.
+`server` puts the `routes` behind the `guard`, and those offer `calls`.
+
+| Job | Modules |
+| --- | --- |
+| A plan as the page draws it | `planview`, with `stepview`, `structure` and `lanes`; `packing` sends it |
+| Gestures as changes to the text | `edits`, with `points`, `retiming` and `touching` |
+| Changes to a stage, which may be in a file | `stages`, for `walls` and `marking` |
+| The game | `game`, which asks the `viewer`; `playing` for a run |
+| The pictures behind the grid | `backdrop` |
 """

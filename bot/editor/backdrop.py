@@ -5,21 +5,30 @@ Each stage has a file of its own.
 
 from __future__ import annotations
 
+import itertools
+import os
 import re
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat
 
 from bot.errors import UsageError
-from bot.files import read_bytes, replacing, writing
+from bot.files import read_bytes, rename, replacing, writing
 
 _MOST_BYTES = 32 * 2**20
 _OURS = re.compile(r'<svg [^>]* data-waypad-corners="([^"]*)">\n<image [^>]* href="([^"]*)"/>\n</svg>\n')
+Key = Annotated[str, Field(pattern=r"^[\p{L}\p{N}_-]{0,40}$")]
+"""A stage is named by the key that picture-keys.js gives it."""
 
 
 class OfStage(BaseModel):
-    stage: str = Field("", pattern=r"^[\p{L}\p{N}_-]{0,40}$", exclude=True)
-    """The stage is named by the key that `keyOf` in backdrop.js gives it."""
+    stage: Key = Field("", exclude=True)
+
+
+class Moves(BaseModel):
+    moves: list[tuple[Key, Key | None]] = Field(max_length=10_000)
+    """Each picture goes from one key to another. With None, its stage is gone."""
 
 
 class Backdrop(OfStage):
@@ -50,6 +59,29 @@ def read_backdrop(sequence: Path, of: OfStage) -> Backdrop | None:
         )
     except ValueError:
         raise UsageError(f"{path} was not written by Waypad, so it is left alone. Move it away.") from None
+
+
+def move_backdrops(sequence: Path, moves: Moves) -> list[str | None]:
+    """Give each picture's new key, or None if there is none. One that has no stage is kept as `removed-N`."""
+
+    def path_of(key: str) -> Path:
+        return _path(sequence, OfStage(stage=key))
+
+    def put_aside(key: str) -> str | None:
+        if not read_backdrop(sequence, OfStage(stage=key)):
+            return None
+        spare = next(name for n in itertools.count(1) if not os.path.lexists(path_of(name := f"removed-{n}")))
+        rename(path_of(key), path_of(spare))
+        return spare
+
+    with writing(sequence.parent):
+        spares = [put_aside(old) for old, _ in moves.moves]  # all first, since two may swap their keys
+        for spare, (_, new) in zip(spares, moves.moves, strict=True):
+            if new is not None:
+                put_aside(new)
+                if spare:
+                    rename(path_of(spare), path_of(new))
+    return [spare if new is None else new for spare, (_, new) in zip(spares, moves.moves, strict=True)]
 
 
 def write_backdrop(sequence: Path, backdrop: Backdrop) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import Response
@@ -17,6 +18,24 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from bot.editor.packing import Packer, as_json
 from bot.errors import WaypadError
 from bot.rewriting.document import ConflictError
+
+_PICTURE = "That picture is too large, or is not a PNG, JPEG, WebP or GIF. Use one of under 24 MB."
+_WORDS = {"to": "A coordinate", "from": "A coordinate", "points": "A coordinate", "radius": "The radius"}
+
+
+def _in_words(problem: ErrorDetails) -> str:
+    """A person can only get a number or a picture wrong. Any other fault is the caller's, and so names the field."""
+    field, limit = (
+        next((part for part in reversed(problem["loc"]) if isinstance(part, str)), ""),
+        problem.get("ctx", {}),
+    )
+    if field in ("image", "data"):
+        return _PICTURE
+    if field in _WORDS and ("ge" in limit or "le" in limit):
+        return (
+            f"{_WORDS[field]} must be {limit.get('ge', limit.get('le')):,.0f} or {'more' if 'ge' in limit else 'less'}."
+        )
+    return f"The editor cannot use {f'the `{field}` of ' * bool(field)}that request. Reload the page, and try again."
 
 
 class Call(NamedTuple):
@@ -30,8 +49,7 @@ class Call(NamedTuple):
         try:
             return 200, self.answer(self.model.model_validate_json(request or "{}"))
         except ValidationError as error:
-            problem = error.errors()[0]
-            return 400, {"error": f"{'.'.join(map(str, problem['loc'])) or 'the request'}: {problem['msg']}"}
+            return 400, {"error": _in_words(error.errors()[0])}
         except ConflictError as error:
             return 409, {"error": str(error), **error.theirs._asdict()}
         except WaypadError as error:

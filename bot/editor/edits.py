@@ -1,26 +1,26 @@
-"""What each gesture on the stage does to the text."""
+"""This is what each gesture on the stage or the timeline does to the text."""
 
 from __future__ import annotations
 
 import functools
 import itertools
-import re
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from bot.editor.points import Figures, Number, axes_of, moved, spelt_number, spelt_point, value_of
+from bot.editor.retiming import Retimer
+from bot.editor.touching import Touch, with_touch, without_body
 from bot.errors import UsageError, quoted
 from bot.geometry import Point
 from bot.rewriting.outline import Outline, Part
-from bot.rewriting.splicing import Splice, add_entry, add_to, extent, insert_after, remove, spliced
+from bot.rewriting.splicing import Splice, add_entry, add_to, insert_after, remove, spliced, swap
 from bot.sequence import limits
-from bot.sequence.quantities import parse_number
-from bot.sequence.spelling import Names, fold
+from bot.sequence.spelling import Names
 
-Number = Annotated[float, Field(ge=-limits.NUMBER, le=limits.NUMBER)]
 StepId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,8}:[1-9][0-9]{0,8}$")]
+Frequency = Annotated[float, Field(ge=1, le=1000)]
 _FIRST_LINES = "stage:\n  unit: 100ms    # the time to cross one cell\nsteps: []\n"
-_NUMBER = re.compile(r"[-+−－]?[\d.．/]+")
 
 outline_of = functools.lru_cache(maxsize=1)(Outline)  # every edit of one drag is made to the same text
 
@@ -37,6 +37,10 @@ class Edit(BaseModel):
         "move-body",
         "resize-body",
         "delete-body",
+        # These, and the fields from `figures` on, are private to the page.
+        "touch-body",
+        "shift",
+        "stretch",
     ]
     step: StepId | None = None
     after: StepId | None = None
@@ -46,10 +50,18 @@ class Edit(BaseModel):
     by: Literal[-1, 1] = 1
     radius: Annotated[Number, Field(ge=0)] = 1
     corner: int = Field(0, ge=0)
+    figures: Figures = None, None
+    touch: Touch = "nothing"
+    bodies: list[str] = Field([], max_length=limits.BODIES)
+    by_ms: Number = 0
+    release: StepId | None = None
+    """This later step ends the press, and is shifted with it."""
+    rate: Frequency | None = None
+    tempo: Frequency | None = None
 
 
 def apply(text: str, edit: Edit) -> tuple[str, int | None]:
-    """The new text, and the offset in it of the step to select."""
+    """Give the new text, and the offset in it of the step to select."""
     walks = edit.op in ("add", "add-body", "move-start")
     editor = _Editor(text)
     if editor.is_empty and walks:
@@ -57,25 +69,10 @@ def apply(text: str, edit: Edit) -> tuple[str, int | None]:
     splices: list[Splice] = getattr(editor, edit.op.replace("-", "_"))(edit)
     text, selected = spliced(editor.text, splices), editor.selected
     # Last, since it moves the lines by which the edit names its step.
-    for start, end, new in _Editor(text).missing_unit() if walks else ():
+    for start, end, new in sorted(_Editor(text).missing_unit(), reverse=True) if walks else ():
         text = spliced(text, [(start, end, new)])
         selected = selected and selected + (len(new) - (end - start) if start <= selected else 0)
     return text, selected
-
-
-def _number(value: float) -> str:
-    return f"{round(value, 4) + 0.0:.14g}"
-
-
-def _point(point: Point) -> str:
-    return f"[{_number(point[0])}, {_number(point[1])}]"
-
-
-def _value(text: str) -> float | None:
-    try:
-        return float(parse_number(text))
-    except ValueError:
-        return None
 
 
 class _Editor:
@@ -93,7 +90,7 @@ class _Editor:
         stage = self._root.get("stage")
         if stage and (stage.get("unit") or stage.get("<<") or not (stage.kind == "mapping" or stage.is_empty)):
             return []
-        return [add_to(self.text, self._root, "stage", "unit: 100ms", is_item=False)]
+        return add_to(self.text, self._root, "stage", "unit: 100ms", is_item=False)
 
     # Finding things
 
@@ -112,44 +109,37 @@ class _Editor:
                 return found
         raise UsageError(f"{quoted(name)} is not under `{table}` in this file. Change it where it is written.")
 
-    def _axes(self, point: Part) -> list[tuple[int, int, str]]:
-        """Where its x and y are written, or nothing if it is a name or an alias."""
-        if point.kind == "value":
-            numbers = _NUMBER.finditer(self.text, point.start, point.end)
-            found = [(*number.span(), number[0]) for number in numbers]
-            return found if len(found) == 2 and not fold(point.text)[:1].isalpha() else []
-        axes = [point.get("x"), point.get("y")] if point.kind == "mapping" else point.parts[:2]
-        return [(axis.start, axis.end, axis.text) for axis in axes if axis] if len(axes) == 2 and all(axes) else []
+    def _place_at(self, point: Part, edit: Edit, to: Point | None = None) -> list[Splice]:
+        """A point that is the name of a place moves that place."""
+        is_name = point.kind == "value" and not (point.is_empty or axes_of(self.text, point))
+        if is_name and value_of(point.text[:1]) is None:
+            point = self._named("places", point.text)[1]
+        return moved(self.text, point, to, (None, None)) if to else moved(self.text, point, edit.to, edit.figures)
 
-    def _place_at(self, point: Part, to: Point) -> list[Splice]:
-        """Only the numbers that change are written anew, so the point keeps its style."""
-        if axes := self._axes(point):
-            return [(a, b, _number(new)) for (a, b, old), new in zip(axes, to, strict=True) if _value(old) != new]
-        if point.kind == "value" and _value(point.text[:1]) is None and not point.is_empty:
-            return self._place_at(self._named("places", point.text)[1], to)
-        return [(point.start, point.end, _point(to))]
+    def _replaced_by(self, text: str) -> list[Splice]:
+        return [(0, len(self.text), text)]
 
     # Steps
 
     def add(self, edit: Edit) -> list[Splice]:
-        new = _point(edit.to)
+        new = spelt_point(edit.to)
         if edit.after:
-            splice = insert_after(self.text, self._step(edit.after), new)
+            [splice] = insert_after(self.text, self._step(edit.after), new)
         else:
-            splice = add_to(self.text, self._root, "steps", new, is_item=True)
+            [splice] = add_to(self.text, self._root, "steps", new, is_item=True)
         self.selected = splice[0] + splice[2].rindex(new)
         return [splice]
 
     def move(self, edit: Edit) -> list[Splice]:
         step = self._step(edit.step)
         if offset := step.get("move"):
-            old = [_value(text) for _, _, text in self._axes(offset)] or [None, None]
+            old = [value_of(text) for _, _, text in axes_of(self.text, offset)] or [None, None]
             if old[0] is None or old[1] is None:
                 raise UsageError("this `move` is not written as two numbers. Change it in the text.")
             to = old[0] + edit.to[0] - edit.from_[0], old[1] + edit.to[1] - edit.from_[1]
-            splices = self._place_at(offset, (round(to[0], 4), round(to[1], 4)))
+            splices = self._place_at(offset, edit, to)
         elif (point := step.get("to") or step.get("warp")) or step.kind != "mapping" or step.get("x"):
-            splices = self._place_at(point or step, edit.to)
+            splices = self._place_at(point or step, edit)
         else:
             raise UsageError("this step has no point to move.")
         self.selected = step.start + sum(len(new) - (b - a) for a, b, new in splices if b <= step.start)
@@ -167,24 +157,37 @@ class _Editor:
         if not 0 <= index < len(step.parent.parts):
             return []
         other = step.parent.parts[index]
-        (start, end), (other_start, other_end) = extent(self.text, step, step), extent(self.text, other, other)
-        self.selected += other_start - start if edit.by < 0 else other_end - end
-        return [(start, end, self.text[other_start:other_end]), (other_start, other_end, self.text[start:end])]
+        text, earlier, later = swap(self.text, step, other) if edit.by > 0 else swap(self.text, other, step)
+        self.selected = earlier if edit.by > 0 else later
+        return self._replaced_by(text)
+
+    def shift(self, edit: Edit) -> list[Splice]:
+        """The later step goes first, which leaves the earlier one where its name says."""
+        text = self.text
+        for step in filter(None, (edit.release, edit.step or "")):
+            (retimer := Retimer(text, _Editor(text)._step(step), edit.rate, edit.tempo)).shift(edit.by_ms)
+            text, self.selected = retimer.text, retimer.offset
+        return self._replaced_by(text)
+
+    def stretch(self, edit: Edit) -> list[Splice]:
+        (retimer := Retimer(self.text, self._step(edit.step), edit.rate, edit.tempo)).stretch(edit.by_ms)
+        self.selected = retimer.offset
+        return self._replaced_by(retimer.text)
 
     def move_start(self, edit: Edit) -> list[Splice]:
         if start := self._root.get("start"):
-            return self._place_at(start, edit.to)
-        return [add_entry(self.text, self._root, f"start: {_point(edit.to)}")]
+            return self._place_at(start, edit)
+        return add_entry(self.text, self._root, f"start: {spelt_point(edit.to)}")
 
     def move_place(self, edit: Edit) -> list[Splice]:
-        return self._place_at(self._named("places", edit.name)[1], edit.to)
+        return self._place_at(self._named("places", edit.name)[1], edit)
 
     # Bodies
 
     def add_body(self, edit: Edit) -> list[Splice]:
         name = next(name for number in itertools.count(1) if (name := f"rock{number}") not in self.text.lower())
-        entry = f"{name}: {{at: {_point(edit.to)}, radius: {_number(edit.radius)}}}"
-        return [add_to(self.text, self._root, "bodies", entry, is_item=False)]
+        entry = f"{name}: {{at: {spelt_point(edit.to)}, radius: {spelt_number(edit.radius)}}}"
+        return add_to(self.text, self._root, "bodies", entry, is_item=False)
 
     def move_body(self, edit: Edit) -> list[Splice]:
         body = self._named("bodies", edit.name)[1]
@@ -192,12 +195,16 @@ class _Editor:
         point = patrol.parts[edit.corner] if patrol and edit.corner < len(patrol.parts) else body.get("at")
         if not point:
             raise UsageError(f"the place of {quoted(edit.name)} is not written out here. Change it in the text.")
-        return self._place_at(point, edit.to)
+        return self._place_at(point, edit)
 
     def resize_body(self, edit: Edit) -> list[Splice]:
         if not (radius := self._named("bodies", edit.name)[1].get("radius")):
             raise UsageError(f"the radius of {quoted(edit.name)} is not written out here. Change it in the text.")
-        return [(radius.start, radius.end, _number(edit.radius))]
+        return [(radius.start, radius.end, edit.figures[0] or spelt_number(edit.radius))]
 
     def delete_body(self, edit: Edit) -> list[Splice]:
-        return remove(self.text, *self._named("bodies", edit.name))
+        text = spliced(self.text, remove(self.text, *self._named("bodies", edit.name)))
+        return self._replaced_by(without_body(text, edit.name))
+
+    def touch_body(self, edit: Edit) -> list[Splice]:
+        return self._replaced_by(with_touch(self.text, edit.name, edit.touch, edit.bodies))

@@ -5,17 +5,21 @@ from __future__ import annotations
 import itertools
 from pathlib import Path
 
+from bot.editor.lanes import Lanes
 from bot.editor.stepview import Json, StepViews, located
+from bot.editor.touching import touch_of
+from bot.editor.walls import shaped_walls
 from bot.gamepad import PadState, state_as_json
 from bot.geometry.shapes import Shape
 from bot.planner.interface import Body
 from bot.planner.plan import Plan, all_events
-from bot.planner.records import PlanFailure, PlannedHold, StepRun
+from bot.planner.records import PlanFailure, PlannedHold
 from bot.sequence.faults import Fault, SequenceError, Source, in_order
 from bot.sequence.loader import collector_paused, read_sequence
 from bot.sequence.model import Sequence
 from bot.sequence.stage import Stage
 from bot.sequence.variables import listed
+from bot.sequence.walls import Wall
 
 CUT_MS = 120_000
 """Of an endless sequence."""
@@ -34,22 +38,9 @@ def view_of(source: Source) -> tuple[Json, list[Path]]:
             files = [fault.place.source.path for fault in error.faults]
             return {"faults": _faults(error.faults, source), "plan": None}, files
         plan = Plan(sequence, cut_ms=CUT_MS, keep_going=True)
-        syncs = _note_syncs(plan)
-        view = _plan(plan, _holds(plan, faults), StepViews(sequence)) | {"syncs": syncs}
+        lanes = Lanes(plan)
+        view = _plan(plan, _holds(plan, faults), StepViews(sequence), lanes)
         return {"faults": _faults(faults if source.text.strip() else [], source), "plan": view}, sequence.files
-
-
-def _note_syncs(plan: Plan) -> list[tuple[float, float]]:
-    """A list that fills as the plan goes: each time at which the clock for `at` is set, and when it then reads 0."""
-    syncs = [(0.0, 0.0)]
-
-    def note(run: StepRun) -> None:
-        if plan.sync_ms != syncs[-1][1]:
-            syncs.append((plan.duration_ms, plan.sync_ms))
-
-    if plan.sequence.tempo:
-        plan.tell(note)
-    return syncs
 
 
 def _holds(plan: Plan, faults: list[Fault]) -> list[PlannedHold]:
@@ -80,26 +71,28 @@ def _faults(faults: list[Fault], source: Source) -> list[Json]:
     ]
 
 
-def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews) -> Json:
-    sequence = plan.sequence
+def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews, lanes: Lanes) -> Json:
+    sequence, events = plan.sequence, all_events(plan, holds)[:_MOST_HOLDS]
     rate, start = sequence.stage.rate, sequence.start[0]
     states, numbers = _numbers(holds, steps)
     views, starts = steps.of(holds)
-    return {
+    return lanes.as_json(holds, events, steps) | {
         "duration_ms": plan.duration_ms,
         "truncated": plan.truncated or len(holds) == _MOST_HOLDS,
         "rate": rate and float(rate),
         "tempo": sequence.tempo and float(sequence.tempo),
         "start": located(sequence, start, sequence.stage) or (0, 0),
-        "stages": [_stage(plan, stage) | {"last_step": steps.last.get(stage)} for stage in steps.stages],
+        "stages": [_stage(plan, stage) | steps.about(stage) for stage in steps.stages],
+        "instead": steps.instead(),
         "steps": views,
         "step_starts": starts,
         "states": [state_as_json(state) for state in states],
         "holds": numbers,
         "events": [
             {"at_ms": event.at_ms, "hook": event.hook, "answer": event.answer, "point": event.position}
-            for event in all_events(plan, holds)[:_MOST_HOLDS]
+            for event in events
         ],
+        "body_names": list(sequence.all_bodies),
         "variables": _variables(plan, holds),
         "bodies": [_body(sequence, body, holds) for body in plan.all_bodies if _is_editable(sequence, body)],
     }
@@ -139,14 +132,15 @@ def _stage(plan: Plan, stage: Stage) -> Json:
     return {
         "name": stage.name or (path.name if path else ""),
         "file": path and (path.relative_to(folder) if path.is_relative_to(folder) else path).as_posix(),
+        "written_at": stage.where and not path and [stage.where.line, stage.where.typed_column],
         "size": stage.size,
         "origin": stage.origin,
         "radius": stage.radius,
         "places": stage.places | sequence.places,
-        "walls": [wall.shape._asdict() for wall in stage.walls if wall.shape],
+        "walls": [_wall(wall, sequence) for wall in shaped_walls(stage)],
         "map_boxes": [box for grid in stage.grids for box in grid.boxes[:_MOST_BOXES].tolist()],
         "map_bounds": [grid.bounds for grid in stage.grids],
-        "fixed_bodies": [_fixed(body) for body in plan.bodies_on(stage) if not _is_editable(sequence, body)],
+        "fixed_bodies": [_fixed(sequence, body) for body in plan.bodies_on(stage) if not _is_editable(sequence, body)],
     }
 
 
@@ -155,9 +149,15 @@ def _is_editable(sequence: Sequence, body: Body) -> bool:
     return body.name in sequence.bodies and not body.shape
 
 
-def _fixed(body: Body) -> Json:
+def _wall(wall: Wall, sequence: Sequence) -> Json:
+    assert wall.shape and wall.where
+    line = wall.where.line if wall.where.source is sequence.source else None
+    return wall.shape._asdict() | {"kind": "box" if wall.box else "line" if wall.line else "polygon", "line": line}
+
+
+def _fixed(sequence: Sequence, body: Body) -> Json:
     shape = body.shape or Shape(body.route[:1], radius=body.radius)
-    return shape._asdict() | {"name": body.name, "label_at": body.route[0]}
+    return shape._asdict() | {"name": body.name, "label_at": body.route[0], "touch": touch_of(sequence, body.name)}
 
 
 def _body(sequence: Sequence, body: Body, holds: list[PlannedHold]) -> Json:
@@ -167,6 +167,7 @@ def _body(sequence: Sequence, body: Body, holds: list[PlannedHold]) -> Json:
         "name": body.name,
         "line": where.line if where else 1,
         "radius": body.radius,
+        "touch": touch_of(sequence, body.name),
         "route": body.route,
         "times": body.times_ms,
         "absent": [(run[0].at_ms, run[-1].at_ms + run[-1].ms) for run in runs] if sequence.hooks else [],

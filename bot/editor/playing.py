@@ -11,16 +11,21 @@ from pydantic import BaseModel
 
 from bot.api import checked, for_a_run, make_pad, make_sensors, perform
 from bot.editor.planview import CUT_MS
+from bot.editor.viewer import Viewer
 from bot.errors import PadError, UsageError, WaypadError
-from bot.planner.excerpt import Excerpt
+from bot.geometry import Point
+from bot.planner.excerpt import Excerpt, NoSuchEnd
 from bot.planner.plan import Plan
+from bot.planner.readings import Reading
 from bot.planner.records import Event, PlannedHold, Purpose, StepRun
 from bot.planner.schedule import Schedule
 from bot.player.performance import Options
 from bot.player.report import RunError
 from bot.player.watcher import Watcher
+from bot.sensors.seeing import last_frame
 from bot.sequence.faults import Source
 from bot.sequence.model import Sequence
+from bot.sequence.variables import listed
 
 _LINES_KEPT = 5
 
@@ -31,6 +36,7 @@ class Rig(NamedTuple):
     pad: str
     sensors: tuple[str, ...]
     countdown_ms: float
+    overwrite_states: bool = False
 
 
 class Here(BaseModel):
@@ -61,15 +67,16 @@ class Here(BaseModel):
 
 
 class PageRun(Watcher):
-    """Follows one run for the page."""
+    """This follows one run for the page."""
 
     def __init__(self, page: str, schedule: Schedule, rig: Rig) -> None:
-        self.page = page
-        self.options = Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False)
-        self.options.sensors = make_sensors(rig.sensors)
+        self.page, self._sequence = page, schedule.sequence
+        self.options = Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False, resumable=False)
+        self.options.sensors, self.options.overwrite_states = make_sensors(rig.sensors), rig.overwrite_states
         self._said: list[str] = []
         self._start_ms = schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None
+        self._reading: Reading | None = None
         self._state, self._status, self._report = "playing", "", ""
         arguments = schedule, make_pad(rig.pad)
         self.thread = threading.Thread(target=self._run, args=arguments, name="waypad run", daemon=True)
@@ -81,11 +88,16 @@ class PageRun(Watcher):
         except WaypadError as error:
             self._report = str(error)
             state = "done" if isinstance(error, RunError) and error.report.interrupted else "failed"
+            if self._playing:
+                self._report += f"\nTo carry on, select line {self._playing[0].line} and press Play."
         finally:
             self._state, self._status = state, ""
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         self._playing = hold, wall_ms
+
+    def was_read(self, at_ms: float, reading: Reading) -> None:
+        self._reading = reading
 
     def happened(self, events: tuple[Event, ...]) -> None:
         self._said = [*self._said, *(event.answer for event in events if event.is_spoken)][-_LINES_KEPT:]
@@ -93,18 +105,35 @@ class PageRun(Watcher):
     def status(self, text: str) -> None:
         self._status = text
 
+    def sight(self) -> tuple[Any, dict[str, float | None]]:
+        """Give the last frame and the last values that the run has had."""
+        reading = self._reading
+        return last_frame(self.options.sensors), {**dict.fromkeys(reading.unknown), **reading.values} if reading else {}
+
     def as_json(self) -> dict[str, Any]:
-        at_ms, awaits_enter = self._start_ms, False
-        if self._playing:
-            hold, began = self._playing
-            at_ms += hold.at_ms + min(hold.ms, max(0, self.options.clock.now_ms() - began))
-            awaits_enter = hold.purpose is Purpose.ENTER and bool(self._status)
         return IDLE | {
             "state": self._state,
-            "at_ms": at_ms,
+            "at_ms": self._start_ms,
             "status": self._status or (self._said[-1] if self._said and self._state == "playing" else ""),
-            "awaits_enter": awaits_enter,
             "report": "\n".join([*self._said, self._report]).strip(),
+            **(self._whereabouts(*self._playing) if self._playing else {}),
+        }
+
+    def _whereabouts(self, hold: PlannedHold, began_ms: float) -> dict[str, Any]:
+        """The page's plan is no guide here: it is cut short, knows no sensor, and may be of a newer text."""
+        is_enter, where, reading = hold.purpose is Purpose.ENTER, hold.run.written.where, self._reading
+        at_ms = hold.at_ms + (0 if is_enter else min(hold.ms, max(0, self.options.clock.now_ms() - began_ms)))
+        position: Point | None = hold.position_at(at_ms)
+        if reading and ("x" in reading.values or "x" in reading.unknown):
+            position = None if {"x", "y"} - reading.values.keys() else (reading.values["x"], reading.values["y"])
+        return {
+            "at_ms": self._start_ms + at_ms,
+            "awaits_enter": is_enter and bool(self._status),
+            "line": hold.line,
+            "column": where.typed_column if where.source is self._sequence.source else None,
+            "stage": self._sequence.stages.index(hold.run.stage),
+            "position": position,
+            "variables": listed(hold.variables)[:300],
         }
 
 
@@ -113,20 +142,31 @@ IDLE: dict[str, Any] = {"state": "idle", "at_ms": 0, "status": "", "awaits_enter
 
 class RunManager:
     def __init__(self, rig: Rig) -> None:
-        self.rig = rig
+        self.rig, self.viewer = rig, Viewer(rig.sensors)
         self.pages: set[str] = set()
-        """Those that are open."""
+        """These are open."""
         self._current: PageRun | None = None
         self._lock = threading.Lock()
 
+    @property
+    def playing(self) -> PageRun | None:
+        return self._current if self._current and self._current.thread.is_alive() else None
+
     def start(self, path: Path, text: str, here: Here, page: str) -> None:
         sequence = for_a_run(checked(Source(path, text)), None, None, None)
-        schedule = Schedule(sequence, Excerpt(start=here.bookmark(sequence)), sensed=bool(self.rig.sensors))
-        with self._lock:
+        try:
+            schedule = Schedule(sequence, Excerpt(start=here.bookmark(sequence)), sensed=bool(self.rig.sensors))
+        except NoSuchEnd:
+            raise UsageError(
+                f"the run cannot start at line {here.line}, since the steps before it never lead there. "
+                "Select another step, or press Esc to play from the start."
+            ) from None
+        with self.viewer.alone(), self._lock:
             if page not in self.pages:
                 raise UsageError("this page has lost the server, so closing it could not stop a run. Reload it.")
-            if self._current and self._current.thread.is_alive():
+            if self.playing:
                 raise UsageError("a run is already playing. Stop it first.")
+            self.viewer.close()
             self._current = PageRun(page, schedule, self.rig)
             self._current.thread.start()
 
@@ -145,16 +185,17 @@ class RunManager:
                 self.stop("the page closing")
 
     def close(self) -> None:
-        """Returns once everything is released."""
+        """This returns once everything is released."""
         with self._lock:
             self.pages.clear()
             self.stop("the editor closing")
-        if self._current:
-            try:
-                while self._current.thread.is_alive():
-                    self._current.thread.join(0.05)  # on Windows, a signal cannot end a longer wait
-            except KeyboardInterrupt:
-                raise PadError("the pad hung, so buttons may still be down. Unplug it, or restart the game.") from None
+        try:
+            while run := self.playing:
+                run.thread.join(0.05)  # on Windows, a signal cannot end a longer wait
+        except KeyboardInterrupt:
+            raise PadError("the pad hung, so buttons may still be down. Unplug it, or restart the game.") from None
+        with contextlib.suppress(UsageError):
+            self.viewer.close(patience_s=1)
 
     def as_json(self) -> dict[str, Any]:
         return self._current.as_json() if self._current else IDLE

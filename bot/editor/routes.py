@@ -15,15 +15,17 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
-from bot.editor.backdrop import Backdrop, OfStage, read_backdrop, write_backdrop
+from bot.editor.backdrop import Backdrop, Moves, OfStage, move_backdrops, read_backdrop, write_backdrop
 from bot.editor.calls import Call
 from bot.editor.edits import Edit, apply, outline_of
+from bot.editor.game import Game
 from bot.editor.planview import view_of
 from bot.editor.playing import Here, RunManager
 from bot.errors import UsageError, WaypadError
 from bot.files import await_change, stamp
 from bot.rewriting.document import Document
 from bot.sequence.faults import Source
+from bot.sequence.schema import json_schema
 
 _STATIC = Path(__file__).with_name("static")
 # Not left to `mimetypes`, which on Windows may call JavaScript plain text.
@@ -89,12 +91,16 @@ class Editor:
             Call("POST", "enter", _Nothing, lambda _: runs.enter()),
             Call("GET", "backdrop", OfStage, lambda body: (got := read_backdrop(path, body)) and got.model_dump()),
             Call("POST", "backdrop", Backdrop, lambda body: write_backdrop(path, body)),
+            Call("POST", "private/move-backdrops", Moves, lambda body: move_backdrops(path, body)),
+            Call("GET", "private/schema", _Nothing, lambda _: json_schema()),
+            *Game(path, runs, lambda: tuple(map(stamp, self._stage_files))).calls(),
         ]
         pages = Route("/api/events", self._events), Route("/", _static), Route("/{name}", _static)
         return [*(call.route() for call in calls), edit.socket(), *pages]
 
     def _file(self) -> dict[str, Any]:
-        about = {"name": self._path.name, "exists": self._path.exists(), "pad": self._runs.rig.pad}
+        rig = self._runs.rig
+        about = {"name": self._path.name, "exists": self._path.exists(), "pad": rig.pad, "sensors": rig.sensors}
         return about | self._document.read()._asdict()
 
     def _view(self, text: str) -> dict[str, Any]:
@@ -126,13 +132,21 @@ class Editor:
 
     def _look(self) -> None:
         if (now := stamp(self._path)) != self._revision[0]:
-            with contextlib.suppress(WaypadError):  # in the middle of another program's save
+            try:
                 self._revision = now, self._document.revision()
+            except WaypadError:  # in the middle of another program's save, or for good
+                self._revision = now, ""
         if (stamps := {file: stamp(file) for file in self._stage_files}) != self._stage_files:
             self._stage_files, self._stage_changes = stamps, self._stage_changes + 1
 
     def _news(self) -> dict[str, Any]:
-        return {"revision": self._revision[1], "stages": self._stage_changes, "run": self._runs.as_json()}
+        stamped, revision = self._revision
+        return {
+            "revision": revision,
+            "exists": bool(stamped),
+            "stages": self._stage_changes,
+            "run": self._runs.as_json(),
+        }
 
     async def _events(self, request: Request) -> Response:
         page = request.query_params.get("page", "")

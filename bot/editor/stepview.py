@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 from typing import Any
 
+from bot.editor.structure import last_steps, other_predecessors, usual_predecessors
 from bot.geometry import Point
 from bot.planner.records import PlannedHold
 from bot.sequence.model import Sequence
@@ -24,7 +25,23 @@ class StepViews:
         in_order = sorted(own, key=operator.attrgetter("where.line", "where.column"))
         self.indices = {step: index for index, step in enumerate(in_order)}
         self.by_line = {step.where.line: index for step, index in self.indices.items()}
-        self.last = _last_steps(sequence)
+        self._last, self._usual = last_steps(sequence), usual_predecessors(sequence)
+
+    def about(self, stage: Stage) -> Json:
+        """Name a stage's last step, and the one that a new waypoint follows. Each is an id, or "end"."""
+        found = {"last_step": self._last.get(stage), "add_after": self._usual.get(stage)}
+        return {
+            word: step and ("end" if step is self.sequence.steps[-1] else _id(step)) for word, step in found.items()
+        }
+
+    def instead(self) -> dict[str, str | None]:
+        """Name each step that no waypoint can follow, with the one that it should follow instead, if any."""
+        others = other_predecessors(self.sequence, list(self.indices)).items()
+        return {
+            _id(step): _id(other) if other in self.indices and other else None
+            for step, other in others
+            if step in self.indices
+        }
 
     def of(self, holds: list[PlannedHold]) -> tuple[list[Json], list[float | None]]:
         """Each step, and when it first gives a hold."""
@@ -58,16 +75,3 @@ def located(sequence: Sequence, target: Point | str, stage: Stage) -> Point | No
 
 def _id(step: Step) -> str:
     return f"{step.where.line}:{step.where.typed_column}"
-
-
-def _last_steps(sequence: Sequence) -> dict[Stage, str]:
-    """For each stage, the step that a new waypoint follows unless another is chosen: its id, or "end"."""
-    last: dict[Stage, Step] = {}
-    stage, track = sequence.stage, iter(sequence.steps)
-    while step := next(track, None):
-        if step.endless_loop is not None:
-            track = iter(step.endless_loop)
-            continue
-        stage = step.next_stage or stage
-        last[stage] = step
-    return {stage: "end" if step is sequence.steps[-1] else _id(step) for stage, step in last.items()}

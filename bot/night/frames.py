@@ -4,21 +4,16 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from bot.devices import AnySensor
 from bot.player.clock import Clock
-from bot.sensors.seeing import SeeingSensor
+from bot.sensors.seeing import last_frame
 
 _EVERY_MS, _FRESH_MS = 1000 / 3, 100
 _KEPT, _MOST_WAITING = 15, 60
 _WIDEST = 640
-
-
-def last_frame(sensors: Iterable[AnySensor]) -> Any:
-    """Give the frame that was last seen, or None."""
-    return next((sensor.frame for sensor in sensors if isinstance(sensor, SeeingSensor)), None)
 
 
 def as_jpeg(frame: Any) -> bytes:

@@ -19,6 +19,7 @@ from bot.planner.records import Event
 from bot.player.clock import Clock
 from bot.player.report import Report
 from bot.player.watcher import Watcher
+from bot.sensors.seeing import last_frame
 
 _MOST_ADDRESSES = 16
 _LONGEST_ADDRESS = 4000
@@ -109,7 +110,7 @@ class Notices(Watcher):
             if event.hook == "finish" and event.is_spoken:
                 self._last_words = event.answer
             elif event.hook == "notify" and event.is_spoken:
-                self._newest = _Notice(event.answer, "info", frames.last_frame(self._sensors))
+                self._newest = _Notice(event.answer, "info", last_frame(self._sensors))
                 self._held_back += 1
                 self.idle(0)
 
@@ -134,7 +135,7 @@ class Notices(Watcher):
         text = printable_lines("\n".join(filter(None, [headline, self._last_words, str(report)])))
         kind = "warning" if report.interrupted else "failure" if report.error else "success"
         for sender in self._senders:
-            sender.give(_Notice(text, kind, frames.last_frame(self._sensors)), is_last=True)
+            sender.give(_Notice(text, kind, last_frame(self._sensors)), is_last=True)
 
     def wait(self) -> list[str]:
         """Give the last notices a few seconds, and give notes on those that did not arrive."""

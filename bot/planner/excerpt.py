@@ -30,6 +30,10 @@ class Finished(Exception):
     """The part of the sequence that was asked for is over."""
 
 
+class NoSuchEnd(UsageError):
+    """The step that was named as an end of the excerpt cannot be one."""
+
+
 @dataclass(frozen=True)
 class Excerpt:
     """Each end is a label or a line, with `@N` for the Nth time that the run reaches it."""
@@ -57,7 +61,7 @@ class _Bookmark:
             lines = {step.where.line for step in every if step.where.source is sequence.source}
             if line not in lines:
                 nearest = min(lines, key=lambda other: (other > line, abs(other - line)), default=None)
-                raise UsageError(f"{self.shown}: no step starts on that line. The nearest is on line {nearest}.")
+                raise NoSuchEnd(f"{self.shown}: no step starts on that line. The nearest is on line {nearest}.")
         elif label := labels.spelling(name):
             self.name = label
         else:
@@ -211,7 +215,7 @@ class Progress:
 
     def check_reached(self, *, truncated: bool) -> None:
         if self._from and not self.first:
-            raise UsageError(f"{self._from.shown}: the sequence never reaches that step outside `during` and hooks.")
+            raise NoSuchEnd(f"{self._from.shown}: the sequence never reaches that step outside `during` and hooks.")
         if self._until and not self.reached_until and not truncated:
             after = " after --from" if self._from else ""
             raise UsageError(

@@ -19,6 +19,7 @@ from bot.player.clock import Bell, Clock, Recent
 from bot.player.pointers import Follower
 from bot.plugins import call
 from bot.sequence.memory import Variable
+from bot.sequence.screen import Screen
 
 ORDERS = {"load": Sensor.load_state, "save": Sensor.save_state}
 _ORDER_MS = 10_000
@@ -26,6 +27,16 @@ _MARGIN_MS = 1.0
 _FRAME_POLL_MS = 2.0
 _IN_DEMAND_MS = 50
 _LONGEST_PATIENCE_MS = 3_600_000
+
+
+def aim(sensor: AnySensor, memory: Mapping[str, Variable], screen: Screen | None, near: Point | None) -> Follower:
+    """Tell a sensor what to read outside a run, and give what its readings are to be taken from."""
+    (follower := Follower(sensor)).watch(memory)
+    if screen:
+        call(sensor, Sensor.use_screen, screen)
+        if near:
+            call(sensor, Sensor.look_near, near, True)
+    return follower
 
 
 def read_values(sensor: AnySensor) -> dict[str, float | None]:

@@ -59,7 +59,7 @@ class Document:
         with self._saving:
             old = self._bytes()
             self._check(old, revision)
-            new = encoded_like(self.path, old, text)
+            new = encoded_like(self.path, old if self._is_text(old) else b"", text)
             with replacing(self.path) as file:
                 file.write(new)
                 self._check(self._bytes(), revision)  # again, as late as can be
@@ -67,7 +67,15 @@ class Document:
 
     def _check(self, data: bytes, revision: str) -> None:
         if hashlib.sha256(data).hexdigest() != revision:
-            raise ConflictError(self._version(data))
+            unreadable = Version("", hashlib.sha256(data).hexdigest(), "")
+            raise ConflictError(self._version(data) if self._is_text(data) else unreadable)
+
+    def _is_text(self, data: bytes) -> bool:
+        try:
+            source_of(self.path, data)
+        except UsageError:
+            return False
+        return True
 
 
 def encoded_like(path: Path, old: bytes, text: str) -> bytes:

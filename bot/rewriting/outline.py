@@ -32,6 +32,11 @@ class Part:
     def is_empty(self) -> bool:
         return self.kind == "value" and self.start == self.end
 
+    @property
+    def is_inline(self) -> bool:
+        """Whether it stands in brackets, be they its own or not, so that nothing in it can be in block style."""
+        return self.in_brackets or bool(self.parent and self.parent.in_brackets)
+
     def key(self, name: str, *, exact: bool = False) -> Part | None:
         keys = self.parts[::2] if self.kind == "mapping" else []
         return next((key for key in keys if (key.text if exact else fold(key.text)) == name), None)
@@ -57,6 +62,13 @@ class Outline:
     def offset(self, line: int, column: int) -> int:
         """Give the offset in the text of a typed line and column, which count from 1."""
         return min(len(self.text), self._line_starts[min(line, len(self._line_starts)) - 1] + column - 1)
+
+    def mapping_at(self, line: int, column: int) -> Part | None:
+        """Give the innermost mapping that starts at a typed line and column."""
+        offset, part, found = self.offset(line, column), self.root, None
+        while inner := next((each for each in part.parts if each.start <= offset < each.end), None):
+            part, found = inner, inner if inner.kind == "mapping" and inner.start == offset else found
+        return found
 
     def _at(self, mark: Any) -> int:
         return self.offset(mark.line + 1, self._source.typed_column(mark.line + 1, mark.column + 1))

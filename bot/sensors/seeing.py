@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from bot.capture import camera, screen
 from bot.capture.frames import Source
 from bot.capture.opencv import opencv
 from bot.capture.video import VideoSource
-from bot.devices import Finding, Sensor
+from bot.devices import AnySensor, Finding, Sensor
 from bot.geometry import Point
 from bot.sequence.screen import Screen
 
@@ -71,6 +71,11 @@ class SeeingSensor(Sensor):
         self.source.close()
         if self._threads:
             self._cv2.setNumThreads(self._threads)
+
+
+def last_frame(sensors: Iterable[AnySensor]) -> Image | None:
+    """Give the frame that was last seen by the first of these sensors that sees."""
+    return next((sensor.frame for sensor in sensors if isinstance(sensor, SeeingSensor)), None)
 
 
 class ScreenSensor(SeeingSensor):

@@ -22,6 +22,7 @@ class Pixels:
     """These are the contents of one picture file."""
 
     array: Any
+    path: Path
 
     @property
     def size(self) -> tuple[int, int]:
@@ -79,7 +80,7 @@ def _decoded(path: Path, reading: Reading, longest: int) -> Pixels:
             )
     if not size or (array := decode(data)) is None:
         raise UsageError(f"{printable(str(path))} is damaged, or is not a PNG, JPEG or BMP. Save it again as PNG.")
-    return Pixels(array)
+    return Pixels(array, path)
 
 
 def _too_large(path: Path, size: tuple[int, int], longest: int) -> str:

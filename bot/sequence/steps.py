@@ -51,7 +51,7 @@ class StepCounter(Protocol):
 def label(node: Node, reading: Reading) -> str:
     text = values.name(node, reading)
     if text.isdigit():
-        raise Misread(node, f"--from would take the label {quoted(text)} for a line number. Put a letter in it.")
+        raise Misread(node, f"the label {quoted(text)} would be taken for a line number. Put a letter in it.")
     return text
 
 
@@ -80,7 +80,7 @@ class Step:
 
     where: Place
     at: Duration | None = key(values.duration, "When this step starts, counted from the last `sync`.", None)
-    label: str | None = key(label, "A unique name for --from and --until.", None)
+    label: str | None = key(label, "A unique name, at which a run can start, end or carry on.", None)
 
     # Reading
 

@@ -5,6 +5,7 @@ import hashlib
 import http.client
 import itertools
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.helpers import write
+from tests.helpers import ROOT, write
 
 PAD = """
 import threading
@@ -161,3 +162,11 @@ def test_ending_the_server_in_the_middle_of_a_request_gives_no_traceback(tmp_pat
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 130
     assert "Traceback" not in capfd.readouterr().err
+
+
+def test_the_bundle_comes_with_the_licence_of_each_package_in_its_lock_file():
+    folder = ROOT / "bot" / "editor"
+    locked = json.loads((folder / "codemirror/package-lock.json").read_text())["packages"]
+    listed = re.findall(r"^(\S+) (\d+\.\d+\.\d+)$", (folder / "static/codemirror-LICENSE.txt").read_text("utf-8"), re.M)
+    assert "@codemirror/view" in dict(listed)
+    assert listed == [(name, locked[f"node_modules/{name}"]["version"]) for name, _ in listed]

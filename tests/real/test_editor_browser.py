@@ -1,4 +1,4 @@
-"""Editing on the stage, the timeline and the text, by mouse and keyboard in real Chromium against the real server."""
+"""Editing on the stage, the timeline and the text, by mouse and keyboard in real browsers against the real server."""
 
 import re
 
@@ -78,8 +78,8 @@ def test_a_double_click_adds_one_waypoint_where_this_stage_reaches_it(edit, step
 def test_saving_takes_what_is_being_typed_in_a_field(edit):
     editor = edit(ROUTE)
     editor.click((12, 8))
-    editor["#x"].click(click_count=3)
-    editor.press("1", "3", "Control+s")
+    editor["#x"].click()
+    editor.press("Control+a", "1", "3", "Control+s")
     assert editor.path.read_text() == ROUTE.replace("[12, 8]", "[13, 8]")
 
 
@@ -94,8 +94,8 @@ def test_a_typo_appears_on_its_line_and_goes_when_mended(edit):
     editor = edit(ROUTE)
     editor.click_line(8)
     editor.page.keyboard.type("s")
-    expect(editor[".line.error .number"]).to_have_text("8")
-    expect(editor[".line.error .blamed"]).to_have_text("crosss")
+    expect(editor.line("error")).to_have_text("8")
+    expect(editor[".cm-line.error .blamed"]).to_have_text("crosss")
     expect(editor["#faults"]).to_contain_text("Line 8")
     expect(editor["#play"]).to_be_disabled()
     editor.press("Backspace")
@@ -114,7 +114,7 @@ def test_a_step_selected_in_one_view_is_selected_in_the_others(edit):
     unselected = editor.colour((12.15, 8.1))
 
     def shows(line, clock):
-        expect(editor[".line.chosen .number"]).to_have_text(str(line))
+        expect(editor.line("chosen")).to_have_text(str(line))
         expect(editor["#selected"]).to_contain_text(f"Line {line}:")
         expect(editor["#play"]).to_have_text(f"Play from line {line}")
         expect(editor["#clock"]).to_contain_text(re.compile(clock))
@@ -191,7 +191,7 @@ def test_markup_in_names_stays_text(edit):
     expect(editor["#selected"]).to_contain_text(markup)
     editor.click((6, 6))
     expect(editor["#selected"]).to_contain_text("<u class=planted>")
-    editor["#text"].fill(editor.text + "  - tap: <b class=planted>\n")
+    editor.fill(editor.text + "  - tap: <b class=planted>\n")
     expect(editor["#faults"]).to_contain_text("<b class=planted>")
-    expect(editor[".line.error .message"]).to_contain_text("<b class=planted>")
+    expect(editor[".cm-line.error .message"]).to_contain_text("<b class=planted>")
     expect(editor[".planted"]).to_have_count(0)

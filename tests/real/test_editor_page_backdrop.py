@@ -1,12 +1,14 @@
-"""The picture behind the editor's grid, in real Chromium."""
+"""The picture behind the editor's grid, in real browsers."""
 
+import base64
 import struct
 import zlib
 
 import pytest
 
+from bot.editor.backdrop import Backdrop, write_backdrop
 from tests.helpers import write
-from tests.rigs.browser_plugin import ROUTE, expect
+from tests.rigs.browser_plugin import ROUTE, expect, only_chromium
 
 
 def quartered_png():
@@ -56,8 +58,9 @@ def test_a_backdrop_is_lined_up_by_two_points_and_kept(edit):
 HAND_OVER = """([kind, bytes]) => {
     const data = new DataTransfer();
     data.items.add(new File([new Uint8Array(bytes)], "game.png", {type: "image/png"}));
-    const options = {bubbles: true, cancelable: true, dataTransfer: data, clipboardData: data};
-    document.getElementById("stage").dispatchEvent(new (kind === "drop" ? DragEvent : ClipboardEvent)(kind, options));
+    const event = new Event(kind, {bubbles: true, cancelable: true});
+    Object.assign(event, {dataTransfer: data, clipboardData: data});
+    document.getElementById("stage").dispatchEvent(event);
 }"""
 
 
@@ -76,7 +79,94 @@ def test_each_stage_has_its_own_picture(edit, tmp_path, how):
     editor["#stages"].select_option(index=1)
     expect(editor["#remove-picture"]).to_be_visible()
 
-    editor["#text"].fill("stage: rooms/Deep cave.yaml\nsteps: []")
+    editor.fill("stage: rooms/Deep cave.yaml\nsteps: []")
     expect(editor["#stages"]).to_be_hidden()
     editor.settle()
     expect(editor["#remove-picture"]).to_be_visible()
+
+
+def store(editor, key, corners=(0, 12, 20, 0), png=None):
+    """Give a stage its picture as any release would have, and open the page again."""
+    image = "data:image/png;base64," + base64.b64encode(png or quartered_png()).decode()
+    stored = Backdrop(stage=key, image=image, **dict(zip(("x0", "y0", "x1", "y1"), corners, strict=True)))
+    write_backdrop(editor.path, stored)
+    editor.page.reload()
+    editor.settle()
+
+
+def pictures_by_stage(editor):
+    lefts = []
+    for index in range(len(editor.state("plan")["stages"])):
+        editor["#stages"].select_option(index=index)
+        editor.settle()
+        lefts.append((editor.state("backdrop") or {}).get("x0"))
+    return lefts
+
+
+WARP = "  - {warp: [1, 1], stage: {unit: 1s}}\n"
+
+
+@pytest.mark.parametrize("between", ["", "  - [2, 2]\n"], ids=["adjacent", "apart"])
+def test_a_picture_stays_with_its_stage_when_a_warp_is_deleted(edit, tmp_path, between):
+    editor = edit(ROUTE + WARP + between + WARP.replace("1s", "1s" if between else "2s") + WARP.replace("1s", "3s"))
+    store(editor, "2", (2, 9, 9, 0))
+    store(editor, "4", (4, 9, 9, 0))
+    editor.click_line(11)
+    editor["#delete"].click()
+    editor.settle()
+    assert pictures_by_stage(editor) == [None, None, 4]
+    editor.save()
+    assert {path.name for path in tmp_path.glob("*.svg")} == {"route.backdrop-3.svg", "route.backdrop-removed-1.svg"}
+    editor.press("Control+z", "Control+s")
+    editor.page.reload()
+    editor.settle()
+    assert pictures_by_stage(editor) == [None, 2, None, 4]
+
+
+def test_a_picture_stays_with_its_stage_when_that_is_named(edit, tmp_path):
+    editor = edit(ROUTE + WARP)
+    store(editor, "2", (2, 9, 9, 0))
+    editor.click_line(11)
+    editor.press("ArrowLeft", "ArrowLeft")
+    for typed in (", na", "me: ", "Cave"):
+        editor.type(typed)
+    assert pictures_by_stage(editor) == [None, 2]
+    editor.save()
+    assert [path.name for path in tmp_path.glob("*.svg")] == ["route.backdrop-cave.svg"]
+    assert pictures_by_stage(editor) == [None, 2]
+
+
+def test_an_undo_that_fails_can_be_tried_again(edit, tmp_path):
+    editor = edit(ROUTE)
+    store(editor, "")
+    editor["#remove-picture"].click()
+    editor.settle()
+    in_the_way = write(tmp_path, "someone else's", "route.backdrop.svg")
+    editor.press("Control+z")
+    expect(editor["#toast"]).to_contain_text("left alone")
+    in_the_way.unlink()
+    editor.press("Control+z")
+    assert "data-waypad-corners" in in_the_way.read_text()
+
+
+def test_a_picture_that_is_lined_up_far_off_and_upside_down_is_shown_and_explained(edit):
+    editor = edit(ROUTE)
+    store(editor, "")
+    editor["#line-up"].click()
+    for point, (x, y) in ((5, 9), (100, 100)), ((15, 3), (110, 106)):
+        editor.click(point)
+        editor["#where-x"].fill(str(x))
+        editor["#where-y"].fill(str(y))
+        editor.press("Enter")
+    expect(editor["#toast"]).to_contain_text("origin: top-left")
+    editor.press("+", "+", "+", "0")
+    box, (left, top) = editor["#stage"].bounding_box(), editor.pixel((115, 109))
+    assert box["x"] < left < box["x"] + box["width"] and box["y"] < top < box["y"] + box["height"]
+
+
+@only_chromium
+def test_a_body_shows_on_a_light_picture_in_the_dark_theme(edit):
+    editor = edit(ROUTE + "bodies: {rock: {at: [15, 3], radius: 2}}", scheme="dark")
+    store(editor, "")
+    rim = [sum(editor.colour((17 + aside / 50, 3.1))) / 3 for aside in range(-8, 9)]
+    assert sum(editor.colour((18.5, 3.5))) / 3 - min(rim) > 100

@@ -1,4 +1,4 @@
-"""The editor as a person meets it: `waypad edit` in a process of its own, and its page in real Chromium."""
+"""The editor as a person meets it: `waypad edit` in a process of its own, and its page in a real browser."""
 
 import contextlib
 import shutil
@@ -7,24 +7,26 @@ import sys
 
 from tests.rigs import ROOT, unavailable
 
-PATIENCE_MS = 30_000
-LAPTOP = {"width": 1366, "height": 768}
+PATIENCE_MS = 6_000
+PROGRAMS = {"chromium": ["chromium", "chromium-browser"], "firefox": ["firefox-esr", "firefox"]}
+LAPTOP = {"width": 1280, "height": 768}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
 @contextlib.contextmanager
-def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        unavailable("chromium is not on PATH")
+def launched(name="chromium"):
+    """Give Debian's Chromium or its Firefox. Playwright drives the second by WebDriver BiDi."""
+    if not (program := next(filter(None, map(shutil.which, PROGRAMS[name])), None)):
+        unavailable(f"{PROGRAMS[name][0]} is not on PATH")
     try:
         from playwright.sync_api import expect, sync_playwright
     except ImportError:
         unavailable("playwright is not installed")
     expect.set_options(timeout=PATIENCE_MS)
+    options = {"args": FLAGS} if name == "chromium" else {"channel": "moz-firefox"}
     with (
         sync_playwright() as playwright,
-        contextlib.closing(playwright.chromium.launch(executable_path=program, args=FLAGS)) as browser,
+        contextlib.closing(playwright[name].launch(executable_path=program, **options)) as browser,
     ):
         yield browser
 
@@ -75,7 +77,33 @@ class Editor:
 
     @property
     def text(self):
-        return self["#text"].input_value()
+        """This is what CodeMirror holds, which draws only the lines in view."""
+        return self.page.evaluate(
+            """async () => (await import("./codemirror.js")).EditorView
+                .findFromDOM(document.querySelector("#text .cm-editor")).state.doc.toString()"""
+        )
+
+    def state(self, name):
+        return self.page.evaluate("async name => (await import('./state.js')).state[name]", name)
+
+    def line(self, mark):
+        """Locate the number of each line that has a mark, such as `error` or `now`."""
+        return self[f".cm-lineNumbers .{mark}"]
+
+    def fill(self, text):
+        self[".cm-content"].focus()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.insert_text(text)
+        self.await_plan()
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+        self.await_plan()
+
+    def await_plan(self):
+        """Typing is planned only after a pause."""
+        self.page.wait_for_timeout(200)
+        self.settle()
 
     def settle(self):
         """Wait until no request is left, and what came of them is drawn."""
@@ -108,22 +136,38 @@ class Editor:
         self.settle()
 
     def drag(self, start, end):
-        self.page.mouse.move(*self.pixel(start))
+        self.drag_between(self.pixel(start), self.pixel(end))
+
+    def drag_between(self, start, end):
+        self.page.mouse.move(*start)
         self.page.mouse.down()
-        self.page.mouse.move(*self.pixel(end), steps=4)
+        self.page.mouse.move(*end, steps=4)
         self.page.mouse.up()
         self.settle()
 
     def click_time(self, ms):
         """Click the timeline's lane of steps."""
-        left = self.page.evaluate("async ms => (await import('./timeline.js')).toLeft(ms)", ms)
+        left = self.page.evaluate("async ms => (await import('./time-axis.js')).toLeft(ms)", ms)
         self["#timeline"].click(position={"x": left, "y": 35})
         self.settle()
 
+    def drag_time(self, lane, start_ms, end_ms):
+        points = self.page.evaluate(
+            """async ([name, times]) => {
+                const [{toLeft}, {rowsIn}] = [await import("./time-axis.js"), await import("./timeline-drawing.js")];
+                const box = document.getElementById("timeline").getBoundingClientRect();
+                const [, top, tall] = rowsIn(box.height).find(([lane]) => lane.name === name);
+                return times.map(ms => [box.left + toLeft(ms), box.top + top + tall / 2]);
+            }""",
+            [lane, [start_ms, end_ms]],
+        )
+        self.drag_between(*points)
+
     def click_line(self, number):
         """Click past the end of a line of the text."""
-        box = self[f".line:has(.number:text-is('{number}'))"].bounding_box()
-        self.page.mouse.click(box["x"] + box["width"] - 30, box["y"] + box["height"] / 2)
+        box = self[f".cm-lineNumbers .cm-gutterElement:text-is('{number}')"].last.bounding_box()
+        panel = self["#text"].bounding_box()
+        self.page.mouse.click(panel["x"] + panel["width"] - 30, box["y"] + box["height"] / 2)
         self.settle()
 
     def press(self, *keys):

@@ -1,6 +1,7 @@
 """What the tests of the editor's page share: its fixtures, and a route to open."""
 
 import contextlib
+import time
 
 import pytest
 
@@ -26,9 +27,19 @@ def expect(locator):
     return expect(locator)
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with rig.chromium() as browser:
+def eventually(condition):
+    deadline = time.monotonic() + rig.PATIENCE_MS / 1000
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+only_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+
+
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    with rig.launched(request.param) as browser:
         yield browser
 
 
@@ -37,10 +48,10 @@ def edit(browser, tmp_path):
     """Opens the editor on a file with this text, or on one that does not exist."""
     with contextlib.ExitStack() as stack:
 
-        def edit(text=None, *options, name="route.yaml"):
+        def edit(text=None, *options, name="route.yaml", scheme="light"):
             path = tmp_path / name
             if text is not None:
                 path.write_bytes(text if isinstance(text, bytes) else text.encode())
-            return stack.enter_context(rig.editing(browser, path, *options))
+            return stack.enter_context(rig.editing(browser, path, *options, scheme=scheme))
 
         yield edit

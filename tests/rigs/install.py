@@ -7,7 +7,9 @@ import venv
 
 from tests.rigs import ROOT, CommandError, run, unavailable
 
-LITTER = shutil.ignore_patterns(".git", ".venv", ".*cache", ".hypothesis", "__pycache__", "*.egg-info", "build", "dist")
+LITTER = shutil.ignore_patterns(
+    "node_modules", ".git", ".venv", ".*cache", ".hypothesis", "__pycache__", "*.egg-info", "build", "dist"
+)
 
 
 def from_wheel(folder):

@@ -1,33 +1,26 @@
-// The edits that buttons, fields and keys make to the selection.
+// These are the edits that buttons, fields and keys make to the selection.
 
-import { camera, shownStage, ySign } from "./camera.js";
-import { clamp, tidy } from "./dom.js";
-import { edit, enqueue } from "./file.js";
-import { describe, moveEdit, same, select, selectable } from "./selection.js";
+import { camera, inside, shownStage, snapped, ySign } from "./camera.js";
+import { tidy } from "./dom.js";
+import { edit } from "./editing.js";
+import { enqueue } from "./queue.js";
+import { describe, same, select, selectable } from "./selection.js";
 import { state } from "./state.js";
+import { movedWall, wallEdit, withoutWall } from "./walls.js";
 
-export function inside(point) {
-  const size = shownStage()?.size;
-  return point.map((value, axis) => tidy(size ? clamp(value, 0, size[axis]) : value));
-}
+const stepWith = (id) => describe({ kind: "step", id })?.step;
 
-export const snapped = (point, snap = state.snap) => inside(point.map((value) => Math.round(value / snap) * snap));
-
-/** The step that a new waypoint follows: the selected one if it is on the stage shown, or else that stage's last. */
+/** Gives the step that a new waypoint follows: the selected one if it can, or else the usual one of the stage shown. */
 function predecessor() {
   const chosen = describe()?.step;
-  if (chosen?.stage === state.stage) return chosen;
-  const id = shownStage()?.last_step; // "end" is no step's, and with no step to follow a waypoint goes at the end
+  const step = chosen && chosen.id in state.plan.instead ? stepWith(state.plan.instead[chosen.id]) : chosen;
+  if (step?.stage === state.stage) return step;
+  const id = shownStage()?.add_after; // "end" is no step's, and with no step to follow a waypoint goes at the end
   if (!id && state.plan?.stages.length > 1) throw new Error("Select the step that the waypoint is to follow.");
-  return describe({ kind: "step", id })?.step;
+  return stepWith(id);
 }
 
-export function addWaypoint(to) {
-  return edit(() => {
-    const after = predecessor();
-    return String(after?.point) !== String(to) && { op: "add", after: after?.id ?? null, to }; // not on a double click
-  });
-}
+export const addWaypoint = (to) => edit(() => ({ op: "add", after: predecessor()?.id ?? null, to }));
 
 export const addBody = (to = snapped([camera.x, camera.y]), radius = 1) => edit(() => ({ op: "add-body", to, radius }));
 
@@ -43,24 +36,37 @@ export function addNextWaypoint() {
   });
 }
 
-/** `where` gives the new point from the old. */
-export function move(where) {
+export function moveEdit(selection, from, to, figures = [null, null]) {
+  const { kind, id, name, corner } = selection;
+  if (kind === "wall") return wallEdit(selection, { op: "move", points: movedWall(selection, to), figures });
+  if (kind === "step") return { op: "move", step: id, from, to, figures };
+  return { op: `move-${kind}`, name, corner, to, figures };
+}
+
+/** `where` gives the new point from the old. `figures` are fractions to write as they were typed. */
+export function move(where, figures) {
   return edit(() => {
     const chosen = describe();
-    return chosen?.movable && chosen.point && moveEdit(state.selection, chosen.point, where(chosen.point));
+    return chosen?.movable && chosen.point && moveEdit(state.selection, chosen.point, where(chosen.point), figures);
   });
 }
 
 export function nudge(right, down) {
   const step = Math.max(state.snap, 0.1);
-  return move(([x, y]) => inside([x + right * step, y + down * step * ySign()]));
+  const ways = [right, down * ySign()];
+  return move((point) => inside(point.map((value, axis) => value + ways[axis] * step)).map((value, axis) => (ways[axis] ? value : point[axis])));
 }
 
-export function resize(radiusFrom) {
+export function resize(radiusFrom, figure = null) {
   return edit(() => {
-    const body = describe()?.body;
-    return body && { op: "resize-body", name: body.name, radius: tidy(radiusFrom(body.radius)) };
+    const { body, wall, radius } = describe() ?? {};
+    const change = radius !== undefined && { radius: tidy(radiusFrom(radius)), figures: [figure, null] };
+    return wall ? wallEdit(state.selection, { op: "resize", ...change }) : body && { op: "resize-body", name: body.name, ...change };
   });
+}
+
+export function setTouch(touch) {
+  return edit(() => describe()?.touch && { op: "touch-body", name: state.selection.name, touch, bodies: state.plan.body_names });
 }
 
 export function reorder(by) {
@@ -69,7 +75,8 @@ export function reorder(by) {
 
 export function remove() {
   return edit(() => {
-    const { step, body } = describe() ?? {};
+    const { step, body, wall } = describe() ?? {};
+    if (wall) return withoutWall(state.selection);
     return step ? { op: "delete", step: step.id } : body && { op: "delete-body", name: body.name };
   });
 }

@@ -1,32 +1,21 @@
 // The picture behind the grid: choosing it, lining it up by two points, and keeping it.
 
 import { request } from "./api.js";
-import { camera, toStage, ySign } from "./camera.js";
-import { $, ask, toast } from "./dom.js";
-import { enqueue, rememberAside } from "./file.js";
+import { camera, fit, shownStage, toStage, ySign } from "./camera.js";
+import { $, ask, asDataUrl, decode, toast } from "./dom.js";
+import { readFigure } from "./figures.js";
+import { remember } from "./history.js";
+import { followStages, slotOf, wantedMoves } from "./picture-keys.js";
+import { enqueue } from "./queue.js";
 import { state, update, watch } from "./state.js";
 
-const backdrops = new Map(); // by stage
+const backdrops = new Map(); // by key
 let known = []; // where the pins really are on the stage
 
-async function decode(image) {
-  const picture = Object.assign(new Image(), { src: image });
-  await picture.decode().catch(() => {
-    throw new Error("That is not a picture. Use a PNG, JPEG, WebP or GIF file.");
-  });
-  return picture;
-}
-
-/** What names a stage's picture on disk. */
-function keyOf(index) {
-  const { file, name } = state.plan?.stages[index] ?? {};
-  if (!index && (!file || backdrops.get(""))) return "";
-  const words = (file?.replace(/\.ya?ml$/i, "") ?? name).toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [index + 1];
-  return [...words.join("-")].slice(-40).join("");
-}
+const slotShown = () => slotOf(state.stage, Boolean(backdrops.get("")));
 
 function show() {
-  const stage = backdrops.has("") ? keyOf(state.stage) : "";
+  const stage = backdrops.has("") ? slotShown().key : "";
   update({ backdrop: backdrops.get(stage) ?? null });
   if (backdrops.has(stage)) return;
   backdrops.set(stage, null);
@@ -34,44 +23,63 @@ function show() {
     const stored = await request(`backdrop?${new URLSearchParams({ stage })}`);
     if (stored) backdrops.set(stage, { ...stored, picture: await decode(stored.image) });
     show();
+    if (stored && !camera.moved && !document.querySelector("canvas:active")) fit();
+  });
+}
+
+/** Once the text on disk gives the stages other names or numbers, their pictures on disk follow. */
+function renameFiles() {
+  if (!wantedMoves().length) return;
+  enqueue(async () => {
+    const moves = wantedMoves();
+    const keys = await request("private/move-backdrops", { moves: moves.map(({ slot, to }) => [slot.key, to]) });
+    moves.forEach(({ movedTo }, index) => movedTo(keys[index]));
+    for (const key of backdrops.keys()) if (key) backdrops.delete(key);
+    show();
   });
 }
 
 /** Gives a function that puts back what was there, and that gives another such. */
-async function store(stage, backdrop, shown) {
+async function store(slot, backdrop, before, shown) {
   const { picture, ...stored } = backdrop ?? { image: null };
-  const before = backdrops.get(stage);
-  await request("backdrop", { ...stored, stage });
-  backdrops.set(stage, backdrop);
+  await request("backdrop", { ...stored, stage: slot.key });
+  backdrops.set(slot.key, backdrop);
   update({ tool: "route", pins: [], stage: state.plan?.stages[shown] ? shown : 0 });
   show();
-  return () => store(stage, before, shown);
+  return () => store(slot, before, backdrop, shown);
 }
 
-const keep = async (backdrop) => rememberAside(await store(keyOf(state.stage), backdrop, state.stage));
+async function keep(backdrop) {
+  remember(null, await store(slotShown(), backdrop, state.backdrop, state.stage));
+}
+
+/** Keeps a picture that has its place, shows all of it, and says so if it lies the wrong way round. */
+async function keepLinedUp(backdrop) {
+  await keep(backdrop);
+  fit();
+  const other = shownStage()?.origin === "top-left" ? "bottom-left" : "top-left";
+  if ((backdrop.y1 - backdrop.y0) * ySign() < 0) {
+    toast(`The picture is upside down, since its y grows the other way than the stage's. If the game's does too, write origin: ${other} in the stage.`, 15000);
+  } else if (backdrop.x1 < backdrop.x0) toast("The picture is mirrored, since x falls to the right in it. Check the two points.");
+}
 
 function lineUp() {
   known = [];
   update({ tool: "line-up", pins: [], ghost: null });
 }
 
-function choose(file) {
-  if (!file) return;
-  enqueue(async () => {
-    const image = await new Promise((resolve, reject) => {
-      const reader = new FileReader();
-      reader.onload = () => resolve(reader.result);
-      reader.onerror = () => reject(reader.error);
-      reader.readAsDataURL(file);
-    });
-    const picture = await decode(image);
-    const { width, height } = camera;
-    const half = 0.45 * Math.min(width / picture.width, height / picture.height);
-    const [[x0, y0], [x1, y1]] = [-half, half].map((by) => toStage([width / 2 + by * picture.width, height / 2 + by * picture.height]));
-    await keep({ picture, image, x0, y0, x1, y1 });
-    lineUp();
-  });
+/** Makes a picture the backdrop. Without its corners on the stage, the person is asked to line it up. */
+export async function useAsBackdrop(image, corners) {
+  const picture = await decode(image);
+  update({ view: "stage" });
+  const { width, height } = camera;
+  const half = 0.45 * Math.min(width / picture.width, height / picture.height);
+  const [x0, y0, x1, y1] = corners ?? [-half, half].flatMap((by) => toStage([width / 2 + by * picture.width, height / 2 + by * picture.height]));
+  await (corners ? keepLinedUp : keep)({ picture, image, x0, y0, x1, y1 });
+  if (!corners) lineUp();
 }
+
+const choose = (file) => file && state.view === "stage" && enqueue(async () => useAsBackdrop(await asDataUrl(file)));
 
 /** The backdrop's corners once each pin lies on its known point, or null if the points cannot fix them. */
 function linedUp(backdrop, pins) {
@@ -88,21 +96,31 @@ function linedUp(backdrop, pins) {
   return { ...backdrop, x0: left, y0: top, x1: left + picture.width * xScale, y1: top + picture.height * yScale };
 }
 
+function faultOf(typed) {
+  try {
+    readFigure(typed);
+    return "";
+  } catch (error) {
+    return error.message;
+  }
+}
+
 export async function pick(point) {
   const pins = [...state.pins, point];
   update({ pins });
   [$("where-x").value, $("where-y").value] = point.map(Math.round);
+  for (const id of ["where-x", "where-y"]) $(id).setCustomValidity("");
   const answer = ask("where");
   $("where-x").select();
   if (!(await answer)) return update({ pins: pins.slice(0, -1) });
-  known.push([$("where-x").valueAsNumber, $("where-y").valueAsNumber]);
+  known.push(["where-x", "where-y"].map((id) => readFigure($(id).value).value));
   if (known.length < 2) return;
   const backdrop = linedUp(state.backdrop, pins);
   if (!backdrop) {
     toast("The two points must lie apart, both in the picture and on the stage.");
     return lineUp();
   }
-  enqueue(() => keep(backdrop));
+  enqueue(() => keepLinedUp(backdrop));
 }
 
 export function startBackdrop() {
@@ -120,7 +138,11 @@ export function startBackdrop() {
     if (event.dataTransfer.files.length) event.preventDefault();
     choose(event.dataTransfer.files[0]);
   });
-  addEventListener("paste", (event) => event.target === $("text") || choose(event.clipboardData.files[0]));
+  addEventListener("paste", (event) => $("text").contains(event.target) || choose(event.clipboardData.files[0]));
+  for (const field of [$("where-x"), $("where-y")]) field.oninput = () => field.setCustomValidity(faultOf(field.value));
+  followStages();
+  watch(["plan"], followStages);
+  watch(["plan", "savedText"], renameFiles);
   watch(["plan", "stage"], show);
   watch(["stage"], () => state.tool === "line-up" && update({ tool: "route", pins: [] }));
   show();

@@ -1,6 +1,6 @@
 // Which part of the stage is on screen, and how stage coordinates map to the canvas.
 
-import { $, clamp } from "./dom.js";
+import { $, clamp, tidy } from "./dom.js";
 import { state, update } from "./state.js";
 
 const MARGIN = 30;
@@ -21,6 +21,13 @@ export function toStage([left, top]) {
   const { scale, width, height } = camera;
   return [camera.x + (left - width / 2) / scale, camera.y + ((top - height / 2) / scale) * ySign()];
 }
+
+export function inside(point) {
+  const size = shownStage()?.size;
+  return point.map((value, axis) => tidy(size ? clamp(value, 0, size[axis]) : value));
+}
+
+export const snapped = (point, snap = state.snap) => inside(point.map((value) => Math.round(value / snap) * snap));
 
 function change(values) {
   Object.assign(camera, values);
@@ -45,21 +52,23 @@ export function reveal(point) {
 }
 
 function pointsToShow() {
-  const { plan, stage } = state;
-  if (shownStage()?.size) return [[0, 0], shownStage().size];
+  const { plan, stage, backdrop } = state;
+  const picture = backdrop ? [[backdrop.x0, backdrop.y0], [backdrop.x1, backdrop.y1]] : [];
+  if (shownStage()?.size) return [[0, 0], shownStage().size, ...picture];
   const points = plan ? [
+    ...picture,
     ...plan.holds.filter((hold) => hold.stage === stage).flatMap(({ x0, y0, x1, y1 }) => [[x0, y0], [x1, y1]]),
     ...Object.values(shownStage()?.places ?? {}),
     ...(shownStage()?.map_bounds ?? []).flatMap((box) => [box.slice(0, 2), box.slice(2)]),
     ...[...(shownStage()?.walls ?? []), ...(shownStage()?.fixed_bodies ?? [])].flatMap((shape) => shape.points),
     ...plan.bodies.flatMap(({ route, radius }) => route.flatMap(([x, y]) => [[x - radius, y - radius], [x + radius, y + radius]])),
-  ] : [];
+  ] : picture;
   const moves = points.some(([x, y]) => x !== points[0][0] || y !== points[0][1]);
   return moves ? points : [...points, [0, 0], [20, 12]];
 }
 
 export function fit() {
-  const { clientWidth: width, clientHeight: height } = $("stage");
+  const { clientWidth: width, clientHeight: height } = $("views");
   const points = pointsToShow();
   const [[x, across], [y, up]] = [0, 1].map((axis) => {
     const low = points.reduce((least, point) => Math.min(least, point[axis]), Infinity);

@@ -15,11 +15,11 @@ export function say(id, text) {
 }
 
 let toastTimer;
-export function toast(message) {
+export function toast(message, ms = 6000) {
   say("toast", message);
   $("toast").hidden = false;
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => ($("toast").hidden = true), 6000);
+  toastTimer = setTimeout(() => ($("toast").hidden = true), ms);
 }
 
 /** Shows a dialog. Gives the value of the button that closed it, or "". */
@@ -43,5 +43,34 @@ export function oncePerFrame(work) {
   };
 }
 
+/** Gives the one change, as {from, to, insert}, that makes one text of another. */
+export function difference(old, text) {
+  const most = Math.min(old.length, text.length);
+  let [from, tail] = [0, 0];
+  while (from < most && old[from] === text[from]) from++;
+  // Whole lines that come or go are taken as such, though the next may begin as they do.
+  const start = old.lastIndexOf("\n", from - 1) + 1;
+  const [short, long] = old.length < text.length ? [old, text] : [text, old];
+  if (from > start && long.endsWith(short.slice(start))) from = start;
+  while (tail < most - from && old[old.length - 1 - tail] === text[text.length - 1 - tail]) tail++;
+  return { from, to: old.length - tail, insert: text.slice(from, text.length - tail) };
+}
+
+export function asDataUrl(file) {
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onload: () => resolve(reader.result), onerror: () => reject(reader.error) });
+    reader.readAsDataURL(file);
+  });
+}
+
+export async function decode(image) {
+  const picture = Object.assign(new Image(), { src: image });
+  await picture.decode().catch(() => {
+    throw new Error("That is not a picture. Use a PNG, JPEG, WebP or GIF file.");
+  });
+  return picture;
+}
+
+export const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 export const tidy = (value) => Number(value.toFixed(6));

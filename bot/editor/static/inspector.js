@@ -1,9 +1,18 @@
-// The bar under the stage, which names the selection and takes exact figures for it.
+// The bar under the stage names the selection, and takes exact figures for it.
 
-import { move, remove, reorder, resize } from "./actions.js";
-import { $, say, tidy } from "./dom.js";
+import { move, remove, reorder, resize, setTouch } from "./actions.js";
+import { $, say, tidy, toast } from "./dom.js";
+import { readFigure } from "./figures.js";
 import { describe } from "./selection.js";
 import { state, watch } from "./state.js";
+
+const USES = {
+  x: ({ value, figure }) => move(([, y]) => [value, y], [figure, null]),
+  y: ({ value, figure }) => move(([x]) => [x, value], [null, figure]),
+  radius: ({ value, figure }) => resize(() => value, figure),
+};
+
+let typedIn = null; // this field has a figure that is not used yet
 
 function show() {
   const chosen = describe();
@@ -12,30 +21,41 @@ function show() {
   for (const [id, value] of [["x", chosen?.point?.[0]], ["y", chosen?.point?.[1]], ["radius", chosen?.radius]]) {
     $(`${id}-field`).hidden = value === undefined;
     $(id).disabled = state.stale || !chosen?.movable;
-    if (value !== undefined && document.activeElement !== $(id)) $(id).value = tidy(value);
+    if (value !== undefined && typedIn !== $(id) && $(id).value !== String(tidy(value))) $(id).value = tidy(value);
   }
+  $("touch-field").hidden = !chosen?.touch;
+  $("touch").value = chosen?.touch;
   $("earlier").hidden = $("later").hidden = !chosen?.step;
-  $("delete").hidden = !chosen?.step && !chosen?.body;
+  $("delete").hidden = !chosen?.step && !chosen?.body && !chosen?.wall;
 }
 
-function onFigure(id, use) {
-  $(id).onblur = show;
-  $(id).onchange = () => {
-    const value = $(id).valueAsNumber;
-    if (Number.isFinite(value)) use(value);
-  };
+/** Uses what has been typed. That must come before anything else can change the selection. */
+export function commitField() {
+  const field = typedIn;
+  if (!field) return;
+  typedIn = null;
+  try {
+    USES[field.id](readFigure(field.value)).then(show);
+  } catch (error) {
+    toast(error.message);
+    show();
+  }
+}
+
+export function discardField() {
+  typedIn = null;
+  show();
 }
 
 export function startInspector() {
   watch(["plan", "selection", "stale"], show);
   show();
-  // A field commits when it loses focus, which must come before a press on a canvas selects something else.
-  addEventListener("pointerdown", (event) => {
-    if (event.target.matches("canvas") && document.activeElement.matches("#inspector input")) document.activeElement.blur();
-  }, { capture: true });
-  onFigure("x", (x) => move(([, y]) => [x, y]));
-  onFigure("y", (y) => move(([x]) => [x, y]));
-  onFigure("radius", (radius) => resize(() => radius));
+  addEventListener("pointerdown", ({ target }) => target !== typedIn && commitField(), { capture: true });
+  for (const id of Object.keys(USES)) {
+    $(id).oninput = () => (typedIn = $(id));
+    $(id).onblur = commitField;
+  }
+  $("touch").onchange = () => setTouch($("touch").value).then(show);
   $("earlier").onclick = () => reorder(-1);
   $("later").onclick = () => reorder(1);
   $("delete").onclick = remove;

@@ -1,16 +1,20 @@
-// Every key, in one table that both binds and lists them.
+// Every key is in one table, which both binds and lists them. Keys go where the person last pointed or tabbed.
 
 import { addBody, addNextWaypoint, nudge, remove, reorder, resize, selectNext } from "./actions.js";
 import { fit, pan, reveal, zoom } from "./camera.js";
+import { save } from "./disk.js";
 import { $, ask, element } from "./dom.js";
-import { enqueue, redo, save, undo } from "./file.js";
+import { asOneKey, redo, undo } from "./editing.js";
+import { commitField, discardField } from "./inspector.js";
 import { unitMs } from "./lanes.js";
-import { isPlaying, play, stop, togglePreview } from "./playing.js";
-import { describe, seek, select } from "./selection.js";
+import { goOn, play, stop, togglePreview } from "./playing.js";
+import { cancelPull, retimeSelected } from "./presses.js";
+import { enqueue } from "./queue.js";
+import { describe, seek, selectInTurn } from "./selection.js";
 import { cancelGesture } from "./stage.js";
-import { state, update } from "./state.js";
-import { indent } from "./text.js";
-import { fitTime, zoomTime } from "./timeline.js";
+import { isPlaying, state, update } from "./state.js";
+import { fitTime, zoomTime } from "./time-axis.js";
+import { finishLine } from "./walls.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
@@ -18,6 +22,8 @@ const arrows = (prefix, act) => Object.fromEntries(Object.entries(ARROWS).map(([
 const zooms = (by, all) => ({ "+": () => by(1.4), "=": () => by(1.4), "-": () => by(1 / 1.4), 0: all });
 const look = (right, down) => pan(-60 * right, -60 * down);
 const stepTime = (frames) => seek(state.time + frames * (unitMs("frames") ?? 1000 / 60));
+const retimes = (op, less, more) => ({ [less]: () => retimeSelected(op, -1), [more]: () => retimeSelected(op, 1) });
+const focusView = () => $(state.view === "stage" ? "stage" : "frame").focus();
 
 // What is selected is known only once the keys before this one have had their answers.
 function moveOrLook(right, down) {
@@ -26,14 +32,14 @@ function moveOrLook(right, down) {
 }
 
 function escape({ target }) {
-  if (isPlaying()) stop();
-  else if (cancelGesture()) return;
-  else if (state.tool !== "route") update({ tool: "route", pins: [], ghost: null });
-  else if (target.matches("textarea, input")) $("stage").focus();
-  else select(null);
+  if (cancelGesture() || cancelPull()) return;
+  if (state.tool !== "route") update({ tool: "route", pins: [], ghost: null });
+  else if (typing(target)) focusView();
+  else selectInTurn(null);
 }
 
-const typing = (target) => target.matches("textarea, input, select");
+const inText = (target) => $("text").contains(target);
+const typing = (target) => inText(target) || target.matches("input, select");
 
 // Each group is [title, whether it applies to the focused element, rows]. The first to bind a key takes it.
 const GROUPS = [
@@ -42,29 +48,40 @@ const GROUPS = [
     ["Ctrl+Z", "Undo", { "Ctrl+z": undo }],
     ["Ctrl+Shift+Z", "Redo", { "Ctrl+Shift+z": redo, "Ctrl+y": redo }],
     ["Ctrl+Enter", "Play on the pad from the selected step", { "Ctrl+Enter": play }],
+    ["Enter", "Go on from a wait for Enter", {}],
     ["Esc", "Stop the run, cancel a drag, leave the text, or deselect", { Escape: escape }],
   ]],
-  ["In the text", (target) => target === $("text"), [
-    ["Tab", "Two spaces", { Tab: indent }],
+  ["In the text", () => false, [
+    ["Tab, Shift+Tab", "Indent the lines more, or less", {}],
+    ["Ctrl+Space", "List what can stand here", {}],
+    ["Ctrl+/", "Make the lines comments, or steps again", {}],
+  ]],
+  ["In a field below the stage", (target) => target.matches("#inspector input"), [
+    ["Enter", "Use the figure", { Enter: () => {} }],
   ]],
   ["On the timeline", (target) => target === $("timeline"), [
     ["← →", "One frame back or on", { ArrowLeft: () => stepTime(-1), ArrowRight: () => stepTime(1) }],
     ["Shift+← →", "Ten frames", { "Shift+ArrowLeft": () => stepTime(-10), "Shift+ArrowRight": () => stepTime(10) }],
     ["Home End", "To the start or the end", { Home: () => seek(0), End: () => seek(Infinity) }],
+    [", .", "Make the selected press earlier or later", retimes("shift", ",", ".")],
+    ["[ ]", "Make it shorter or longer", retimes("stretch", "[", "]")],
     ["+ - 0", "Zoom in, out, or to fit", zooms(zoomTime, fitTime)],
   ]],
   ["Outside the text", (target) => !typing(target), [
+    ["Space", "Preview, or pause", { " ": togglePreview }],
+    ["?", "Show this list", { "?": () => ask("keys") }],
+  ]],
+  ["With the stage in view", (target) => !typing(target) && state.view === "stage", [
     ["J K", "Select the next or previous thing", { j: () => selectNext(1), k: () => selectNext(-1) }],
     ["Arrows", "Move the selection", arrows("", moveOrLook)],
     ["A", "Add a waypoint after the selected step", { a: addNextWaypoint }],
     ["Shift+J K", "Move the step later or earlier", { "Shift+j": () => reorder(1), "Shift+k": () => reorder(-1) }],
-    ["Del", "Delete the step or body", { Delete: remove, Backspace: remove }],
+    ["Del", "Delete the step, body, wall or corner", { Delete: remove, Backspace: remove }],
     ["B", "Add a body", { b: () => addBody() }],
-    ["< >", "Shrink or grow the body", { "<": () => resize((r) => Math.max(0.1, r - 0.1)), ">": () => resize((r) => r + 0.1) }],
+    ["< >", "Shrink or grow the body or wall", { "<": () => resize((r) => Math.max(0.1, r - 0.1)), ">": () => resize((r) => r + 0.1) }],
+    ["Enter", "End the wall that is being clicked out", { Enter: finishLine }],
     ["Shift+Arrows", "Pan", arrows("Shift+", look)],
     ["+ - 0", "Zoom in, out, or to fit", zooms(zoom, fit)],
-    ["Space", "Preview, or pause", { " ": togglePreview }],
-    ["?", "Show this list", { "?": () => ask("keys") }],
   ]],
   ["With the pointer", () => false, [
     ["Shift+click", "Add a waypoint on top of something", {}],
@@ -79,20 +96,44 @@ function nameOf({ key, ctrlKey, metaKey, shiftKey }) {
   return `${ctrlKey || metaKey ? "Ctrl+" : ""}${shift ? "Shift+" : ""}${letter ? key.toLowerCase() : key}`;
 }
 
+let tabbedTo = null;
+
 function press(event) {
-  if (event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
-  if (event.key === " " && event.target.matches("button")) return;
-  const name = nameOf(event);
-  const rows = GROUPS.flatMap(([, applies, each]) => (applies(event.target) ? each : []));
+  if (event.defaultPrevented || event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
+  if (event.target.matches("select") && event.target !== tabbedTo && event.key !== "Tab") focusView(); // it was only clicked
+  const [name, target] = [nameOf(event), document.activeElement];
+  if ([" ", "Enter"].includes(name) && target.matches("button")) return;
+  const rows = GROUPS.flatMap(([, applies, each]) => (applies(target) ? each : []));
   const act = rows.find(([, , bound]) => Object.hasOwn(bound, name))?.[2][name];
   if (!act) return;
   event.preventDefault();
-  if (event.target.matches("#inspector input")) $("stage").focus(); // which commits the field
-  act(event);
+  (name === "Escape" ? discardField : commitField)();
+  asOneKey(event.repeat, () => act(event));
+}
+
+/** A run's two keys come before all else, wherever the focus is. */
+function pressDuringRun(event) {
+  const act = { Escape: stop, Enter: state.run.awaits_enter && !document.querySelector("dialog[open]") && goOn }[nameOf(event)];
+  if (!isPlaying() || !act || event.isComposing || (act === goOn && event.target.matches("#stop"))) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (!event.repeat) act();
 }
 
 export function startKeys() {
+  let isTabbing = false;
+  addEventListener("keydown", pressDuringRun, { capture: true });
+  addEventListener("keydown", ({ key }) => (isTabbing = key === "Tab"), { capture: true });
   addEventListener("keydown", press);
+  addEventListener("pointerdown", () => ([isTabbing, tabbedTo] = [false, null]), { capture: true });
+  addEventListener("focusin", ({ target }) => (tabbedTo = isTabbing ? target : null));
+  addEventListener("change", ({ target }) => target.matches("main select") && target !== tabbedTo && focusView());
+  // A button that is clicked leaves the keys where they were, but for the stage's own, which take them to the stage.
+  addEventListener("mousedown", (event) => {
+    if (!event.target.closest("button") || event.target.closest("dialog")) return;
+    event.preventDefault();
+    if (event.target.closest("#stage-panel")) focusView();
+  });
   $("show-keys").onclick = () => ask("keys");
   $("key-list").append(...GROUPS.map(([title, , rows]) => element(
     "section", "", element("h3", "", title), ...rows.map(([keys, what]) => element("p", "", what, element("kbd", "", keys))),

@@ -14,8 +14,23 @@ function extend(spans, { at, ms }, value, text) {
   else spans.push({ at, end: at + ms, value, text });
 }
 
+/** Gives a lane whose text changes at each of these moments, or none if it never has any. */
+function laneOfMoments(name, colour, moments = [], endMs = 0) {
+  const spans = moments
+    .map(({ at_ms: at, text }, index) => ({ at, end: moments[index + 1]?.at_ms ?? endMs, text }))
+    .filter(({ at, end, text }) => text && end > at);
+  return spans.length ? [{ name, colour, spans }] : [];
+}
+
+let [sortedPlan, sorted] = [undefined, []];
+
 /** Each lane is {name, sign, colour, spans: [{at, end, value, text}]}. Unused buttons and sticks get none. */
 export function lanesOf(plan) {
+  if (plan !== sortedPlan) [sortedPlan, sorted] = [plan, sort(plan)];
+  return sorted;
+}
+
+function sort(plan) {
   const steps = [];
   const steered = [];
   const buttons = new Map(BUTTONS.map((name) => [name, []]));
@@ -36,7 +51,13 @@ export function lanesOf(plan) {
     ...Object.entries(sticks).map(([side, spans]) => ({ name: `${side} stick`, colour: "place", spans })),
   ];
   const hooks = steered.length || plan?.events.length ? [{ name: "decisions", colour: "steered", spans: steered }] : [];
-  return [{ name: "steps", spans: steps }, ...inputs.filter((lane) => lane.spans.length), ...hooks];
+  return [
+    { name: "steps", spans: steps },
+    ...inputs.filter((lane) => lane.spans.length),
+    ...laneOfMoments("branches", "steered", plan?.branches, plan?.duration_ms),
+    ...laneOfMoments("variables", "muted", plan?.variables, plan?.duration_ms),
+    ...hooks,
+  ];
 }
 
 /** The milliseconds in one of a unit, or null if the plan has no such unit. */

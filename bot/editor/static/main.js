@@ -1,12 +1,18 @@
-// Opens the file, starts each view, and passes on the server's news.
+// This opens the file, starts each view, and passes on the server's news.
 
 import { listen, request } from "./api.js";
 import { startBackdrop } from "./backdrop.js";
+import { noticeDisk, openFile } from "./disk.js";
 import { $ } from "./dom.js";
-import { enqueue, noticeRevision, openFile, planAgain } from "./file.js";
+import { plan, redo, undo } from "./editing.js";
+import { startFaults } from "./faults.js";
+import { startGame } from "./game.js";
+import { showHistory } from "./history.js";
 import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
 import { noticeRun, startPlaying } from "./playing.js";
+import { enqueue } from "./queue.js";
+import { startStageBar } from "./stage-bar.js";
 import { startStage } from "./stage.js";
 import { update } from "./state.js";
 import { startText } from "./text.js";
@@ -15,8 +21,8 @@ import { startTimeline } from "./timeline.js";
 let heard = null;
 
 function onNews(news) {
-  if (news.revision !== heard?.revision) noticeRevision(news.revision);
-  if (heard && JSON.stringify(news.stages) !== JSON.stringify(heard.stages)) planAgain();
+  if (news.revision !== heard?.revision || news.exists !== heard?.exists) noticeDisk(news);
+  if (heard && news.stages !== heard.stages) enqueue(() => plan(true));
   noticeRun(news.run);
   heard = news;
 }
@@ -30,11 +36,17 @@ function onConnection(connected) {
 enqueue(async () => {
   const file = await request("file");
   await openFile(file);
+  showHistory();
+  $("undo").onclick = undo;
+  $("redo").onclick = redo;
   startText();
+  startFaults();
   startTimeline();
   startInspector();
-  startStage(); // after the timeline, whose height decides the stage's
+  startStageBar(); // after the timeline, whose height decides the stage's
+  startStage();
   startBackdrop();
+  startGame(file.sensors);
   startPlaying(file.pad);
   startKeys();
   // A run belongs to its page's stream, so the page is not ready until that is open.

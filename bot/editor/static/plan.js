@@ -45,8 +45,28 @@ export function bodyAt({ route, times }, time) {
 
 export const isAbsent = (body, time) => body.absent.some(([from, to]) => from <= time && time < (to ?? Infinity));
 
-/** The step written at a place in the text: the last on that line to start by that column. */
+/** The server counts columns in code points, and JavaScript in UTF-16 units. */
+export const offsetIn = (line, column) => [...line].slice(0, Math.max(0, column - 1)).join("").length;
+
+/** Gives the step written at a place in the text: the last on that line to start by that column. */
 export function stepAt(plan, line, column) {
   const steps = plan?.steps.filter((step) => step.line === line) ?? [];
   return steps.findLast((step) => step.column <= column) ?? steps[0];
+}
+
+/** Gives the step that a place is in, on any of its lines. A blank line or a comment goes with what follows it. */
+export function stepAround(plan, doc, line, column) {
+  const isBlank = (number) => /^\s*(#|＃|$)/.test(doc.line(number).text);
+  const indentOf = (number) => doc.line(number).text.search(/\S/);
+  let first = line;
+  while (first < doc.lines && isBlank(first)) first++;
+  const own = !isBlank(first) && stepAt(plan, first, first === line ? column : 0);
+  if (own || isBlank(first)) return own || undefined;
+  const starts = new Set(plan.steps.map((step) => step.line));
+  for (let [above, least] = [first - 1, indentOf(first)]; above > 0 && least > 0; above--) {
+    if (isBlank(above) || indentOf(above) >= least) continue;
+    if (starts.has(above)) return stepAt(plan, above, 0);
+    least = indentOf(above);
+  }
+  return undefined;
 }

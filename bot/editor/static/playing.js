@@ -1,30 +1,37 @@
-// Moves the playhead: as a preview on the page, or along with a run on the pad.
+// This moves the playhead: as a preview on the page, or along with a run on the pad.
 
 import { page, request } from "./api.js";
 import { $, say, toast } from "./dom.js";
-import { enqueue } from "./file.js";
-import { describe, seek } from "./selection.js";
-import { state, update, watch } from "./state.js";
+import { planOrRefuse } from "./editing.js";
+import { holdAt, stepAt } from "./plan.js";
+import { enqueue } from "./queue.js";
+import { describe, seek, showStage } from "./selection.js";
+import { isPlaying, state, update, watch } from "./state.js";
+import { followCaret, placesSince } from "./text.js";
 
 const MOST_AHEAD_MS = 250; // how far the playhead may run on from the last news of a run
+const LONGEST_TRAIL = 6000; // five minutes of walking
 
 let pad, frame;
 let heardAt = 0;
+let played = null; // {text, stages, placeNow}: what this page last had played, and where a place in that text is now
 
-export const isPlaying = () => state.run.state === "playing";
 const send = (name) => request(name, {}).catch((error) => toast(error.message));
 
-// Stopping never waits in the queue.
+// These never wait in the queue.
 export const stop = () => send("stop");
+export const goOn = () => send("enter");
 
 export function play() {
   update({ previewing: false });
-  if (document.activeElement === $("text")) $("stage").focus(); // or Enter, at a wait for it, would be typed
   return enqueue(async () => {
     if (isPlaying()) return;
+    await planOrRefuse();
+    followCaret();
     const { line, column } = describe()?.step ?? {};
-    update({ rehearsing: true });
-    await request("play", { text: state.text, line, column, at_ms: state.selection?.at, page })
+    played = { text: state.text, stages: state.plan?.stages.length, placeNow: placesSince() };
+    update({ rehearsing: true, trail: [] });
+    await request("play", { text: played.text, line, column, at_ms: state.selection?.at, page })
       .finally(() => update({ rehearsing: false }));
   });
 }
@@ -35,15 +42,25 @@ export function togglePreview() {
   update({ previewing: !state.previewing });
 }
 
+/** The plan's time is the run's only while the two agree. Otherwise the playhead rests on the step that is playing. */
+function followRun(run, aheadMs) {
+  const { plan } = state;
+  const place = run.line && played?.placeNow(run.line, run.column);
+  const step = place && stepAt(plan, place.line, place.column);
+  const isInPlan = plan?.text === played?.text && run.at_ms <= plan?.duration_ms;
+  const agrees = isInPlan && (!run.line || run.awaits_enter || [0, -1].some((by) => holdAt(plan, run.at_ms + by)?.step === step));
+  update({ runLine: place?.line ?? null });
+  if (plan?.stages[run.stage] && plan.stages.length === played?.stages) showStage(run.stage);
+  seek(agrees ? run.at_ms + aheadMs : (step?.at_ms ?? state.time));
+}
+
 function animate(last = performance.now()) {
   cancelAnimationFrame(frame);
   if (!state.previewing && !isPlaying()) return;
   frame = requestAnimationFrame(() => {
     const now = performance.now();
-    if (isPlaying()) {
-      const { at_ms: at, status, awaits_enter: waits } = state.run;
-      seek((at ?? 0) + (status || waits ? 0 : Math.min(now - heardAt, MOST_AHEAD_MS)));
-    } else {
+    if (isPlaying()) followRun(state.run, state.run.status ? 0 : Math.min(now - heardAt, MOST_AHEAD_MS));
+    else {
       seek(state.time + now - last);
       if (state.time >= (state.plan?.duration_ms ?? 0)) update({ previewing: false });
     }
@@ -51,13 +68,19 @@ function animate(last = performance.now()) {
   });
 }
 
+function trailWith({ stage, position: point }) {
+  const last = state.trail.at(-1);
+  if (point === undefined || (last?.stage === stage && String(last.point) === String(point))) return state.trail;
+  return [...state.trail.slice(1 - LONGEST_TRAIL), { stage, point }];
+}
+
 export function noticeRun(run) {
   if (JSON.stringify(run) === JSON.stringify(state.run)) return;
   heardAt = performance.now();
-  if (isPlaying() && run.state !== "playing" && run.at_ms) seek(run.at_ms);
+  if (isPlaying() && run.state !== "playing" && run.at_ms) followRun(run, 0);
   say("report-text", run.report ?? "");
   $("report").hidden = run.state === "playing" || !run.report;
-  update({ run, previewing: state.previewing && run.state !== "playing" });
+  update({ run, trail: trailWith(run), previewing: state.previewing && run.state !== "playing" });
 }
 
 function show() {
@@ -67,13 +90,10 @@ function show() {
   say("run-status", rehearsing ? "Checking the plan" : (status ?? `Pad: ${pad}`));
   const again = step && selection.at > step.at_ms + 0.001 ? ` at ${(selection.at / 1000).toFixed(1)} s` : "";
   say("play-label", step ? `Play from line ${step.line}${again}` : "Play from the start");
-  $("play").hidden = isPlaying();
-  $("play").disabled = !plan || rehearsing || offline || faults.some((fault) => !fault.warning);
-  $("stop").hidden = !isPlaying();
-  const waits = isPlaying() && run.awaits_enter;
-  const began = waits && $("enter").hidden;
-  $("enter").hidden = !waits;
-  if (began && document.activeElement !== $("text")) $("enter").focus(); // so that Enter goes on, as the status says
+  // Neither ever takes the other's place, so a second click cannot undo the first.
+  $("play").disabled = isPlaying() || !plan || rehearsing || offline || faults.some((fault) => !fault.warning);
+  $("stop").disabled = !isPlaying();
+  $("enter").hidden = !(isPlaying() && run.awaits_enter);
   $("preview").disabled = isPlaying() || !plan;
   $("preview").ariaPressed = String(previewing);
   $("preview-icon").setAttribute("href", previewing ? "#i-pause" : "#i-play");
@@ -84,9 +104,12 @@ export function startPlaying(padName) {
   watch(["run", "previewing", "selection", "faults", "rehearsing", "offline"], show);
   watch(["run", "previewing"], animate);
   show();
-  $("play").onclick = play;
+  $("play").onclick = ({ detail }) => detail < 2 && play();
+  $("enter").onclick = ({ detail }) => detail < 2 && goOn();
   $("stop").onclick = stop;
-  $("enter").onclick = () => send("enter");
   $("preview").onclick = togglePreview;
-  $("close-report").onclick = () => ($("report").hidden = true);
+  $("close-report").onclick = () => {
+    $("report").hidden = true;
+    update({ trail: [] });
+  };
 }

@@ -1,61 +1,101 @@
-// What is selected, and the edits that apply to it.
+// This knows what is selected, and keeps that the same thing while the text changes.
 
 import { holdAt } from "./plan.js";
-import { state, update } from "./state.js";
+import { enqueue } from "./queue.js";
+import { isPlaying, state, update } from "./state.js";
 
 export const ofStep = (step) => (step ? { kind: "step", id: step.id } : null);
-export const same = (a, b) => ["kind", "id", "name", "corner"].every((key) => a?.[key] === b?.[key]);
+export const same = (a, b) => ["kind", "id", "name", "index", "corner"].every((key) => a?.[key] === b?.[key]);
 
-/** What the plan says of a selection: {title, point, movable, line, radius, step, body}, or null if it is gone. */
+function describeBody(stage, { name, corner }) {
+  const body = state.plan.bodies.find((each) => each.name === name);
+  const fixed = stage?.fixed_bodies.find((each) => each.name === name);
+  if (!body?.route[corner]) return fixed ? { title: `Body ${name}`, touch: fixed.touch, fixed } : null;
+  const title = body.route.length > 1 ? `Body ${name}, corner ${corner + 1}` : `Body ${name}`;
+  return { title, point: body.route[corner], movable: true, line: body.line, radius: body.radius, touch: body.touch, body };
+}
+
+function describeWall(stage, { index, corner }) {
+  const wall = stage?.walls[index];
+  if (!wall?.points[corner ?? 0]) return null;
+  const title = `Wall ${index + 1}, a ${wall.kind}${corner === null ? "" : `, corner ${corner + 1}`}`;
+  return { title, point: wall.points[corner ?? 0], movable: true, line: wall.line, radius: wall.radius, wall };
+}
+
+/** Gives {title, point, movable, line, radius, touch} and the step, body, fixed body or wall, or null if it is gone. */
 export function describe(selection = state.selection) {
   const { plan } = state;
   if (!plan || !selection) return null;
-  const { kind, id, name, corner } = selection;
+  const { kind, id, name } = selection;
+  const stage = plan.stages[state.stage];
   if (kind === "start") return { title: "Start", point: plan.start, movable: true };
   if (kind === "step") {
     const step = plan.steps.find((each) => each.id === id);
     return step ? { ...step, title: `Line ${step.line}: ${step.text}`, step } : null;
   }
   if (kind === "place") {
-    const point = new Map(Object.entries(plan.stages[state.stage]?.places ?? {})).get(name);
+    const point = new Map(Object.entries(stage?.places ?? {})).get(name);
     return point ? { title: `Place ${name}`, point, movable: true } : null;
   }
-  const body = plan.bodies.find((each) => each.name === name);
-  if (!body?.route[corner]) return null;
-  const title = body.route.length > 1 ? `Body ${name}, corner ${corner + 1}` : `Body ${name}`;
-  return { title, point: body.route[corner], movable: true, line: body.line, radius: body.radius, body };
+  return (kind === "wall" ? describeWall : describeBody)(stage, selection);
+}
+
+/** Gives what a selection in one plan is in a later one. That is nothing if there is any doubt. */
+export function carried(selection, old, plan) {
+  if (!selection || !old || !plan || old === plan) return selection;
+  const wallsOf = ({ stages }) => stages[state.stage]?.walls.length;
+  if (selection.kind === "wall") return wallsOf(old) === wallsOf(plan) ? selection : null;
+  if (selection.kind !== "step") return selection;
+  const index = old.steps.findIndex((step) => step.id === selection.id);
+  const isLike = (step) => step?.text === old.steps[index]?.text;
+  let step = old.steps.length === plan.steps.length && plan.steps[index];
+  if (!step || !isLike(step)) {
+    const [before, after] = [old, plan].map(({ steps }) => steps.filter(isLike));
+    step = before.length === 1 && after.length === 1 ? after[0] : step;
+  }
+  return !step ? null : step.id === selection.id ? selection : ofStep(step);
 }
 
 /** Selecting a step shows its stage, and the moment at which it starts. */
 export function select(selection) {
   const step = describe(selection)?.step;
   const changes = { selection };
-  if (step && !state.previewing && state.run.state !== "playing") {
+  if (step && !state.previewing && !isPlaying()) {
     changes.stage = step.stage ?? state.stage;
     changes.time = step.at_ms ?? state.time;
   }
   update(changes);
 }
 
+/** Selects what is pointed at now, once the edits that were meant for the last selection are done. */
+export function selectInTurn(selection, how = select) {
+  const { plan } = state;
+  return enqueue(() => how(carried(selection, plan, state.plan)));
+}
+
+/** What is selected on one stage must not be changed unseen from another. */
+export function showStage(stage) {
+  if (stage === state.stage) return;
+  const chosen = describe();
+  update({ stage, selection: chosen?.body || (chosen?.step && (state.previewing || isPlaying())) ? state.selection : null });
+}
+
 export function seek(wanted) {
   const time = Math.max(0, Math.min(wanted, state.plan?.duration_ms ?? 0));
-  update({ time, stage: holdAt(state.plan, time)?.stage ?? state.stage });
+  if (!isPlaying()) showStage(holdAt(state.plan, time)?.stage ?? state.stage);
+  update({ time });
 }
 
-/** Everything that can be selected, in the order that the keys go through it. */
+/** Gives everything on the stage shown that can be selected, in the order that the keys go through it. */
 export function selectable() {
-  const { plan } = state;
+  const { plan, stage } = state;
   if (!plan) return [];
+  const { places = {}, walls = [], fixed_bodies: fixed = [] } = plan.stages[stage] ?? {};
   return [
-    { kind: "start" },
-    ...plan.steps.map(ofStep),
-    ...Object.keys(plan.stages[state.stage]?.places ?? {}).map((name) => ({ kind: "place", name })),
-    ...plan.bodies.flatMap(({ name, route }) => route.map((_, corner) => ({ kind: "body", name, corner }))),
+    ...(stage === 0 ? [{ kind: "start" }] : []),
+    ...plan.steps.filter((step) => step.stage === stage).map(ofStep),
+    ...Object.keys(places).map((name) => ({ kind: "place", name })),
+    ...[...plan.bodies, ...fixed].flatMap(({ name, route = [0] }) => route.map((_, corner) => ({ kind: "body", name, corner }))),
+    ...walls.flatMap(({ points }, index) => [null, ...points.keys()].map((corner) => ({ kind: "wall", index, corner }))),
   ];
-}
-
-export function moveEdit({ kind, id, name, corner }, from, to) {
-  if (kind === "step") return { op: "move", step: id, from, to };
-  if (kind === "body") return { op: "move-body", name, corner, to };
-  return kind === "place" ? { op: "move-place", name, to } : { op: "move-start", to };
 }

@@ -3,9 +3,11 @@
 import { camera, shownStage, toScreen, toStage } from "./camera.js";
 import { multiples, roundStep, theme } from "./canvas.js";
 import { tidy } from "./dom.js";
+import { rimHandle } from "./hitting.js";
 import { bodyAt, holdAt, isAbsent, positionAt } from "./plan.js";
 import { describe } from "./selection.js";
-import { state } from "./state.js";
+import { isPlaying, state } from "./state.js";
+import { middlesOf } from "./walls.js";
 
 const MOST_NUMBERED = 99; // With more waypoints than this in view, they are dots.
 
@@ -90,6 +92,7 @@ function drawBody(pen, body, chosen) {
   const radius = Math.max(3, body.radius * camera.scale);
   if (body.route.length > 1) {
     const corners = body.route.map(toScreen);
+    if (state.backdrop) polygon(pen, corners, null, theme.panel, 3);
     pen.setLineDash([4, 5]);
     polygon(pen, corners, null, colour, 1);
     pen.setLineDash([]);
@@ -100,7 +103,8 @@ function drawBody(pen, body, chosen) {
   pen.globalAlpha = absent ? 0.04 : 0.2;
   disc(pen, centre, radius, colour);
   pen.globalAlpha = absent ? 0.35 : 1;
-  disc(pen, centre, radius, null, colour, 1.25);
+  if (state.backdrop) disc(pen, centre, radius, null, theme.panel, 5); // one of the two rings shows on any picture
+  disc(pen, centre, radius, null, colour, state.backdrop ? 2 : 1.25);
   label(pen, body.name, [centre[0], centre[1] + (radius < 18 ? radius + 10 : 0)], chosen ? colour : theme.muted);
   pen.globalAlpha = 1;
 }
@@ -154,11 +158,13 @@ function drawShape(pen, { points, is_filled, radius }, colour) {
   pen.beginPath();
   for (const point of [points[0], ...points]) pen.lineTo(...toScreen(point));
   if (is_filled) pen.closePath();
-  finish(pen, is_filled ? colour : null, colour, Math.max(2, 2 * radius * camera.scale));
+  const width = Math.max(2, 2 * radius * camera.scale);
+  if (state.backdrop) finish(pen, null, theme.panel, width + 4);
+  finish(pen, is_filled ? colour : null, colour, width);
   pen.restore();
 }
 
-function drawWalls(pen) {
+function drawWalls(pen, chosen) {
   const { walls = [], map_boxes = [], fixed_bodies = [] } = shownStage() ?? {};
   pen.globalAlpha = 0.55;
   pen.beginPath();
@@ -167,8 +173,8 @@ function drawWalls(pen) {
     pen.rect(left, top, right - left, bottom - top);
   }
   finish(pen, theme.muted, null);
-  for (const wall of walls) drawShape(pen, wall, theme.muted);
-  for (const body of fixed_bodies) drawShape(pen, body, theme.body);
+  for (const wall of walls) drawShape(pen, wall, wall === chosen?.wall ? theme.chosen : theme.muted);
+  for (const body of fixed_bodies) drawShape(pen, body, body === chosen?.fixed ? theme.chosen : theme.body);
   pen.globalAlpha = 1;
   for (const body of fixed_bodies) label(pen, body.name, toScreen(body.label_at), theme.ink);
 }
@@ -190,19 +196,37 @@ function drawWaypoint(pen, { step, number, at }, chosen) {
 }
 
 function drawCharacter(pen) {
-  const { plan, time } = state;
-  if ((holdAt(plan, time)?.stage ?? 0) !== state.stage) return;
-  const at = toScreen(positionAt(plan, time));
+  const { plan, time, run } = state;
+  const isReal = isPlaying() && run.position !== undefined;
+  const [stage, point] = isReal ? [run.stage, run.position] : [holdAt(plan, time)?.stage ?? 0, positionAt(plan, time)];
+  if (stage !== state.stage || !point) return;
+  const at = toScreen(point);
   pen.globalAlpha = 0.18;
   disc(pen, at, Math.max(14, (shownStage()?.radius ?? 0) * camera.scale), theme.ink);
   pen.globalAlpha = 1;
-  disc(pen, at, 6, theme.ink, theme.panel);
+  disc(pen, at, 6, isReal ? theme.place : theme.ink, theme.panel);
 }
 
-/** Where the handle that resizes a selected body is, on screen. */
-export function rimHandle({ point, radius }) {
-  const [left, top] = toScreen(point);
-  return [left + Math.max(12, radius * camera.scale), top];
+/** The trail is where the character has really been. While a run plays, its end is the character. */
+function drawTrail(pen) {
+  const { trail, stage } = state;
+  for (const [colour, width] of [[theme.panel, 4], [theme.place, 2]]) {
+    pen.beginPath();
+    let last = null;
+    for (const each of trail) {
+      const at = each.stage === stage && each.point && toScreen(each.point);
+      if (at) pen[last ? "lineTo" : "moveTo"](...at);
+      last = at;
+    }
+    finish(pen, null, colour, width);
+  }
+}
+
+function drawHandles(pen, wall) {
+  for (const point of middlesOf(wall)) disc(pen, toScreen(point), 3, theme.chosen, theme.panel, 1);
+  wall.points.forEach((point, corner) => {
+    disc(pen, toScreen(point), 5, corner === state.selection.corner ? theme.chosen : theme.panel, theme.chosen);
+  });
 }
 
 function drawPlan(pen) {
@@ -214,7 +238,7 @@ function drawPlan(pen) {
     .filter(({ step, at }) => step.stage === stage && inView(at));
   const crowded = waypoints.length > MOST_NUMBERED;
 
-  drawWalls(pen);
+  drawWalls(pen, chosen);
   for (const body of plan.bodies) drawBody(pen, body, body === chosen?.body);
   drawRoute(pen, chosen?.step, crowded);
   for (const event of plan.events.slice(0, 500)) {
@@ -231,9 +255,11 @@ function drawPlan(pen) {
     if (crowded) pen.fillRect(Math.round(waypoint.at[0]) - 2, Math.round(waypoint.at[1]) - 2, 4, 4);
     else drawWaypoint(pen, waypoint, false);
   }
+  drawTrail(pen);
   drawCharacter(pen);
   const selected = waypoints.find(({ step }) => step === chosen?.step);
   if (selected) drawWaypoint(pen, selected, true);
+  else if (chosen?.wall) drawHandles(pen, chosen.wall);
   else if (chosen?.point && !chosen.step && chosen.body?.route.length !== 1) disc(pen, toScreen(chosen.point), 11, null, theme.chosen);
   if (chosen?.body) disc(pen, rimHandle(chosen), 4.5, theme.panel, theme.chosen);
 }
@@ -243,5 +269,10 @@ export function drawStage(pen, width, height) {
   Object.assign(pen, { lineJoin: "round", lineCap: "round" });
   drawGrid(pen);
   if (state.plan && state.tool !== "line-up") drawPlan(pen);
+  if (state.draft) {
+    pen.globalAlpha = 0.55;
+    drawShape(pen, state.draft, theme.chosen);
+    pen.globalAlpha = 1;
+  }
   for (const pin of state.pins) disc(pen, toScreen(pin), 6, theme.chosen, theme.panel);
 }

@@ -1,46 +1,27 @@
-// The stage under the pointer: selecting, adding, dragging, panning and zooming, and its toolbar.
+// This is the stage under the pointer: selecting, adding, dragging, panning and zooming.
 
-import { addBody, addWaypoint, snapped } from "./actions.js";
+import { addBody, addWaypoint, moveEdit } from "./actions.js";
 import { pick } from "./backdrop.js";
-import { camera, fit, pan, reveal, shownStage, toScreen, toStage, zoom } from "./camera.js";
+import { camera, fit, pan, reveal, shownStage, snapped, toScreen, toStage, zoom } from "./camera.js";
 import { pointerIn, surface, wheelZoom } from "./canvas.js";
-import { $, say, tidy } from "./dom.js";
-import { beginDrag, enqueue } from "./file.js";
-import { bodyAt } from "./plan.js";
-import { describe, moveEdit, ofStep, select } from "./selection.js";
-import { drawStage, rimHandle } from "./stage-drawing.js";
+import { $, distance, say, tidy } from "./dom.js";
+import { beginDrag } from "./editing.js";
+import { hit } from "./hitting.js";
+import { enqueue } from "./queue.js";
+import { describe, selectInTurn } from "./selection.js";
+import { drawStage } from "./stage-drawing.js";
 import { state, update, watch } from "./state.js";
+import { drawWall, pullWall } from "./walls.js";
 
-const REACH = 12; // pixels from a handle's centre that still grab it
 const SLACK = 4; // pixels that a click may wander before it is a drag
+const DOUBLE_CLICK_MS = 500;
 
 const canvas = $("stage");
 let gesture = null;
+let lastClick = null;
 
-const distance = ([x0, y0], [x1, y1]) => Math.hypot(x1 - x0, y1 - y0);
 const snapFor = (event) => (event.altKey ? 0.01 : state.snap);
 const snappedAt = (at, event) => snapped(toStage(at), snapFor(event));
-
-/** What is under a point of the canvas. The nearest handle wins, and the selected one wins a tie. */
-function hit(at) {
-  const { plan, stage } = state;
-  if (!plan || state.stale || state.tool === "line-up") return null;
-  const chosen = describe();
-  if (chosen?.body && distance(at, rimHandle(chosen)) < 8) return { rim: true, selection: state.selection };
-  let [nearest, selection] = [REACH, null];
-  const offer = (point, candidate) => {
-    const away = distance(at, toScreen(point));
-    if (away < nearest) [nearest, selection] = [away, candidate];
-  };
-  if (chosen?.point && (chosen.stage ?? stage) === stage) offer(chosen.point, state.selection);
-  for (const step of plan.steps) if (step.point && step.stage === stage) offer(step.point, ofStep(step));
-  if (stage === 0) offer(plan.start, { kind: "start" });
-  for (const [name, point] of Object.entries(shownStage()?.places ?? {})) offer(point, { kind: "place", name });
-  for (const { name, route } of plan.bodies) route.forEach((point, corner) => offer(point, { kind: "body", name, corner }));
-  if (selection) return { selection };
-  const body = plan.bodies.findLast((each) => distance(toStage(at), bodyAt(each, state.time)) <= each.radius);
-  return body ? { selection: { kind: "body", name: body.name, corner: 0 } } : null;
-}
 
 function radiusTo(at, centre, event) {
   const snap = Math.min(snapFor(event), 0.1);
@@ -48,24 +29,29 @@ function radiusTo(at, centre, event) {
 }
 
 // A gesture has any of `drag`, `drop` and `click`, each given the pointer's place and the event, and `cancel`.
+// The second click of a double click counts only if it has `echoes`.
 
-function grab({ selection, rim }, from) {
-  select(selection);
-  const { point, movable, body } = describe();
-  if (!movable) return {};
+function grab({ selection, rim, middle }, from) {
+  const { point, movable, body, wall } = describe(selection);
   const held = toStage(from);
+  /** An axis along which the pointer has not moved stays as it is written, on the grid or off it. */
+  function pulled(start, at, event) {
+    const to = snapped(toStage(at).map((value, axis) => start[axis] + value - held[axis]), snapFor(event));
+    return to.map((value, axis) => (Math.abs(at[axis] - from[axis]) > SLACK ? value : start[axis]));
+  }
+  selectInTurn(selection);
+  if (wall) return pullWall(selection, middle, pulled);
+  if (!movable) return {};
   const { send, cancel } = beginDrag();
   let sent;
   return {
     cancel,
     drag(at, event) {
-      const to = snapped(toStage(at).map((value, axis) => point[axis] + value - held[axis]), snapFor(event));
-      const radius = rim ? radiusTo(at, point, event) : body?.radius;
-      const change = rim ? { op: "resize-body", name: body.name, radius } : moveEdit(selection, point, to);
-      update({ dragging: true, ghost: { point: rim ? point : to, radius } });
-      if (JSON.stringify(change) === sent) return;
-      sent = JSON.stringify(change);
-      send(change);
+      const ghost = rim ? { point, radius: radiusTo(at, point, event) } : { point: pulled(point, at, event), radius: body?.radius };
+      if (JSON.stringify(ghost) === sent) return;
+      sent = JSON.stringify(ghost);
+      update({ ghost });
+      send((start) => (rim ? { op: "resize-body", name: body.name, radius: ghost.radius } : moveEdit(start.selection, start.point, ghost.point)));
     },
   };
 }
@@ -99,7 +85,8 @@ function gestureFor(event, at) {
   if (state.tool === "line-up") return panOr(() => pick(toStage(at)), at);
   if (state.tool === "body") return placeBody(snappedAt(at, event));
   const target = !event.shiftKey && hit(at);
-  return target ? grab(target, at) : panOr(() => addWaypoint(snappedAt(at, event)), at);
+  if (target) return grab(target, at);
+  return state.tool === "wall" ? drawWall(snappedAt(at, event), snappedAt) : panOr(() => addWaypoint(snappedAt(at, event)), at);
 }
 
 function press(event) {
@@ -108,15 +95,20 @@ function press(event) {
   canvas.setPointerCapture(event.pointerId);
   say("pointer", "");
   gesture = { from: at, dragging: false, ...gestureFor(event, at) };
+  const isEcho = lastClick && event.timeStamp - lastClick.time < DOUBLE_CLICK_MS && distance(at, lastClick.at) <= SLACK;
+  if (isEcho && !gesture.echoes) gesture.click = null;
 }
 
 function hover(at, event) {
-  say("pointer", snappedAt(at, event).join(", "));
-  const target = state.tool === "route" && !event.shiftKey && hit(at);
+  const point = snappedAt(at, event);
+  say("pointer", point.join(", "));
+  const target = !event.shiftKey && hit(at);
   canvas.style.cursor = !target ? "crosshair" : target.rim ? "ew-resize" : "move";
   const adds = !target && state.tool !== "line-up" && !state.stale;
-  const ghost = adds ? { point: snappedAt(at, event), radius: state.tool === "body" ? 1 : 0 } : null;
-  if (JSON.stringify(ghost) !== JSON.stringify(state.ghost)) update({ ghost });
+  const ghost = adds ? { point, radius: state.tool === "body" ? 1 : 0 } : null;
+  if (JSON.stringify(ghost) === JSON.stringify(state.ghost)) return;
+  const { draft } = state;
+  update({ ghost, draft: draft?.clicked ? { ...draft, points: [...draft.clicked, point] } : draft });
 }
 
 function slide(event) {
@@ -127,24 +119,27 @@ function slide(event) {
 }
 
 function release(event) {
+  const at = pointerIn(canvas, event);
   const finish = gesture?.dragging ? gesture.drop : gesture?.click;
+  lastClick = gesture?.click && !gesture.dragging ? { at, time: event.timeStamp } : null;
   gesture = null;
-  finish?.(pointerIn(canvas, event), event);
+  finish?.(at, event);
   letGo();
 }
 
-/** Gives whether there was a gesture to take back. */
+/** Gives whether there was a gesture, or a half-drawn wall, to take back. */
 export function cancelGesture() {
-  if (!gesture) return false;
-  gesture.cancel?.();
+  if (!gesture && !state.draft) return false;
+  gesture?.cancel?.();
   gesture = null;
+  update({ draft: null });
   letGo();
   return true;
 }
 
-const letGo = () => enqueue(() => update({ dragging: false, ghost: null }));
+const letGo = () => enqueue(() => gesture || update({ ghost: null, draft: state.draft?.clicked ? state.draft : null }));
 
-/** An element of its own, so that following the pointer never redraws the route. */
+/** The ghost is an element of its own, so that following the pointer never redraws the route. */
 function showGhost() {
   $("ghost").hidden = !state.ghost;
   if (!state.ghost) return;
@@ -154,48 +149,16 @@ function showGhost() {
   Object.assign($("ghost").style, { width: size, height: size, translate: `${left - radius}px ${top - radius}px` });
 }
 
-function showHint() {
-  const { tool, pins, plan, stale } = state;
-  let hint = "";
-  if (tool === "line-up") {
-    hint = pins.length ? "Now click a second point, far from the first." : "Click a point of the picture whose place on the stage you know.";
-  } else if (stale) hint = "The text has a fault. The stage catches up when it is mended.";
-  else if (tool === "body") hint = "Click to place a body, or drag out its radius.";
-  else if (!plan?.steps.length) hint = "Click anywhere to add the first waypoint.";
-  say("hint", hint);
-  $("hint").hidden = !hint;
-  for (const name of ["route", "body"]) $(`tool-${name}`).ariaPressed = String(tool === name);
-  document.body.classList.toggle("stale", stale);
-}
-
-let listed, framed;
-function showStages() {
-  const stages = state.plan?.stages ?? [];
-  const isShared = (name) => stages.filter((stage) => stage.name === name).length > 1;
-  const names = stages.map(({ name, file }, index) => (isShared(name) && file) || name || `Stage ${index + 1}`);
-  if (listed !== JSON.stringify(names)) $("stages").replaceChildren(...names.map((name) => new Option(name)));
-  listed = JSON.stringify(names);
-  $("stages").hidden = names.length < 2;
-  $("stages").selectedIndex = state.stage;
-  // Only another stage, or another size, moves the camera: it must keep still under a route being drawn.
-  const frame = `${state.stage} ${shownStage()?.size ?? ""}`;
-  if (frame !== framed) fit();
-  framed = frame;
-}
-
 export function startStage() {
-  showStages();
-  showHint();
   const redraw = surface(canvas, drawStage);
-  watch(["plan", "faults", "selection", "stage", "time", "camera", "backdrop", "pins", "tool"], redraw);
+  watch(["plan", "faults", "selection", "stage", "time", "camera", "backdrop", "pins", "tool", "draft", "run", "trail"], redraw);
   watch(["ghost", "camera"], showGhost);
-  watch(["plan", "stage"], showStages);
-  watch(["plan", "stale", "tool", "pins"], showHint);
-  watch(["selection"], () => {
+  watch(["tool", "stage", "view"], () => state.draft && update({ draft: null }));
+  watch(["selection", "undone"], () => {
     const point = describe()?.point;
     if (point && !canvas.matches(":active")) reveal(point);
   });
-  new ResizeObserver(() => shownStage()?.size && !camera.moved && fit()).observe(canvas);
+  new ResizeObserver(() => shownStage()?.size && !camera.moved && !gesture && fit()).observe(canvas);
 
   Object.assign(canvas, { onpointerdown: press, onpointermove: slide, onpointerup: release });
   // Where the browser has it, this comes at once, while pointermove waits for the next frame.
@@ -210,10 +173,4 @@ export function startStage() {
     event.preventDefault();
     zoom(wheelZoom(event), pointerIn(canvas, event));
   }, { passive: false });
-  for (const tool of ["route", "body"]) $(`tool-${tool}`).onclick = () => update({ tool, pins: [] });
-  $("snap").onchange = () => update({ snap: Number($("snap").value) });
-  $("stages").onchange = () => update({ stage: $("stages").selectedIndex });
-  $("zoom-in").onclick = () => zoom(1.4);
-  $("zoom-out").onclick = () => zoom(1 / 1.4);
-  $("fit").onclick = fit;
 }

@@ -1,23 +1,30 @@
-// What the views share. They never call each other: each changes the state and watches it.
+// The views share this state. Each changes it and watches it, and leaves the others' elements alone.
 
 export const state = {
   text: "",
-  savedText: "",
+  savedText: null, // what is on disk, or null if nothing readable is
   faults: [],
-  plan: null, // the last one that could be made
+  plan: null, // the last one that could be made, with the `text` that it is of
   stale: false, // whether the text has become unreadable since
-  selection: null, // {kind: "step", id, at}, {kind: "start"}, {kind: "place", name} or {kind: "body", name, corner}
+  // This is {kind: "step", id, at}, {kind: "start"}, {kind: "place", name}, {kind: "body", name, corner},
+  // or {kind: "wall", index, corner}, whose corner is null for the whole wall.
+  selection: null,
+  undone: null, // a new object after each undo and redo
+  view: "stage", // or "game"
   stage: 0, // the index of the one shown
   time: 0,
   unit: "seconds",
   previewing: false,
   run: { state: "idle" },
+  runLine: null, // where the step that is playing stands in the text as it is now
+  trail: [], // each is {stage, point}, and the point is null where the character was not seen
   rehearsing: false, // between Play and the run
   offline: false,
-  tool: "route", // or "body", or "line-up"
+  tool: "route", // or "body", "wall" or "line-up"
   snap: 1,
-  dragging: false,
   ghost: null, // {point, radius}: what the pointer is placing, drawn ahead of the server's answer
+  draft: null, // {points, is_filled, radius}: the same for a wall
+  pulled: null, // {lane, at, end}: the same for a press on the timeline
   backdrop: null, // {picture, image, x0, y0, x1, y1}
   pins: [], // the points picked so far to line the backdrop up
 };
@@ -33,3 +40,5 @@ export function update(changes) {
   Object.assign(state, changes);
   for (const [keys, react] of watchers) if (keys.some((key) => changed.includes(key))) react();
 }
+
+export const isPlaying = () => state.run.state === "playing";

@@ -1,0 +1,11 @@
+// The page uses these parts of CodeMirror, and the bundle has only what they need.
+
+export { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+export { defaultKeymap, indentLess, indentMore } from "@codemirror/commands";
+export { yaml } from "@codemirror/lang-yaml";
+export { bracketMatching, HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";
+export { Annotation, ChangeSet, MapMode, RangeSet, StateEffect, StateField } from "@codemirror/state";
+export {
+  Decoration, EditorView, GutterMarker, gutterLineClass, keymap, lineNumbers, placeholder, WidgetType,
+} from "@codemirror/view";
+export { tags } from "@lezer/highlight";

@@ -1,0 +1,176 @@
+"""These calls show the game, and change a stage by what is pointed at. They are private to the page."""
+
+from __future__ import annotations
+
+import base64
+import binascii
+from collections.abc import Callable
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from bot.editor.calls import Call
+from bot.editor.marking import Mark, Marker
+from bot.editor.playing import RunManager
+from bot.editor.stages import FileChanges, StageChanges, sequence_of, stage_at
+from bot.editor.stepview import Json
+from bot.editor.viewer import View, Wanted, as_data_url
+from bot.editor.walls import WallEdit
+from bot.errors import UsageError
+from bot.sequence import limits
+from bot.sequence.screen import ChangeValue, MapPosition, PictureValue, Screen, Seen
+
+
+class _OnStage(BaseModel):
+    text: str
+    stage: int = Field(ge=0)
+
+
+class _Look(_OnStage):
+    frame: int | None = None
+    """This frame stands still. Without it, the game is shown live."""
+    shown: int | None = None
+    """The page has this frame's picture already."""
+
+
+class _Take(_OnStage):
+    data: str = Field(max_length=limits.PICTURE_BYTES * 4 // 3 + 4)
+    is_cropped: bool = False
+
+
+class _Mark(_OnStage):
+    frame: int
+    mark: Mark
+
+
+class _Wall(_OnStage):
+    edit: WallEdit
+
+
+class _TakeBack(BaseModel):
+    change: int
+
+
+class Game:
+    def __init__(self, path: Path, runs: RunManager, files_changed: Callable[[], object]) -> None:
+        self._path, self._runs, self._viewer, self._files = path, runs, runs.viewer, FileChanges()
+        self._files_changed, self._read = files_changed, lru_cache(maxsize=1)(self._read_wanted)
+
+    def calls(self) -> list[Call]:
+        return [
+            Call("POST", "private/look", _Look, self._look),
+            Call("POST", "private/frame", _Take, self._take),
+            Call("POST", "private/mark", _Mark, self._mark),
+            Call("POST", "private/wall", _Wall, self._wall),
+            Call("POST", "private/take-back", _TakeBack, lambda body: self._files.take_back(body.change)),
+        ]
+
+    def _wanted(self, body: _OnStage) -> Wanted:
+        return self._read(body.text, body.stage, self._files_changed())
+
+    def _read_wanted(self, text: str, stage: int, files: object) -> Wanted:
+        return Wanted.on_stage(sequence_of(self._path, text), stage)
+
+    def _look(self, body: _Look) -> Json:
+        wanted, viewer = self._wanted(body), self._viewer
+        with viewer.alone():
+            if body.frame is not None:
+                view = viewer.still(body.frame, wanted)
+            else:
+                view = viewer.shown(*run.sight()) if (run := self._runs.playing) else viewer.live(wanted)
+        is_new = view.frame is not None and (view.number != body.shown or body.frame is not None)
+        return {
+            "frame": view.number,
+            "image": as_data_url(view.frame) if is_new and view.frame is not None else None,
+            "values": _values(view, wanted.screen),
+            "corners": _corners(view, wanted.screen),
+            "trouble": view.trouble,
+        }
+
+    def _take(self, body: _Take) -> int:
+        try:
+            data = base64.b64decode(body.data)
+        except (binascii.Error, ValueError):
+            data = b""
+        with self._viewer.alone():
+            return self._viewer.take(data, self._wanted(body), is_cropped=body.is_cropped)
+
+    def _mark(self, body: _Mark) -> Json:
+        sequence, viewer = sequence_of(self._path, body.text), self._viewer
+        stage_at(sequence, body.stage)
+        with viewer.alone():
+            view = viewer.still(body.frame, wanted := Wanted.on_stage(sequence, body.stage))
+            if view.frame is None:
+                raise UsageError(view.trouble)
+            marker = Marker(body.mark, sequence, body.stage, wanted.screen, view.frame)
+            try:
+                note = marker.apply(viewer.earlier)
+                answer = self._kept(marker.changes) | {"note": note}
+            except UsageError:
+                marker.discard()
+                raise
+            viewer.near = marker.near or viewer.near
+        return answer
+
+    def _wall(self, body: _Wall) -> Json:
+        sequence = sequence_of(self._path, body.text)
+        changes, stage = StageChanges(sequence), stage_at(sequence, body.stage)
+        changes.change(stage, partial(body.edit.splices, stage))
+        changes.check()
+        return self._kept(changes)
+
+    def _kept(self, changes: StageChanges) -> Json:
+        """Save any stage file. `change` is then the number by which that can be taken back."""
+        saved = [(self._files.write(path, *both), path.name) for path, both in changes.files.items()]
+        number, name = saved[0] if saved else (None, None)
+        return {"text": changes.text, "change": number, "file": name}
+
+
+def _values(view: View, screen: Screen) -> list[dict[str, Any]]:
+    """Give a row for each value, with its score, the least score that counts, and its place on the frame."""
+    values, rows, used = view.values, [], set()
+    if position := screen.position:
+        x, y = values.get("x"), values.get("y")
+        spot = None if x is None or y is None else _pixel(screen, view, (x, y))
+        shown = None if x is None or y is None else [x, y]
+        rows.append(_row("position", shown, values.get("position_score"), position) | {"spot": spot})
+        used |= {"x", "y", "position_score"}
+    for name, seen in (screen.values or {}).items():
+        rows.append(_row(name, values.get(name), values.get(f"{name}_score"), seen))
+        if isinstance(seen, PictureValue):
+            x, y = values.get(f"{name}_x"), values.get(f"{name}_y")
+            corner = seen.at if x is None or y is None else (x, y)
+            rows[-1]["area"] = (*corner, *seen.picture.size) if corner else seen.in_
+        used |= {name + suffix for suffix in seen.suffixes}
+    return rows + [{"name": str(name), "value": value} for name, value in values.items() if name not in used]
+
+
+def _row(name: str, value: object, score: float | None, seen: Seen) -> dict[str, Any]:
+    area = seen.change if isinstance(seen, ChangeValue) else getattr(seen, "in_", None)
+    limits = {word: getattr(seen, word, None) for word in ("likeness", "tolerance")}
+    return {"name": name, "value": value, "score": score, "area": area, **limits}
+
+
+def _pixel(screen: Screen, view: View, point: tuple[float, float]) -> list[float] | None:
+    if not (corners := _corners(view, screen)) or view.frame is None:
+        return None
+    return [
+        (point[axis] - corners[axis]) / (corners[axis + 2] - corners[axis]) * view.frame.shape[1 - axis]
+        for axis in (0, 1)
+    ]
+
+
+def _corners(view: View, screen: Screen) -> list[float] | None:
+    """Give where on the stage the frame's top left and bottom right lie, if `position` tells that."""
+    if view.frame is None or not (position := screen.position):
+        return None
+    (height, width), (x, y), scale = view.frame.shape[:2], position.offset, position.scale
+    if isinstance(position, MapPosition):  # the view scrolls, and the character is at `at`
+        left, top, across, down = position.in_ or (0, 0, width, height)
+        at, x_now, y_now = position.at or (left + across / 2, top + down / 2), *map(view.values.get, "xy")
+        if x_now is None or y_now is None:
+            return None
+        x, y = x_now - at[0] * scale[0], y_now - at[1] * scale[1]
+    return [x, y, x + width * scale[0], y + height * scale[1]]

@@ -1,0 +1,190 @@
+"""A mark is a box that a person has dragged on a frame. This turns it into pictures and a value under `screen`."""
+
+from __future__ import annotations
+
+import keyword
+import os
+from collections.abc import Iterable
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from bot.editor.points import spelt_point
+from bot.editor.stages import StageChanges, refuse_elsewhere
+from bot.errors import UsageError, quoted
+from bot.files import free_name, read_bytes, replacing, writing
+from bot.geometry import Point
+from bot.rewriting.splicing import set_entry, spelt_name
+from bot.sequence import limits
+from bot.sequence.model import Sequence
+from bot.sequence.screen import DigitsValue, Screen
+from bot.sequence.spelling import fold
+from bot.sequence.stage import Stage
+
+if TYPE_CHECKING:
+    from bot.vision.images import Image
+
+Pixel = Annotated[int, Field(ge=0, le=limits.MAP_SIDE)]
+_LONGEST_NAME = 40
+_FOLDER = "pictures"
+_LEAST_FRAMES = 5
+
+
+class Mark(BaseModel):
+    kind: Literal["picture", "anywhere", "colour", "bar", "digits", "change", "room", "by-picture", "by-colour"]
+    box: tuple[Pixel, Pixel, Pixel, Pixel]
+    name: str = Field("", max_length=1000)
+    reads: str = Field("", max_length=1000)
+    """The digits in the box are these."""
+
+    @property
+    def is_position(self) -> bool:
+        return self.kind in ("room", "by-picture", "by-colour")
+
+
+class Marker:
+    """A marker never replaces a picture. If it fails, `discard` removes those that it has saved."""
+
+    def __init__(self, mark: Mark, sequence: Sequence, index: int, screen: Screen, frame: Image) -> None:
+        from bot.vision.images import cut, overlap
+
+        self._mark, self._screen, self._frame, self._opened = mark, screen, frame, sequence.source.path
+        if overlap(mark.box, (0, 0, frame.shape[1], frame.shape[0])) != mark.box or min(mark.box[2:]) < 2:
+            raise UsageError("the box is too small, or not on the frame. Drag it again.")
+        self._part, self._name = cut(frame, mark.box), "character" if mark.is_position else _checked(mark.name)
+        # A stage that gave values of its own would lose those that it is handed, so a value goes to their owner.
+        owners = [stage for stage in sequence.stages[: index + 1] if stage.screen and stage.screen.values is not None]
+        self._stage = owners[-1] if owners and not mark.is_position else sequence.stages[index]
+        self.changes, self._saved = StageChanges(sequence), list[Path]()
+        self.near: Point | None = None
+
+    def apply(self, earlier: Iterable[Image]) -> str:
+        """Save the pictures and change the text. Give a note for the person."""
+        mark, (height, width) = self._mark, self._frame.shape[:2]
+        if mark.kind == "digits" and (missing := self._save_digits()):
+            return f"The font still lacks {', '.join(missing)}. When they show, drag a box round them with this name."
+        entries = self._position(earlier) if mark.is_position else self._value()
+        if not self._screen.size:
+            self._set(["size"], f"[{width}, {height}]")
+        self._set(["position"] if mark.is_position else ["values", self._name], f"{{{', '.join(entries)}}}")
+        self.changes.check()
+        if mark.is_position and not self._screen.position:
+            return "A cell is now one pixel. Save, and run `waypad calibrate` to measure the stage's `unit`."
+        return ""
+
+    def discard(self) -> None:
+        for path in self._saved:
+            with writing(path):
+                path.unlink()
+
+    def _set(self, path: list[str], value: str) -> None:
+        self.changes.change(self._stage, lambda text, stage: set_entry(text, stage, ["screen", *path], value))
+
+    def _value(self) -> list[str]:
+        from bot.vision import sampling
+
+        kind, box = self._mark.kind, list(self._mark.box)
+        if kind in ("picture", "anywhere"):
+            return [f"picture: {self._save_new(self._part)}", *[f"at: {box[:2]}"] * (kind == "picture")]
+        if kind == "change":
+            return [f"change: {box}"]
+        if kind == "digits":
+            return [f"digits: {self._relative(self._font)}", f"in: {box}"]
+        colour = sampling.main_colour(sampling.start_of_bar(self._part) if kind == "bar" else self._part)
+        return [f"colour: {_spelt_colour(colour)}", f"in: {box}"]
+
+    def _position(self, earlier: Iterable[Image]) -> list[str]:
+        from bot.vision import sampling
+
+        (x, y, width, height), old = self._mark.box, self._screen.position
+        if self._mark.kind == "room":
+            entries = [f"room: {self._save_new(self._empty_room(earlier), 'room')}", f"size: [{width}, {height}]"]
+        elif self._mark.kind == "by-picture":
+            entries = [f"picture: {self._save_new(self._part)}"]
+        else:
+            colour = sampling.colour_that_stands_out(self._frame, self._mark.box)
+            entries = [f"colour: {_spelt_colour(colour)}", f"size: [{width}, {height}]"]
+        scale, offset = (old.scale, old.offset) if old else pixels_as_cells(self._stage, self._frame.shape[0])
+        self.near = (x + width / 2) * scale[0] + offset[0], (y + height) * scale[1] + offset[1]
+        entries += [f"scale: [{scale[0]:.12g}, {scale[1]:.12g}]"] * (scale != (1, 1))
+        return entries + [f"offset: {spelt_point(offset)}"] * any(offset)
+
+    def _empty_room(self, earlier: Iterable[Image]) -> Image:
+        from bot.vision import sampling
+        from bot.vision.images import cut, middle_of
+
+        frames = [frame for frame in earlier if frame.shape == self._frame.shape]
+        room = middle_of(frames) if len(frames) >= _LEAST_FRAMES else self._frame
+        if not sampling.differs(cut(room, self._mark.box), self._part):
+            raise UsageError(
+                "the room has not been seen without the character at that place. Walk about in it for half a minute "
+                "while the live game shows here, and then drag the box again."
+            )
+        return room
+
+    # Files
+
+    @property
+    def _font(self) -> Path:
+        """A number whose digits are not given is in the font of another."""
+        own = self._opened.parent / _FOLDER / self._name
+        fonts = [seen for seen in (self._screen.values or {}).values() if isinstance(seen, DigitsValue)]
+        return fonts[-1].digits[0].path.parent if fonts and not (self._mark.reads.strip() or own.is_dir()) else own
+
+    def _save_digits(self) -> list[str]:
+        """Give the digits that the font lacks afterwards."""
+        from bot.vision import sampling
+        from bot.vision.decoding import stated_size
+
+        reads, paths = "".join(fold(self._mark.reads).split()), {str(n): self._font / f"{n}.png" for n in range(10)}
+        known = [path for path in paths.values() if os.path.lexists(path)]
+        if not (reads or known):
+            raise UsageError("type the number that shows in the box, so that its digits can be learnt.")
+        if reads:
+            size = stated_size(read_bytes(known[0], limits.PICTURE_BYTES, "Remove it")) if known else None
+            if not (glyphs := sampling.glyphs(self._frame, self._mark.box, len(reads), size and size[1])):
+                raise UsageError(f"the box does not seem to hold {quoted(reads)}. Drag it round only that number.")
+            for character, glyph in zip(reads, glyphs, strict=True):
+                if character in paths and not os.path.lexists(paths[character]):
+                    self._save(glyph, paths[character])
+        return [digit for digit, path in paths.items() if not os.path.lexists(path)]
+
+    def _save_new(self, picture: Image, name: str = "") -> str:
+        return self._relative(
+            self._save(picture, free_name(self._opened.parent / _FOLDER / f"{name or self._name}.png"))
+        )
+
+    def _save(self, picture: Image, path: Path) -> Path:
+        from bot.vision.decoding import as_png
+
+        refuse_elsewhere(path, self._opened)
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as file:
+            file.write(as_png(picture))
+        self._saved.append(path)
+        return path
+
+    def _relative(self, path: Path) -> str:
+        return spelt_name(Path(os.path.relpath(path, self.changes.folder_of(self._stage))).as_posix())
+
+
+def pixels_as_cells(stage: Stage, height: int) -> tuple[Point, Point]:
+    """Give the scale and the offset that make each pixel a cell, the way up that the stage is."""
+    return ((1, 1), (0, 0)) if stage.origin == "top-left" else ((1, -1), (0, height))
+
+
+def _spelt_colour(blue_green_red: tuple[int, int, int]) -> str:
+    return f'"#{bytes(reversed(blue_green_red)).hex()}"'
+
+
+def _checked(name: str) -> str:
+    """A name must do in an expression, and as a file's name on any system."""
+    name = name.strip()
+    is_taken = keyword.iskeyword(name) or PureWindowsPath(name).is_reserved() or fold(name) in ("x", "y")
+    if not name.isidentifier() or len(name) > _LONGEST_NAME or is_taken:
+        raise UsageError(
+            f"{quoted(name)} will not do as a name. Use up to {_LONGEST_NAME} letters, digits and _, as in boss_life."
+        )
+    return name

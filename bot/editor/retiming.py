@@ -1,0 +1,120 @@
+"""Retiming moves a press in time, or changes its length.
+
+The time comes from the wait, the gap or the `at` before it. As much is taken from the wait or the gap after it, as far
+as there is one, so that later steps stay where they were.
+"""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from bot.editor.points import spelt_number
+from bot.errors import UsageError
+from bot.planner.task import SHORTEST_GAP
+from bot.rewriting.outline import Outline, Part
+from bot.rewriting.splicing import insert_after, insert_before, set_entry, spliced
+from bot.sequence.quantities import Duration, parse_duration
+
+_FINEST_BEAT = 48
+
+
+class _Time(NamedTuple):
+    """This is a duration that is written under a key of one of the steps, or that is that key's default."""
+
+    step: int
+    key: str
+    duration: Duration
+
+
+class Retimer:
+    def __init__(self, text: str, step: Part, rate: float | None, tempo: float | None) -> None:
+        assert step.parent
+        self.text, self._steps, self._index = text, step.parent.parts, step.parent.parts.index(step)
+        self._rate, self._tempo = (Fraction(each) if each else None for each in (rate, tempo))
+        self._path: list[int] = []
+        """These indices lead from the root to the list of steps, in any version of the text."""
+        part = step.parent
+        while part.parent and part.parent.parent:
+            self._path.insert(0, part.parent.parts.index(part))
+            part = part.parent
+
+    @property
+    def offset(self) -> int:
+        """The step now starts here."""
+        return self._now(self._index).start
+
+    def shift(self, by_ms: float) -> None:
+        index = self._index
+        before = self._time(index, "at") or self._time(index - 1, "wait") or self._gap(index - 1)
+        if (by_ms := max(by_ms, -self._spare_ms(before)) if before else max(by_ms, 0)) == 0:
+            raise UsageError("there is no time before this press to take from. Shorten or move the step before it.")
+        self._make_up(by_ms)
+        if before:
+            self._lengthen(before, by_ms)
+        else:
+            self.text = spliced(self.text, [insert_before(self.text, self._now(index), self._wait(by_ms))])
+            self._index += 1
+
+    def stretch(self, by_ms: float) -> None:
+        is_tap = bool(self._steps[self._index].get("tap"))
+        if not (length := self._time(self._index, "for", SHORTEST_GAP if is_tap else None)):
+            raise UsageError("the length of this press is not written as a time. Change it in the text.")
+        self._make_up(by_ms := max(by_ms, -self._spare_ms(length)))
+        self._lengthen(length, by_ms)
+
+    def _make_up(self, by_ms: float) -> None:
+        """The press ends this much later. A step that has an `at` stays where it is anyway."""
+        following = self._index + 1
+        if following == len(self._steps) or self._steps[following].get("at"):
+            return
+        if after := self._time(following, "wait") or self._gap(self._index):
+            self._lengthen(after, -min(by_ms, self._spare_ms(after)))
+        elif by_ms < 0:
+            self.text = spliced(self.text, insert_after(self.text, self._now(self._index), self._wait(-by_ms)))
+
+    def _time(self, index: int, key: str, default: Duration | None = None) -> _Time | None:
+        if index < 0 or not (written := self._steps[index].get(key)):
+            return _Time(index, key, default) if default and index >= 0 else None
+        try:
+            (duration := parse_duration(written.text)).in_ms(self._rate, self._tempo)
+        except ValueError:
+            if key == "wait":  # it waits for Enter, a condition or a `$`
+                return None
+            raise UsageError(f"`{key}` is not written as a plain time here. Change it in the text.") from None
+        return _Time(index, key, duration)
+
+    def _gap(self, index: int) -> _Time | None:
+        step = self._steps[index]
+        is_one_tap = step.get("tap") and not (step.get("times") or step.get("until"))
+        return self._time(index, "gap", SHORTEST_GAP) if is_one_tap else None
+
+    def _spare_ms(self, time: _Time) -> float:
+        """A press and a gap must stay long enough for a game to see them."""
+        least_ms = 1000 / (self._rate or 50) if time.key in ("for", "gap") else 0
+        return max(0.0, float(time.duration.in_ms(self._rate, self._tempo) - least_ms))
+
+    def _now(self, index: int) -> Part:
+        part = Outline(self.text).root
+        for position in (*self._path, index):
+            part = part.parts[position]
+        return part
+
+    def _lengthen(self, time: _Time, by_ms: float) -> None:
+        if abs(by_ms) > 0.001:
+            entry = set_entry(self.text, self._now(time.step), [time.key], self._spelt(time.duration, by_ms))
+            self.text = spliced(self.text, entry)
+
+    def _wait(self, ms: float) -> str:
+        return f"wait: {self._spelt(Duration(''), ms)}"
+
+    def _spelt(self, old: Duration, by_ms: float) -> str:
+        """Give a longer time, in the unit that it had if that can say it."""
+        ms = max(0.0, float(old.in_ms(self._rate, self._tempo)) + by_ms)
+        if old.beats and self._tempo:
+            beats = Fraction(round(ms * self._tempo / 60_000 * _FINEST_BEAT), _FINEST_BEAT)
+            if abs(beats * 60_000 / self._tempo - ms) < 0.01:
+                return f"{beats}beats" if beats.denominator == 1 else f"{beats} beats"
+        if self._rate and (old.frames or old is SHORTEST_GAP or not old.ms):
+            return f"{round(ms * self._rate / 1000)}f"
+        return f"{spelt_number(round(ms) / 1000)}s" if ms >= 1000 and "ms" not in old.text else f"{round(ms)}ms"

@@ -1,0 +1,148 @@
+// This changes the text, by typing, by a gesture or by the history, and keeps the plan in step with it.
+
+import { hotline, request } from "./api.js";
+import { toast } from "./dom.js";
+import { forget, remember, travel } from "./history.js";
+import { withNamedHolds } from "./plan.js";
+import { enqueue } from "./queue.js";
+import { carried, describe, select } from "./selection.js";
+import { state, update } from "./state.js";
+
+const TYPING_PAUSE_MS = 120;
+const UNDO_PAUSE_MS = 800;
+
+const requestEdit = hotline("edit");
+let plannedText, typing, typingTimer, keyGesture;
+let typedAt = -Infinity;
+
+function show(text, view) {
+  plannedText = text;
+  const blank = !text.trim();
+  const plan = view.plan ? { ...withNamedHolds(view.plan), text } : blank ? null : state.plan;
+  update({
+    text,
+    plan,
+    selection: carried(state.selection, state.plan, plan),
+    faults: blank ? [] : view.faults,
+    stale: !view.plan && !blank,
+    stage: plan?.stages[state.stage] ? state.stage : 0,
+    time: Math.min(state.time, plan?.duration_ms ?? 0),
+  });
+}
+
+/** Brings the plan up to date. With `anew`, a stage file may have changed. */
+export async function plan(anew = false) {
+  const { text } = state;
+  if (text === plannedText && !anew) return;
+  const view = await request("plan", { text });
+  if (text === state.text) show(text, view);
+}
+
+export async function planOrRefuse() {
+  await plan();
+  if (state.stale) throw new Error("Mend the fault in the text first.");
+}
+
+export function setText(text, gesture) {
+  if (text !== state.text) remember(gesture);
+  update({ text });
+}
+
+export function type(text) {
+  if (performance.now() - typedAt > UNDO_PAUSE_MS) typing = Symbol("typing");
+  typedAt = performance.now();
+  setText(text, typing);
+  clearTimeout(typingTimer);
+  typingTimer = setTimeout(() => enqueue(plan), TYPING_PAUSE_MS);
+}
+
+/** Gives the new text. */
+async function apply(text, change, gesture) {
+  const before = state.text;
+  const bodies = new Set(state.plan?.bodies.map((body) => body.name));
+  const answer = await requestEdit({ text, edit: change });
+  if (state.text !== before) return null; // What was typed meanwhile wins.
+  if (answer.text !== before) remember(gesture);
+  show(answer.text, answer.view);
+  const added = change.op === "add-body" && state.plan?.bodies.find((body) => !bodies.has(body.name));
+  if (added) select({ kind: "body", name: added.name, corner: 0 });
+  else if (answer.select) select({ kind: "step", id: answer.select });
+  else if (change.op.startsWith("delete") || !describe()) select(null);
+  return answer.text;
+}
+
+const takingBack = (change) => async () => takingBack(await request("private/take-back", { change }));
+
+/** The stage shown may be written in the text or in a file, which is then saved at once. Gives the server's answer. */
+export async function applyToStage(call, body, gesture) {
+  const { text, stage } = state;
+  const answer = await request(`private/${call}`, { text, stage, ...body });
+  if (answer.change) {
+    remember(gesture, takingBack(answer.change));
+    toast(`Saved in ${answer.file}.`, 2000);
+  } else if (state.text === text) setText(answer.text, gesture);
+  await plan(true);
+  return answer;
+}
+
+/** The edits that `act` makes are undone together with those of the same key while it stays down. */
+export function asOneKey(isRepeat, act) {
+  keyGesture = { symbol: (isRepeat && keyGesture?.symbol) || Symbol("key"), isDown: true };
+  try {
+    act();
+  } finally {
+    keyGesture.isDown = false;
+  }
+}
+
+/**
+ * `make` is called when the edits before it are done, so it sees their plan. It gives nothing, an edit of the text,
+ * or {wall, then}: an edit of a wall, and what to select afterwards.
+ */
+export function edit(make) {
+  const gesture = keyGesture?.isDown ? keyGesture.symbol : null;
+  return enqueue(async () => {
+    await planOrRefuse();
+    const change = make();
+    if (!change) return;
+    if (!change.wall) return apply(state.text, change, gesture);
+    await applyToStage("wall", { edit: change.wall }, gesture);
+    if ("then" in change) select(change.then());
+  });
+}
+
+/**
+ * Each edit of a drag is made to the text as it was at the start, and to what was then selected.
+ * Only the newest one waits its turn. The drag is over once anything else has changed the text.
+ */
+export function beginDrag() {
+  const gesture = Symbol("drag");
+  let base, own, held, waiting;
+  enqueue(async () => {
+    await planOrRefuse();
+    if (!describe()) return;
+    [base, own, held] = [state.text, state.text, { ...describe(), selection: state.selection }];
+    await requestEdit({ text: base, edit: null });
+  });
+  function send(make) {
+    const queued = waiting;
+    waiting = make;
+    if (queued) return;
+    enqueue(async () => {
+      const newest = waiting;
+      waiting = null;
+      if (state.text === own) own = await apply(base, newest(held), gesture);
+    });
+  }
+  return { send, cancel: () => enqueue(() => restore(forget(gesture))) };
+}
+
+async function restore(entry) {
+  if (!entry) return;
+  update({ text: entry.text });
+  await plan(Boolean(entry.opposites?.length));
+  if (state.text === entry.text) update({ selection: entry.selection, undone: {} });
+}
+
+export const undo = () => enqueue(async () => restore(await travel("back")));
+export const redo = () => enqueue(async () => restore(await travel("on")));

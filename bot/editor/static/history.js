@@ -1,0 +1,54 @@
+// One history serves the text, the stage, stage files and pictures.
+
+import { $ } from "./dom.js";
+import { state } from "./state.js";
+
+const DEPTH = 500;
+
+// Each entry is {text, selection, asides, gesture}. An aside undoes a change outside the text, and gives what redoes it.
+const past = [];
+let future = [];
+let open = null; // the entry that more of the same gesture would join
+let futureBefore = []; // what could be redone before that entry
+
+/** Call this before a change. Changes that share a `gesture` are undone together. */
+export function remember(gesture, aside) {
+  if (!gesture || gesture !== open?.gesture) {
+    past.push((open = { text: state.text, selection: state.selection, asides: [], gesture }));
+    if (past.length > DEPTH) past.shift();
+    [futureBefore, future] = [future, []];
+  }
+  if (aside) open.asides.push(aside);
+  showHistory();
+}
+
+/** Takes a gesture out of the history as if it had never been, and gives how things were before it. */
+export function forget(gesture) {
+  if (open?.gesture !== gesture) return null;
+  [open, future] = [null, futureBefore];
+  const entry = past.pop();
+  showHistory();
+  return entry;
+}
+
+/** Gives how things were before the last change, or after the next. An entry whose aside fails stays for another try. */
+export async function travel(way) {
+  const [from, to] = way === "back" ? [past, future] : [future, past];
+  const entry = from.at(-1);
+  if (!entry) return null;
+  open = null;
+  entry.opposites ??= [];
+  while (entry.asides.length) {
+    entry.opposites.push(await entry.asides.at(-1)());
+    entry.asides.pop();
+  }
+  to.push({ text: state.text, selection: state.selection, asides: entry.opposites });
+  from.splice(from.lastIndexOf(entry), 1);
+  showHistory();
+  return entry;
+}
+
+export function showHistory() {
+  $("undo").disabled = !past.length;
+  $("redo").disabled = !future.length;
+}

@@ -1,0 +1,121 @@
+// This draws the game's frame with the place of each value, and turns a box that is dragged on it into a new value.
+
+import { pointerIn, surface, theme } from "./canvas.js";
+import { $, clamp, say, toast } from "./dom.js";
+import { applyToStage, planOrRefuse } from "./editing.js";
+import { enqueue } from "./queue.js";
+
+const POSITIONS = ["room", "by-picture", "by-colour"];
+
+const canvas = $("frame");
+let seen = {};
+let drag = null; // {from, box, frame, letGo}
+let redraw;
+
+/** Gives the frame's scale on the canvas, and its top left corner. */
+function layout() {
+  const { width, height } = seen.picture;
+  const scale = Math.min(canvas.clientWidth / width, canvas.clientHeight / height);
+  return { scale, left: (canvas.clientWidth - width * scale) / 2, top: (canvas.clientHeight - height * scale) / 2 };
+}
+
+export function toCanvas([x, y]) {
+  const { scale, left, top } = layout();
+  return [left + x * scale, top + y * scale];
+}
+
+function pixelAt(event) {
+  const [{ scale, left, top }, [x, y]] = [layout(), pointerIn(canvas, event)];
+  return [clamp(Math.round((x - left) / scale), 0, seen.picture.width), clamp(Math.round((y - top) / scale), 0, seen.picture.height)];
+}
+
+function outline(pen, [x, y, width, height], colour, name = "") {
+  const [[left, top], { scale }] = [toCanvas([x, y]), layout()];
+  for (const [strokeStyle, lineWidth] of [["#000", 3.5], [colour, 1.5]]) {
+    Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(left, top, width * scale, height * scale);
+  }
+  Object.assign(pen, { font: `600 11px ${theme.sans}`, strokeStyle: "#000", lineWidth: 3, fillStyle: colour });
+  for (const write of ["strokeText", "fillText"]) pen[write](name, left, top > 16 ? top - 8 : top + height * scale + 9);
+}
+
+function draw(pen, width, height) {
+  Object.assign(pen, { fillStyle: theme.sunken, lineJoin: "round" }).fillRect(0, 0, width, height);
+  if (!seen.picture) return;
+  const { scale, left, top } = layout();
+  pen.imageSmoothingEnabled = scale < 2;
+  pen.drawImage(seen.picture, left, top, seen.picture.width * scale, seen.picture.height * scale);
+  for (const { name, value, area, spot } of seen.values) {
+    if (area) outline(pen, area, value ? "#69f0ae" : "#fff", spot === undefined ? name : "");
+    if (spot) outline(pen, [spot[0] - 3, spot[1] - 3, 6, 6], "#69f0ae", name);
+  }
+  if (drag?.box) outline(pen, drag.box, "#ffb700", drag.box.slice(2).join("×"));
+}
+
+export function showFrame(answer) {
+  seen = answer;
+  redraw();
+}
+
+function showFields() {
+  const kind = $("mark-kind").value;
+  $("mark-name-field").hidden = $("mark-name").disabled = POSITIONS.includes(kind);
+  $("mark-reads-field").hidden = kind !== "digits";
+  say("mark-help", $("mark-kind").selectedOptions[0].dataset.help);
+}
+
+/** The dialog stays open, with the reason, if the server cannot use the box. */
+function submit(event) {
+  if (event.submitter?.value !== "add") return;
+  event.preventDefault();
+  const held = drag;
+  const mark = { kind: $("mark-kind").value, name: $("mark-name").value, reads: $("mark-reads").value, box: held.box };
+  enqueue(async () => {
+    if (drag !== held) return;
+    try {
+      await planOrRefuse();
+      const { note } = await applyToStage("mark", { frame: held.frame, mark });
+      if (note) toast(note, 12000);
+      $("mark").close();
+      end();
+    } catch (error) {
+      say("mark-fault", error.message.replace(/^[a-z]/, (first) => first.toUpperCase()));
+    }
+  });
+}
+
+function end() {
+  const { letGo } = drag ?? {};
+  drag = null;
+  letGo?.();
+}
+
+function slide(event) {
+  if (!drag || !canvas.hasPointerCapture(event.pointerId)) return;
+  const [[x0, y0], [x1, y1]] = [drag.from, pixelAt(event)];
+  drag.box = [Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0)];
+  redraw();
+}
+
+function release() {
+  if (!drag?.box || Math.min(...drag.box.slice(2)) < 2) return end();
+  say("mark-fault", "");
+  $("mark-reads").value = "";
+  showFields();
+  $("mark").showModal();
+  return $("mark-name").select();
+}
+
+/** `hold` stops the game on the frame that is shown, so that the box is cut from that very one. */
+export function startMarking(hold) {
+  redraw = surface(canvas, draw);
+  canvas.onpointerdown = (event) => {
+    if (event.button !== 0 || !seen.picture) return;
+    canvas.setPointerCapture(event.pointerId);
+    drag = { from: pixelAt(event), ...hold() };
+  };
+  Object.assign(canvas, { onpointermove: slide, onpointerup: release, onpointercancel: end });
+  canvas.addEventListener("keydown", ({ key }) => key === "Escape" && end());
+  $("mark-kind").onchange = showFields;
+  $("mark").querySelector("form").onsubmit = submit;
+  $("mark").onclose = () => $("mark").open || canvas.matches(":active") || end();
+}

@@ -1,0 +1,204 @@
+"""The viewer shows the page what the sensors see, or what they would make of a frame that stands still."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import functools
+import itertools
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from bot.api import make_sensors
+from bot.capture.opencv import opencv
+from bot.devices import AnySensor, Sensor
+from bot.errors import UsageError, WaypadError
+from bot.geometry import Point
+from bot.player.clock import WallClock
+from bot.player.pointers import Follower
+from bot.player.sensor_reader import aim, read_values
+from bot.plugins import call
+from bot.sensors.seeing import last_frame
+from bot.sequence import limits
+from bot.sequence.faults import SequenceError
+from bot.sequence.memory import Variable
+from bot.sequence.model import Sequence
+from bot.sequence.screen import VALUE_KINDS, Position, Screen
+
+if TYPE_CHECKING:
+    from bot.vision.images import Image
+
+Values = dict[str, float | None]
+_KEPT = 12
+_ROOM_FRAMES, _ROOM_EVERY_MS = 25, 1000
+_IDLE_S = 5.0
+_PATIENCE_S = 15.0
+
+
+class Wanted(NamedTuple):
+    """A stage has this looked for."""
+
+    memory: Mapping[str, Variable]
+    screen: Screen
+
+    @staticmethod
+    def on_stage(sequence: Sequence, index: int) -> Wanted:
+        """What the stages before it hand on is included. A value with a fault is left out."""
+        stages = sequence.stages[: index + 1]
+        screen = functools.reduce(lambda old, new: new.after(old), filter(None, (s.screen for s in stages)), Screen())
+        values = {name: seen for name, seen in (screen.values or {}).items() if type(seen) in VALUE_KINDS.values()}
+        screen = replace(screen, values=values, position=None if type(screen.position) is Position else screen.position)
+        return Wanted(next((stage.memory for stage in reversed(stages) if stage.memory), {}), screen)
+
+
+class View(NamedTuple):
+    number: int | None
+    """The frame goes by this, if there is one."""
+    frame: Image | None
+    values: Values
+    trouble: str = ""
+
+
+class _Kept(NamedTuple):
+    pixels: Image
+    is_cropped: bool
+
+
+class Viewer:
+    """The sensors are open only while a page asks for them, and never during a run, which opens its own."""
+
+    def __init__(self, sensors: tuple[str, ...]) -> None:
+        self._names, self._turn = sensors, threading.RLock()
+        self._open: dict[str, tuple[AnySensor, Follower]] = {}
+        self._wanted: Wanted | None = None
+        self._closer: threading.Timer | None = None
+        self._frames: OrderedDict[int, _Kept] = OrderedDict()
+        self._numbers, self._last = itertools.count(1), View(None, None, {})
+        self._noted_ms = 0.0
+        self.earlier: deque[Image] = deque(maxlen=_ROOM_FRAMES)
+        """These frames came a second or more apart, so their median is the empty room."""
+        self.near: Point | None = None
+        """The character was last seen or pointed at here."""
+
+    @contextlib.contextmanager
+    def alone(self, patience_s: float = _PATIENCE_S) -> Iterator[None]:
+        if not self._turn.acquire(timeout=patience_s):
+            raise UsageError("a sensor has stopped answering. Check the game, or start the editor again.")
+        try:
+            yield
+        finally:
+            self._turn.release()
+
+    def close(self, patience_s: float = _PATIENCE_S) -> None:
+        with self.alone(patience_s):
+            for name in list(self._open):
+                self._close(name)
+
+    def _close(self, name: str) -> None:
+        with contextlib.suppress(WaypadError):
+            call(self._open.pop(name)[0], Sensor.close)
+
+    def _close_when_idle(self) -> None:
+        def close() -> None:
+            with contextlib.suppress(WaypadError):
+                self.close()
+
+        if self._closer:
+            self._closer.cancel()
+        self._closer = threading.Timer(_IDLE_S, close)
+        self._closer.daemon = True
+        self._closer.start()
+
+    # The game as it is now
+
+    def live(self, wanted: Wanted) -> View:
+        """A sensor that fails is opened afresh next time. Meanwhile the last frame stays."""
+        is_new, self._wanted = wanted is not self._wanted, wanted
+        values, troubles, frame = Values(), [], None
+        for name in self._names:
+            try:
+                values |= self._read(name, wanted, is_new=is_new)
+            except WaypadError as error:
+                troubles.append(_in_words(error))
+                if name in self._open and not isinstance(error, SequenceError):
+                    self._close(name)
+            if frame is None and name in self._open:
+                frame = last_frame([self._open[name][0]])
+        self._close_when_idle()
+        if frame is None and troubles and self._last.number and self._last.number in self._frames:
+            return self.still(self._last.number, wanted)._replace(trouble=" ".join(troubles))
+        return self.shown(frame, values)._replace(trouble=" ".join(troubles))
+
+    def _read(self, name: str, wanted: Wanted, *, is_new: bool) -> Values:
+        if name not in self._open:
+            [sensor] = make_sensors(name)
+            self._open[name] = sensor, aim(sensor, *wanted, self.near)
+            call(sensor, Sensor.open)
+        elif is_new:
+            self._open[name] = self._open[name][0], aim(self._open[name][0], *wanted, self.near)
+        return read_values(self._open[name][1])
+
+    def shown(self, frame: Image | None, values: Values) -> View:
+        """Note what the page is about to be shown, so that it can point at that very frame."""
+        if (x := values.get("x")) is not None and (y := values.get("y")) is not None:
+            self.near = x, y
+        number = None if frame is None else self._last.number if frame is self._last.frame else self._keep(frame, True)
+        if frame is not None and (now_ms := WallClock().now_ms()) - self._noted_ms >= _ROOM_EVERY_MS:
+            self._noted_ms = now_ms
+            self.earlier.append(frame)
+        self._last = View(number, frame, values)
+        return self._last
+
+    # Frames that stand still
+
+    def _keep(self, pixels: Image, is_cropped: bool) -> int:
+        self._frames[number := next(self._numbers)] = _Kept(pixels, is_cropped)
+        if len(self._frames) > _KEPT:
+            self._frames.popitem(last=False)
+        return number
+
+    def take(self, data: bytes, wanted: Wanted, *, is_cropped: bool) -> int:
+        """Keep a picture from a file, and give its number. One of the stage's own `size` needs no cropping."""
+        opencv()
+        from bot.vision.decoding import decode, stated_size
+        from bot.vision.images import split_opacity
+
+        size = stated_size(data)
+        if size and max(size) > limits.SCREEN_SIDE:
+            raise UsageError(
+                f"that picture is past the limit of {limits.SCREEN_SIDE} pixels a side. Use a smaller one."
+            )
+        if not size or (pixels := decode(data)) is None:
+            raise UsageError("that file is damaged, or is not a PNG, JPEG or BMP. Choose another.")
+        number = self._keep(split_opacity(pixels)[0], is_cropped or size == wanted.screen.size)
+        if (frame := self.still(number, wanted).frame) is not None:
+            self.earlier.append(frame)
+        return number
+
+    def still(self, number: int, wanted: Wanted) -> View:
+        if number not in self._frames:
+            raise UsageError("that frame is no longer kept. Go back to the live game, or open it again.")
+        from bot.sensors.eye import Eye
+
+        self._frames.move_to_end(number)
+        kept, eye = self._frames[number], Eye()
+        eye.use(replace(wanted.screen, crop=None) if kept.is_cropped else wanted.screen)
+        if self.near:
+            eye.look_near(self.near, True)
+        try:
+            values = eye.see(kept.pixels, 0)
+        except WaypadError as error:
+            return View(number, eye.frame, {}, _in_words(error))
+        return View(number, eye.frame, values)
+
+
+def _in_words(error: WaypadError) -> str:
+    return error.faults[0].message if isinstance(error, SequenceError) else str(error)
+
+
+def as_data_url(frame: Image) -> str:
+    encoded: Any = opencv().imencode(".jpg", frame)[1]
+    return "data:image/jpeg;base64," + base64.b64encode(encoded.tobytes()).decode()

@@ -1,0 +1,137 @@
+"""Walls, what a body means, and presses on the timeline are changed by pointer."""
+
+import pytest
+
+from tests.helpers import plan_json, timeline, write
+from tests.rigs.browser_plugin import ROUTE, expect, only_chromium
+
+
+def walls(text):
+    return [
+        line.strip(" -")
+        for line in text.splitlines()
+        if any(f"- {kind}:" in line for kind in ("box", "line", "polygon"))
+    ]
+
+
+def test_walls_are_drawn_moved_reshaped_and_walked_round(edit):
+    editor = edit(ROUTE)
+    straight = editor["#clock"].inner_text()
+    editor["#tool-wall"].click()
+    editor.drag((8, 6), (9, 10))
+    assert editor["#clock"].inner_text() != straight
+    for point in (14, 2), (18, 2):
+        editor.click(point)
+    editor.page.mouse.dblclick(*editor.pixel((18, 6)))
+    for point in (14, 9), (18, 9), (16, 11), (14, 9):
+        editor.click(point)
+    assert walls(editor.text) == [
+        "box: [[8, 6], [9, 10]]",
+        "line: [[14, 2], [18, 2], [18, 6]]",
+        "polygon: [[14, 9], [18, 9], [16, 11]]",
+    ]
+    editor.press("Escape")
+    editor.drag((8.5, 7), (9.5, 6))
+    editor.drag((10, 5), (11, 3))
+    editor.click((15, 2))
+    editor.drag((16, 2), (16, 4))
+    editor.click((18, 6))
+    editor.press("Delete", "ArrowUp")
+    editor["#radius"].fill("0.5")
+    editor.press("Enter")
+    editor.click((16, 9.7))
+    editor.press("Delete")
+    assert walls(editor.text) == ["box: [[9, 3], [11, 9]]", "line: [[14, 3], [16, 5], [18, 3]]"]
+    assert "      radius: 0.5\n" in editor.text
+    expect(editor["#verdict"]).to_have_text("✓ No faults")
+
+
+def test_a_wall_in_a_stage_file_is_saved_there_and_can_be_undone(edit, tmp_path):
+    before = "# 洞窟\r\nunit: 1s\r\nsize: [20, 12]\r\nwalls:\r\n  - box: [[8, 6], [9, 10]] # 岩\r\n".encode("cp932")
+    (stage := tmp_path / "cave.yaml").write_bytes(before)
+    editor = edit(text := "stage: cave.yaml\nsteps: [[1, 1]]\n")
+    editor.drag((8.5, 7), (10.5, 7))
+    assert (stage.read_bytes(), editor.text) == (before.replace(b"[[8, 6], [9, 10]]", b"[[10, 6], [11, 10]]"), text)
+    editor.press("Control+z")
+    assert stage.read_bytes() == before
+    stage.write_bytes(theirs := before + b"rate: pal\r\n")
+    editor.press("Control+Shift+z")
+    expect(editor["#toast"]).to_contain_text("another program has changed")
+    assert stage.read_bytes() == theirs
+
+
+@only_chromium
+def test_a_stage_file_in_another_folder_is_left_alone(edit, tmp_path):
+    stage = write(tmp_path, "unit: 1s\nsize: [20, 12]\n", "cave.yaml")
+    (tmp_path / "routes").mkdir()
+    editor = edit("stage: ../cave.yaml\nsteps: []\n", name="routes/route.yaml")
+    editor["#tool-wall"].click()
+    editor.drag((8, 6), (9, 10))
+    expect(editor["#toast"]).to_contain_text("outside the folder")
+    assert "walls" not in stage.read_text()
+
+
+def test_a_body_is_told_to_be_gone_round(edit):
+    editor = edit(ROUTE)
+    straight = editor["#clock"].inner_text().partition("/")[2]
+    editor["#tool-body"].click()
+    editor.click((9, 8))
+    expect(editor["#touch"]).to_have_value("nothing")
+    editor["#touch"].select_option(label="go round it")
+    editor.settle()
+    assert "hooks:\n  - collision: {with: rock1, then: avoid}\n" in editor.text
+    expect(editor["#touch"]).to_have_value("avoid")
+    expect(editor["#clock"]).not_to_contain_text(straight)
+    editor.press("Delete")
+    expect(editor["#verdict"]).to_have_text("✓ No faults")
+    assert "rock1" not in editor.text
+
+
+PRESSES = """\
+stage: {rate: pal}
+steps:
+  - wait: 1s
+  - {hold: cross, for: 25f}
+  - wait: 1s
+  - tap: circle
+  - wait: 1s
+"""
+
+
+def test_a_press_is_moved_and_lengthened_and_later_ones_stay(edit):
+    editor = edit(PRESSES)
+    editor.drag_time("cross", 1200, 1600)
+    editor.drag_time("cross", 1895, 2095)
+    editor.drag_time("circle", 2520, 2720)
+    editor.press("]", ",")
+    editor.save()
+    assert timeline(plan_json(editor.path)) == [("", 1400), ("cross", 700), ("", 580), ("circle", 80), ("", 860)]
+    assert "{hold: cross, for: 35f}" in editor.text
+
+
+def test_a_press_and_its_release_move_together_and_a_walk_does_not(edit):
+    text = "stage: {unit: 1s}\nsteps: [wait: 1s, press: l1, wait: 1s, release: all, wait: 1s, [1, 0]]\n"
+    editor = edit(text)
+    editor.drag_time("right", 3500, 3000)
+    assert editor.text == text
+    editor.drag_time("l1", 1500, 2000)
+    editor.drag_time("l1", 2495, 2295)
+    editor.save()
+    assert timeline(plan_json(editor.path)) == [("", 1500), ("l1", 800), ("", 700), ("right", 1000)]
+
+
+@only_chromium
+@pytest.mark.parametrize(("lane", "ms"), [("branches", 1500), ("variables", 500), ("decisions", 1000), ("steps", 2000)])
+def test_branches_variables_decisions_and_enter_are_drawn(edit, lane, ms):
+    editor = edit("vars: {n: 1}\nsteps: [wait: 1s, {if: n == 1, then: [wait: 1s]}, wait: enter, wait: 1s]")
+    colour = editor.page.evaluate(
+        """async ([name, ms]) => {
+            const [{toLeft}, {rowsIn}] = [await import("./time-axis.js"), await import("./timeline-drawing.js")];
+            const canvas = document.getElementById("timeline");
+            const [, top, tall] = rowsIn(canvas.clientHeight).find(([lane]) => lane.name === name);
+            return [...canvas.getContext("2d").getImageData(toLeft(ms), top + tall / 2, 1, 1).data].slice(0, 3);
+        }""",
+        [lane, ms],
+    )
+    purple, grey, red = [156, 54, 181], [100, 109, 132], [201, 42, 42]
+    assert colour == {"variables": grey, "steps": red}.get(lane, purple)

@@ -1,0 +1,215 @@
+"""Values are made by pointing at the game, which is a drawn one or the real FreeDink."""
+
+import re
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+from tests.helpers import waypad, write
+from tests.rigs import freedink, run
+from tests.rigs.browser_plugin import eventually, expect, only_chromium
+
+STAGE = "stage:\n  unit: 10ms\n  origin: top-left\nsteps: []\n"
+CAMERA = """
+from pathlib import Path
+
+import cv2
+
+import bot
+from bot.capture.frames import Frame, Source
+from bot.sensors.seeing import SeeingSensor
+
+class Newest(Source):
+    lock = Path(__file__).with_name("in-use")  # as with a capture card, a second user is refused
+
+    def open(self):
+        self.lock.touch(exist_ok=False)
+
+    def close(self):
+        self.lock.unlink(missing_ok=True)
+
+    def newest(self):
+        path = max(Path(__file__).parent.glob("frame-*.png"))
+        return Frame(cv2.imread(str(path)), 0, int(path.stem[6:]))
+
+@bot.sensor("card")
+class Card(SeeingSensor):
+    def __init__(self):
+        super().__init__(Newest())
+"""
+
+
+def scene(*, sign=True, life=1.0, gold="01234", hero=(100, 120)):
+    frame = np.full((240, 320, 3), (70, 110, 60), np.uint8)
+    if sign:
+        frame[20:50, 200:260] = cv2.resize(np.random.default_rng(1).integers(0, 256, (5, 10, 3), np.uint8), (60, 30))
+    frame[200:212, 20:120] = 30
+    frame[200:212, 20 : 20 + round(100 * life)] = 0, 0, 200
+    for index, digit in enumerate(gold):
+        cv2.putText(frame, digit, (200 + 16 * index, 215), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (255, 255, 255), 2)
+    frame[hero[1] - 30 : hero[1], hero[0] - 8 : hero[0] + 8] = 230, 80, 20
+    return frame
+
+
+class Pointer:
+    def __init__(self, editor):
+        self.editor, self._count = editor, 0
+        editor["#view-game"].click()
+
+    def show(self, **changes):
+        """The game goes on to another frame."""
+        self._count += 1
+        draft = self.editor.path.with_name("draft.png")
+        cv2.imwrite(str(draft), scene(**changes))
+        draft.rename(draft.with_name(f"frame-{self._count:03}.png"))
+        self.editor.page.wait_for_timeout(600)
+
+    def mark(self, box, kind, name="", reads="", *, fails=False):
+        editor, (x, y, width, height) = self.editor, box
+        expect(editor["#use-frame"]).to_be_enabled()
+        corners = editor.page.evaluate(
+            """async points => {
+                const {left, top} = document.getElementById("frame").getBoundingClientRect();
+                return points.map((await import("./marking.js")).toCanvas).map(([x, y]) => [left + x, top + y]);
+            }""",
+            [[x, y], [x + width, y + height]],
+        )
+        editor.drag_between(*corners)
+        editor["#mark-kind"].select_option(kind)
+        for field, text in (("#mark-name", name), ("#mark-reads", reads)):
+            if text:
+                editor[field].fill(text)
+        editor["#mark [value=add]"].click()
+        editor.settle()
+        assert editor["#mark"].is_visible() == fails, editor["#mark-fault"].inner_text()
+
+    def value(self, name):
+        return self.editor[f"#values li:has(b:text-is('{name}')) output"]
+
+    def number(self, name):
+        return [float(part) for part in re.findall(r"[\d.]+", self.value(name).inner_text())]
+
+
+@pytest.fixture
+def live(edit, tmp_path):
+    def live(text=STAGE):
+        cv2.imwrite(str(tmp_path / "frame-000.png"), scene())
+        return Pointer(edit(text, "--plugin", write(tmp_path, CAMERA, "card.py"), "--sensor", "card"))
+
+    return live
+
+
+def test_each_kind_of_value_is_made_by_a_box_and_follows_the_game(live):
+    game = live()
+    game.mark((200, 20, 60, 30), "picture", "sign")
+    game.mark((20, 200, 100, 12), "bar", "life")
+    game.mark((0, 0, 40, 40), "colour", "grass")
+    game.mark((194, 196, 110, 26), "digits", "gold", "01234")
+    expect(game.editor["#toast"]).to_contain_text("still lacks 5, 6, 7, 8, 9")
+    game.show(gold="56789")
+    game.mark((194, 196, 110, 26), "digits", "gold", "56789")
+    game.mark((91, 89, 18, 31), "by-colour")
+    expect(game.value("sign")).to_have_text("1")
+    expect(game.editor["#values li:has(b:text-is('sign'))"]).to_contain_text("1.00, needs 0.8")
+    game.show(sign=False, life=0.4, gold="907", hero=(115, 110))
+    for name, shown in (("sign", "0"), ("gold", "907"), ("grass", "1"), ("position", "115, 110")):
+        expect(game.value(name)).to_have_text(shown)
+    assert game.number("life") == pytest.approx([0.4], abs=0.03)
+    game.editor.save()
+    assert waypad("check", game.editor.path).status == 0
+
+
+def test_one_click_makes_the_frame_the_backdrop_lined_up(live):
+    game = live("stage: {unit: 10ms}\nsteps: []\n")
+    game.mark((88, 86, 24, 38), "by-picture")
+    eventually(lambda: game.number("position") == pytest.approx([100, 116], abs=1))  # y grows upward on this stage
+    game.editor["#use-frame"].click()
+    expect(game.editor["#remove-picture"]).to_be_visible()
+    game.editor.settle()
+    red, green, blue = game.editor.colour((102, 138))
+    assert blue > red + 60 and blue > green + 40, "the character's picture stands on its position"
+
+
+@only_chromium
+def test_the_empty_room_is_learnt_while_the_character_walks_about(live):
+    game = live()
+    game.mark((92, 90, 16, 30), "room", fails=True)
+    expect(game.editor["#mark-fault"]).to_contain_text("Walk about")
+    game.editor.press("Escape")
+    for step in range(1, 13):
+        game.show(hero=(100 + 16 * step, 120))
+    game.mark((284, 90, 16, 30), "room")
+    game.show(hero=(280, 125))
+    eventually(lambda: game.number("position") == pytest.approx([280, 125], abs=2))
+
+
+@only_chromium
+def test_a_box_that_will_not_do_is_refused_and_leaves_nothing_behind(live, tmp_path):
+    game = live(text := STAGE + "vars: {tries: 0}\n")
+    for box, name, words in [
+        ((0, 0, 40, 40), "grass", "is flat"),
+        ((200, 20, 60, 30), "../up", "will not do as a name"),
+        ((200, 20, 60, 30), "tries", "both a variable"),
+    ]:
+        game.mark(box, "picture", name, fails=True)
+        expect(game.editor["#mark-fault"]).to_contain_text(words)
+        game.editor.press("Escape")
+    assert (game.editor.text, list(tmp_path.glob("pictures/*"))) == (text, [])
+
+
+@only_chromium
+def test_a_run_takes_the_device_over_and_the_view_goes_on(live):
+    game = live(STAGE.replace("[]", "\n  - wait: 1ms"))
+    game.mark((200, 20, 60, 30), "picture", "sign")
+    game.editor.fill(game.editor.text.replace("wait: 1ms", "until: not sign"))
+    game.editor["#play"].click()
+    expect(game.editor["#stop"]).to_be_enabled()
+    game.show(hero=(50, 50))
+    expect(game.value("sign")).to_have_text("1")
+    game.show(sign=False)
+    expect(game.editor["#report"]).to_contain_text("Played 1 step")
+    game.show()
+    expect(game.value("sign")).to_have_text("1")
+
+
+def test_a_frame_from_a_file_and_a_value_for_a_stage_file(edit, tmp_path):
+    stage = write(tmp_path, "unit: 10ms  # mine\n", "stages/hall.yaml")
+    cv2.imwrite(str(shot := tmp_path / "shot.png"), scene())
+    write(tmp_path, "mine", "pictures/sign.png")
+    game = Pointer(edit(text := "stage: stages/hall.yaml\nsteps: []\n"))
+    expect(game.editor["#game-hint"]).to_contain_text("Open a frame")
+    game.editor["#frame-files"].set_input_files(shot)
+    game.mark((200, 20, 60, 30), "anywhere", "sign")
+    expect(game.value("sign")).to_have_text("1")
+    written = "screen:\n  size: [320, 240]\n  values:\n    sign: {picture: ../pictures/sign.1.png}\n"
+    assert (stage.read_text(), game.editor.text) == ("unit: 10ms  # mine\n" + written, text)
+    game.editor.press("Control+z")
+    assert stage.read_text() == "unit: 10ms  # mine\n"
+
+
+@only_chromium
+def test_the_frames_of_a_journal(edit, tmp_path):
+    cv2.imwrite(str(tmp_path / "shot.png"), scene(life=0.5))
+    text = "stage: {screen: {values: {life: {colour: c80000, in: [20, 200, 100, 12]}}}}\nsteps: [wait: 1s, fail: no]"
+    command = sys.executable, "-m", "bot", "run", write(tmp_path, text), "--journal", tmp_path / "night"
+    with pytest.raises(Exception, match="status 1"):
+        run(*command, "--sensor", f"video:{tmp_path / 'shot.png'}", input="")
+    game = Pointer(edit(text))
+    game.editor["#journal-files"].set_input_files(tmp_path / "night")
+    expect(game.editor["#frames"]).to_be_visible()
+    eventually(lambda: game.value("life").count() and game.number("life") == pytest.approx([0.5], abs=0.05))
+
+
+@only_chromium
+def test_a_value_that_is_cut_from_the_real_freedink_ends_a_run(edit, tmp_path):
+    with freedink.freedink(tmp_path):
+        quest = f"stage: {freedink.QUEST.with_name('house.yaml')}\nsteps: [{{until: title, timeout: 1min}}]"
+        run(sys.executable, "-m", "bot", "run", write(tmp_path, quest, "wait.yaml"), "--sensor", "screen", input="")
+        game = Pointer(edit("steps: [tap: cross]\n", "--sensor", "screen"))
+        game.mark((170, 140, 120, 60), "picture", "logo")
+        expect(game.value("logo")).to_have_text("1")
+        game.editor.fill(game.editor.text.replace("tap: cross", "{until: logo, timeout: 20s}"))
+        game.editor["#play"].click()
+        expect(game.editor["#report"]).to_contain_text("Played 1 step")

@@ -1,0 +1,109 @@
+"""The text's editor completes, takes an input method, and keeps what matters in view."""
+
+import pytest
+
+from tests.rigs.browser_plugin import ROUTE, expect, only_chromium
+
+LONG = ROUTE + "  - tap: cross\n" * 200 + "  - [3, 3]"
+
+
+def offered(editor):
+    expect(editor[".cm-tooltip-autocomplete"]).to_be_visible()
+    return editor[".cm-completionLabel"].all_inner_texts()
+
+
+def test_a_step_is_written_by_completion(edit):
+    editor = edit(ROUTE)
+    editor.click_line(10)
+    editor.press("Enter")
+    for typed in ("- ta", "tri"):
+        editor.type(typed)
+        editor.press("ArrowDown", "Tab")
+        editor.await_plan()
+    assert editor.text == ROUTE + "  - tap: triangle\n"
+
+
+@only_chromium
+def test_what_is_offered_depends_on_the_place(edit):
+    editor = edit()
+    for text, wanted, unwanted in [
+        ("", "steps", "tap"),
+        ("stage:\n  unit: 1s\n  ", "origin", "unit"),
+        ("stage: {origin: ", "top-left", "unit"),
+        ("stage:\n  screen:\n    values:\n      life: {colour: b00000, ", "tolerance", "likeness"),
+        ("steps:\n- tap: x\n  ", "gap", "within"),
+        ("steps:\n  - {to: [1, 1], during: [{hold: [l1, ", "square", "for"),
+        ("steps:\n  - if: a\n    then:\n      - tap: x\n    ", "else", "gap"),
+        ("hooks:\n  - collision: {then: ", "avoid", "with"),
+        ("places: {door: [1, 1]}\nsteps:\n  - to: ", "door", "cross"),
+    ]:
+        editor.fill(text or " ")
+        editor.press(*["Backspace"] * (not text), "Control+Space")
+        labels = offered(editor)
+        assert (wanted in labels, unwanted in labels) == (True, False), text
+        editor.press("Escape")
+
+
+@only_chromium
+def test_an_input_method_is_not_disturbed(edit):
+    editor = edit(ROUTE)
+    editor.click_line(7)
+    chrome = editor.page.context.new_cdp_session(editor.page)
+    for typed in ("い", "いど"):
+        chrome.send(
+            "Input.imeSetComposition", {"text": typed, "selectionStart": len(typed), "selectionEnd": len(typed)}
+        )
+        editor.await_plan()
+    chrome.send("Input.insertText", {"text": "井戸"})
+    editor.await_plan()
+    editor.save()
+    assert editor.path.read_text(encoding="utf-8") == ROUTE.replace("the well", "the well井戸")
+
+
+def is_in_view(editor, locator):
+    box, panel = locator.bounding_box(), editor["#text"].bounding_box()
+    return panel["y"] <= box["y"] and box["y"] + box["height"] <= panel["y"] + panel["height"] + 1
+
+
+def test_the_list_of_faults_does_not_cover_the_line_being_typed(edit):
+    editor = edit(LONG)
+    editor.click_line(1)
+    editor.press("Control+End")
+    editor.type("x")
+    expect(editor["#faults"]).to_be_visible()
+    editor.settle()
+    assert is_in_view(editor, editor[".cm-line.error"])
+
+
+@pytest.mark.parametrize("focus", [".cm-content", "#stage"])
+def test_an_undo_off_screen_scrolls_there(edit, focus):
+    editor = edit(LONG)
+    editor.click_line(1)
+    editor.press("Control+End")
+    editor.type(" # end")
+    editor.press("Control+Home")
+    editor[focus].focus()
+    editor.press("Control+z")
+    assert (editor.text, is_in_view(editor, editor[".cm-line:has-text('[3, 3]')"])) == (LONG, True)
+
+
+@pytest.mark.parametrize("width", [1280, 900])
+def test_every_control_is_in_view(edit, width):
+    editor = edit(ROUTE + "  - {warp: [1, 1], stage: {name: The long dark cave of many words, unit: 1s}}\n")
+    editor.page.set_viewport_size({"width": width, "height": 720})
+    editor.page.evaluate("for (const id of ['line-up', 'remove-picture']) document.getElementById(id).hidden = false")
+    editor.settle()
+    cut_off = """() => [...document.querySelectorAll("main button, main select, header button")].filter(each => {
+        const [box, room] = [each, each.closest(".panel, header")].map(one => one.getBoundingClientRect());
+        return box.width && (box.right > room.right || box.left < room.left);
+    }).map(each => each.id)"""
+    assert editor.page.evaluate(cut_off) == []
+
+
+def test_a_figure_out_of_range_is_refused_in_plain_words(edit):
+    editor = edit(ROUTE + "bodies: {rock: {at: [15, 3], radius: 1}}")
+    editor.click((15, 3))
+    editor["#radius"].fill("-1")
+    editor.press("Enter")
+    expect(editor["#toast"]).to_have_text("The radius must be 0 or more.")
+    expect(editor["#radius"]).to_have_value("1")
