@@ -17,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.common import best_seconds, machine, print_table
 from bot.editor.planview import view_of
+from bot.rewriting.document import Document
 from bot.sequence.faults import Source
 from tests.rigs.browser import editing, launched
 
@@ -105,7 +106,21 @@ def main() -> int:
     )
     in_time = sum(ms <= TARGET_MS for ms in samples["1,000"][2])
     print(f"With 1,000 waypoints, {in_time} of {MOVES} moves were on screen within {TARGET_MS} ms.")
+    few, many = saving_ms(6000), saving_ms(60_000)
+    print(f"Saving one changed line takes {few:.0f} ms of 6,000, and {many / few:.1f} times as long of 60,000.")
     return 0 if percentile_95(samples["1,000"][2]) <= TARGET_MS else 1
+
+
+def saving_ms(lines: int) -> float:
+    """Time the saving of one changed line, in a route whose lines recur."""
+    with tempfile.TemporaryDirectory() as folder:
+        document, text = Document(Path(folder, "route.yaml")), route(lines)
+
+        def save() -> None:
+            document.path.write_text(text)
+            document.save(text.replace(str(list(HELD)), "[41, 4]"), document.revision())
+
+        return 1000 * best_seconds(save, runs=5)
 
 
 def percentile_95(samples: list[float]) -> float:

@@ -5,7 +5,9 @@ import re
 import pytest
 
 from tests.helpers import plan_json, timeline
-from tests.rigs.browser_plugin import ROUTE, expect
+from tests.rigs.browser_plugin import ROUTE, both_browsers, expect
+
+pytestmark = both_browsers
 
 
 @pytest.mark.parametrize(("text", "status"), [("", "Saved"), (None, "New file")])

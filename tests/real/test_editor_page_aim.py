@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rigs.browser_plugin import ROUTE, expect, only_chromium
+from tests.rigs.browser_plugin import ROUTE, both_browsers, expect
 
 SLOWLY = """() => {
     const send = WebSocket.prototype.send;
@@ -28,7 +28,6 @@ def test_a_figure_without_enter_goes_to_the_old_waypoint_and_the_click_selects_t
     assert editor.text == text.replace("[5, 1]", "[6.25, 1]").replace("[12, 8]", "[12, 9]")
 
 
-@only_chromium
 @pytest.mark.parametrize("where", ["stage", "text", "timeline"])
 def test_a_key_that_waits_its_turn_is_not_given_to_what_is_clicked_meanwhile(edit, where):
     editor = edit(ROUTE)
@@ -53,6 +52,7 @@ def test_after_play_the_keys_stay_in_the_text(edit, how):
     assert editor.text == ROUTE.replace("the well", "the wela")
 
 
+@both_browsers
 def test_tab_and_shift_tab_indent_a_block(edit):
     editor = edit(ROUTE)
     editor.click_line(7)
@@ -78,6 +78,7 @@ def test_a_menu_that_was_clicked_gives_the_keys_back(edit, choice):
     )
 
 
+@both_browsers
 def test_figures_are_read_as_typed_or_refused(edit):
     editor = edit(ROUTE)
     editor.click((12, 8))

@@ -8,7 +8,7 @@ import pytest
 
 from bot.editor.backdrop import Backdrop, write_backdrop
 from tests.helpers import write
-from tests.rigs.browser_plugin import ROUTE, expect, only_chromium
+from tests.rigs.browser_plugin import ROUTE, both_browsers, expect
 
 
 def quartered_png():
@@ -22,6 +22,7 @@ def quartered_png():
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
 
 
+@both_browsers
 def test_a_backdrop_is_lined_up_by_two_points_and_kept(edit):
     editor = edit(ROUTE)
 
@@ -164,7 +165,6 @@ def test_a_picture_that_is_lined_up_far_off_and_upside_down_is_shown_and_explain
     assert box["x"] < left < box["x"] + box["width"] and box["y"] < top < box["y"] + box["height"]
 
 
-@only_chromium
 def test_a_body_shows_on_a_light_picture_in_the_dark_theme(edit):
     editor = edit(ROUTE + "bodies: {rock: {at: [15, 3], radius: 2}}", scheme="dark")
     store(editor, "")

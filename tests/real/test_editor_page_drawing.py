@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import plan_json, timeline, write
-from tests.rigs.browser_plugin import ROUTE, expect, only_chromium
+from tests.rigs.browser_plugin import ROUTE, both_browsers, expect
 
 
 def walls(text):
@@ -14,6 +14,7 @@ def walls(text):
     ]
 
 
+@both_browsers
 def test_walls_are_drawn_moved_reshaped_and_walked_round(edit):
     editor = edit(ROUTE)
     straight = editor["#clock"].inner_text()
@@ -60,7 +61,6 @@ def test_a_wall_in_a_stage_file_is_saved_there_and_can_be_undone(edit, tmp_path)
     assert stage.read_bytes() == theirs
 
 
-@only_chromium
 def test_a_stage_file_in_another_folder_is_left_alone(edit, tmp_path):
     stage = write(tmp_path, "unit: 1s\nsize: [20, 12]\n", "cave.yaml")
     (tmp_path / "routes").mkdir()
@@ -71,6 +71,7 @@ def test_a_stage_file_in_another_folder_is_left_alone(edit, tmp_path):
     assert "walls" not in stage.read_text()
 
 
+@both_browsers
 def test_a_body_is_told_to_be_gone_round(edit):
     editor = edit(ROUTE)
     straight = editor["#clock"].inner_text().partition("/")[2]
@@ -98,6 +99,7 @@ steps:
 """
 
 
+@both_browsers
 def test_a_press_is_moved_and_lengthened_and_later_ones_stay(edit):
     editor = edit(PRESSES)
     editor.drag_time("cross", 1200, 1600)
@@ -120,7 +122,6 @@ def test_a_press_and_its_release_move_together_and_a_walk_does_not(edit):
     assert timeline(plan_json(editor.path)) == [("", 1500), ("l1", 800), ("", 700), ("right", 1000)]
 
 
-@only_chromium
 @pytest.mark.parametrize(("lane", "ms"), [("branches", 1500), ("variables", 500), ("decisions", 1000), ("steps", 2000)])
 def test_branches_variables_decisions_and_enter_are_drawn(edit, lane, ms):
     editor = edit("vars: {n: 1}\nsteps: [wait: 1s, {if: n == 1, then: [wait: 1s]}, wait: enter, wait: 1s]")

@@ -1,7 +1,7 @@
 """The editor's page and what is on disk, in real browsers: outside changes, and who may save."""
 
 from tests.helpers import write
-from tests.rigs.browser_plugin import ROUTE, eventually, expect
+from tests.rigs.browser_plugin import ROUTE, both_browsers, eventually, expect
 
 
 def test_escape_cancels_a_drag_and_an_outside_change_ends_one(edit):
@@ -34,6 +34,7 @@ def test_the_text_outlives_its_file(edit):
     assert editor.path.read_text() == ROUTE
 
 
+@both_browsers
 def test_an_outside_change_is_not_lost(edit):
     editor = edit(ROUTE)
     first, second = ROUTE + "  - [1, 11]\n", ROUTE + "  - tap: circle    # theirs\n"

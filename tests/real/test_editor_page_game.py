@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import waypad, write
 from tests.rigs import freedink, run
-from tests.rigs.browser_plugin import eventually, expect, only_chromium
+from tests.rigs.browser_plugin import both_browsers, eventually, expect
 
 STAGE = "stage:\n  unit: 10ms\n  origin: top-left\nsteps: []\n"
 CAMERA = """
@@ -101,6 +101,7 @@ def live(edit, tmp_path):
     return live
 
 
+@both_browsers
 def test_each_kind_of_value_is_made_by_a_box_and_follows_the_game(live):
     game = live()
     game.mark((200, 20, 60, 30), "picture", "sign")
@@ -121,6 +122,7 @@ def test_each_kind_of_value_is_made_by_a_box_and_follows_the_game(live):
     assert waypad("check", game.editor.path).status == 0
 
 
+@both_browsers
 def test_one_click_makes_the_frame_the_backdrop_lined_up(live):
     game = live("stage: {unit: 10ms}\nsteps: []\n")
     game.mark((88, 86, 24, 38), "by-picture")
@@ -132,7 +134,6 @@ def test_one_click_makes_the_frame_the_backdrop_lined_up(live):
     assert blue > red + 60 and blue > green + 40, "the character's picture stands on its position"
 
 
-@only_chromium
 def test_the_empty_room_is_learnt_while_the_character_walks_about(live):
     game = live()
     game.mark((92, 90, 16, 30), "room", fails=True)
@@ -145,7 +146,6 @@ def test_the_empty_room_is_learnt_while_the_character_walks_about(live):
     eventually(lambda: game.number("position") == pytest.approx([280, 125], abs=2))
 
 
-@only_chromium
 def test_a_box_that_will_not_do_is_refused_and_leaves_nothing_behind(live, tmp_path):
     game = live(text := STAGE + "vars: {tries: 0}\n")
     for box, name, words in [
@@ -159,7 +159,6 @@ def test_a_box_that_will_not_do_is_refused_and_leaves_nothing_behind(live, tmp_p
     assert (game.editor.text, list(tmp_path.glob("pictures/*"))) == (text, [])
 
 
-@only_chromium
 def test_a_run_takes_the_device_over_and_the_view_goes_on(live):
     game = live(STAGE.replace("[]", "\n  - wait: 1ms"))
     game.mark((200, 20, 60, 30), "picture", "sign")
@@ -174,6 +173,7 @@ def test_a_run_takes_the_device_over_and_the_view_goes_on(live):
     expect(game.value("sign")).to_have_text("1")
 
 
+@both_browsers
 def test_a_frame_from_a_file_and_a_value_for_a_stage_file(edit, tmp_path):
     stage = write(tmp_path, "unit: 10ms  # mine\n", "stages/hall.yaml")
     cv2.imwrite(str(shot := tmp_path / "shot.png"), scene())
@@ -189,7 +189,6 @@ def test_a_frame_from_a_file_and_a_value_for_a_stage_file(edit, tmp_path):
     assert stage.read_text() == "unit: 10ms  # mine\n"
 
 
-@only_chromium
 def test_the_frames_of_a_journal(edit, tmp_path):
     cv2.imwrite(str(tmp_path / "shot.png"), scene(life=0.5))
     text = "stage: {screen: {values: {life: {colour: c80000, in: [20, 200, 100, 12]}}}}\nsteps: [wait: 1s, fail: no]"
@@ -202,7 +201,6 @@ def test_the_frames_of_a_journal(edit, tmp_path):
     eventually(lambda: game.value("life").count() and game.number("life") == pytest.approx([0.5], abs=0.05))
 
 
-@only_chromium
 def test_a_value_that_is_cut_from_the_real_freedink_ends_a_run(edit, tmp_path):
     with freedink.freedink(tmp_path):
         quest = f"stage: {freedink.QUEST.with_name('house.yaml')}\nsteps: [{{until: title, timeout: 1min}}]"

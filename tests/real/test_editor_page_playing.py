@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import write
-from tests.rigs.browser_plugin import eventually, expect
+from tests.rigs.browser_plugin import both_browsers, eventually, expect
 
 NOTING_PAD = """
 from pathlib import Path
@@ -41,6 +41,7 @@ def sent(folder):
     return (folder / "sent.txt").read_text().splitlines() if (folder / "sent.txt").exists() else []
 
 
+@both_browsers
 def test_play_from_here_continue_and_stop(player, tmp_path):
     player.click_line(3)
     player["#play"].click()
@@ -55,6 +56,7 @@ def test_play_from_here_continue_and_stop(player, tmp_path):
     assert sent(tmp_path)[-1] == ""
 
 
+@both_browsers
 def test_closing_the_page_stops_the_run(player, tmp_path):
     player.click_line(4)
     player["#play"].click()
@@ -85,6 +87,7 @@ def test_play_starts_at_the_very_step_and_time_that_was_clicked(edit, tmp_path):
     assert [state for state in sent(tmp_path) if state] == ["cross"]
 
 
+@both_browsers
 def test_a_double_click_on_play_or_on_stop_does_one_thing(player, tmp_path):
     player.click_line(4)
     for button in ("#play", "#stop"):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rigs.browser_plugin import ROUTE, expect, only_chromium
+from tests.rigs.browser_plugin import ROUTE, both_browsers, expect
 
 LONG = ROUTE + "  - tap: cross\n" * 200 + "  - [3, 3]"
 
@@ -12,18 +12,29 @@ def offered(editor):
     return editor[".cm-completionLabel"].all_inner_texts()
 
 
+def is_on_top(locator):
+    return locator.evaluate(
+        """each => {
+            const {left, bottom} = each.getBoundingClientRect();
+            return each.contains(document.elementFromPoint(left + 2, bottom - 2));
+        }"""
+    )
+
+
+@both_browsers
 def test_a_step_is_written_by_completion(edit):
     editor = edit(ROUTE)
     editor.click_line(10)
     editor.press("Enter")
     for typed in ("- ta", "tri"):
         editor.type(typed)
-        editor.press("ArrowDown", "Tab")
+        expect(editor[".cm-completionLabel"].first).to_contain_text(typed.strip("- "))
+        assert is_on_top(editor[".cm-completionLabel"].first)
+        editor.press("Tab")
         editor.await_plan()
     assert editor.text == ROUTE + "  - tap: triangle\n"
 
 
-@only_chromium
 def test_what_is_offered_depends_on_the_place(edit):
     editor = edit()
     for text, wanted, unwanted in [
@@ -44,7 +55,6 @@ def test_what_is_offered_depends_on_the_place(edit):
         editor.press("Escape")
 
 
-@only_chromium
 def test_an_input_method_is_not_disturbed(edit):
     editor = edit(ROUTE)
     editor.click_line(7)

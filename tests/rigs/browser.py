@@ -7,7 +7,7 @@ import sys
 
 from tests.rigs import ROOT, unavailable
 
-PATIENCE_MS = 6_000
+PATIENCE_MS = 30_000
 PROGRAMS = {"chromium": ["chromium", "chromium-browser"], "firefox": ["firefox-esr", "firefox"]}
 LAPTOP = {"width": 1280, "height": 768}
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

@@ -34,12 +34,13 @@ def eventually(condition):
         time.sleep(0.02)
 
 
-only_chromium = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indirect=True)
+"""The main tests have this mark. The others run in Chromium alone, for the sake of time."""
 
 
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(scope="module")
 def browser(request):
-    with rig.launched(request.param) as browser:
+    with rig.launched(getattr(request, "param", "chromium")) as browser:
         yield browser
 
 

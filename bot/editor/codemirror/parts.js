@@ -1,6 +1,6 @@
 // The page uses these parts of CodeMirror, and the bundle has only what they need.
 
-export { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+export { acceptCompletion, autocompletion, moveCompletionSelection } from "@codemirror/autocomplete";
 export { defaultKeymap, indentLess, indentMore } from "@codemirror/commands";
 export { yaml } from "@codemirror/lang-yaml";
 export { bracketMatching, HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";

@@ -2,7 +2,8 @@
 
 import {
   acceptCompletion, Annotation, autocompletion, bracketMatching, ChangeSet, defaultKeymap, EditorView, HighlightStyle,
-  indentLess, indentMore, indentUnit, keymap, lineNumbers, MapMode, placeholder, syntaxHighlighting, tags, yaml,
+  indentLess, indentMore, indentUnit, keymap, lineNumbers, MapMode, moveCompletionSelection, placeholder,
+  syntaxHighlighting, tags, yaml,
 } from "./codemirror.js";
 import { complete } from "./completion.js";
 import { $, difference } from "./dom.js";
@@ -112,6 +113,9 @@ function onInput(event) {
   return Boolean(act);
 }
 
+/** No offer is chosen at first, so that Enter still ends the line. Tab then takes the first. */
+const takeCompletion = (editor) => acceptCompletion(editor) || (moveCompletionSelection(true)(editor) && acceptCompletion(editor));
+
 /** A new line is most often the next step, so it keeps the indent. After a key with no value it goes under that key. */
 function newLine(editor) {
   const { from } = editor.state.selection.main;
@@ -132,9 +136,9 @@ export function startText() {
       syntaxHighlighting(COLOURS),
       bracketMatching(),
       indentUnit.of("  "),
-      autocompletion({ override: [complete], icons: false, selectOnOpen: false }),
+      autocompletion({ override: [complete], icons: false, selectOnOpen: false, interactionDelay: 0 }),
       keymap.of([
-        { key: "Tab", run: (editor) => acceptCompletion(editor) || indentMore(editor), shift: indentLess },
+        { key: "Tab", run: (editor) => takeCompletion(editor) || indentMore(editor), shift: indentLess },
         { key: "Enter", run: newLine },
         ...keys,
       ]),
