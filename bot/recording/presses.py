@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
+from dataclasses import replace
 
 from bot.gamepad import NEUTRAL, Button, PadState
 from bot.movies.transcribe import Ticks, Transcriber
+from bot.recording.cutting import heading
 
 _PHRASE_MS = 300  # presses that follow each other this closely keep their times, and not their places
 _LONGEST_PHRASE_MS = 2000
@@ -15,7 +17,8 @@ _SHORTEST_LEG_MS = 70
 
 
 class Presses:
-    def __init__(self, states: list[PadState], ticks: Ticks) -> None:
+    def __init__(self, states: list[PadState], played: list[PadState], ticks: Ticks) -> None:
+        self._played = played
         self.states = states
         """There is one for each tick. Those that are not written yet may still be changed."""
         self.written = 0
@@ -27,12 +30,19 @@ class Presses:
         states, start = self.states, self.written
         if end <= start:
             return []
-        while end < len(states) and any(self._is_short(b, end) for b in states[end - 1].buttons & states[end].buttons):
+        while end < len(states) and self._is_inside_a_tap(end):
             end += 1
         self.written = end
         runs = [(state, len(list(same))) for state, same in itertools.groupby(states[start:end])]
-        around = states[start - 1] if start else NEUTRAL, states[end] if end < len(states) else NEUTRAL
-        return self._transcriber.steps(runs, *around, is_beside=is_beside)
+        before, after = states[start - 1] if start else NEUTRAL, states[end] if end < len(states) else NEUTRAL
+        if start:  # a direction that goes on from a walk is no new press
+            before = replace(before, buttons=before.buttons | self._played[start - 1].buttons & states[start].buttons)
+        return self._transcriber.steps(runs, before, after, is_beside=is_beside)
+
+    def _is_inside_a_tap(self, tick: int) -> bool:
+        """Where the steering changes, the tap is cut all the same, since a direction must not get beside a walk."""
+        old, new = self.states[tick - 1 : tick + 1]
+        return heading(old) == heading(new) and any(self._is_short(each, tick) for each in old.buttons & new.buttons)
 
     def rest(self) -> list[str]:
         """Give the steps up to the last release."""

@@ -19,7 +19,7 @@ from bot.geometry import Point
 from bot.movies.transcribe import Ticks, spell_buttons
 from bot.planner.motion.choice import motion_of
 from bot.planner.timebase import Timebase
-from bot.recording.cutting import DPAD, cut, flags_of, is_steered, without
+from bot.recording.cutting import DPAD, cut, flags_of, heading, is_steered, without
 from bot.recording.legs import Legs
 from bot.recording.presses import Presses
 from bot.recording.tape import Tape
@@ -53,8 +53,13 @@ class Route:
         self._stopping = 0 if stage.tiles or not track.jitter else 2 * track.jitter + track.step
         self._passing = 0 if stage.tiles else _PASSING_TICKS * timebase.to_ms(timebase.tick) / ticks.ms * track.step
         walks, kept = cut(self._played, track, stage)
-        self._presses = Presses(kept, ticks)
-        self.start = self._spelt(track.at(0))
+        self._presses = Presses(kept, self._played, ticks)
+        self.start = self._spelt(track.at(0)) if track.is_known[: round(track.brief) + 1].any() else None
+        blind = ~track.is_known & flags_of(kept, is_steered)
+        for jump in track.jumps:
+            blind[jump.left : jump.arrived] = False
+        self.blind_ms = float(np.count_nonzero(blind)) * ticks.ms
+        """The person steered for this long while the position was unknown, and no `until` makes up for it."""
         self.waypoints, self.warps = 0, len(track.jumps)
         self.steps = list(self._steps(walks))
 
@@ -67,7 +72,9 @@ class Route:
             yield from self._presses.until(start)
             done, soon = reached, min(following, end + self._track.brief)
             is_into_a_door = done < len(jumps) and jumps[done].left <= soon and self._leads_to(end, jumps[done])
-            yield from self._walk(start, self._run_up(start, end) if is_into_a_door else end, stops=not is_into_a_door)
+            yield from self._walk(
+                start, self._take_run_up(start, end) if is_into_a_door else end, stops=not is_into_a_door
+            )
         for jump in jumps[done:]:
             yield from self._warp(jump)
         yield from self._presses.rest()
@@ -117,34 +124,46 @@ class Route:
     def _spelt(self, point: Point) -> str:
         size, grain = self._stage.size, 10**self._digits
         inside = np.clip(point, 0, np.floor(np.multiply(size, grain)) / grain) if size else point
+        inside = inside if math.dist(inside, point) <= self.tolerance else point  # farther off, `check` must say so
         return "[{:.12g}, {:.12g}]".format(*(np.round(inside, self._digits) + 0.0))
 
     # Jumps
 
     def _leads_to(self, end: int, jump: Jump) -> bool:
-        """Tell whether the walk that ends here brought on the jump by itself, and no later press did."""
+        """Tell whether the jump may have been brought on during the walk that ends here, and not after it."""
         kept, steered = self._presses.states, self._track.steered
-        if any(_adds_a_button(kept[tick - 1], kept[tick]) for tick in range(end, jump.arrived)):
-            return False
-        is_stopped_by_it = steered[jump.left : jump.left + self._ticks.of(_STOPPED_MS)].all()
-        return bool(is_stopped_by_it) or all(start == 0 for start, _ in stretches(steered[end : jump.arrived]))
+        ticks = range(max(1, end - self._ticks.of(_RUN_UP_MS)), jump.arrived)
+        pressed = next((tick for tick in ticks if _adds_a_button(kept[tick - 1], kept[tick])), None)
+        if steered[jump.left : jump.left + self._ticks.of(_STOPPED_MS)].all() or (pressed and pressed < end):
+            return True
+        return not pressed and all(start == 0 for start, _ in stretches(steered[end : jump.arrived]))
 
-    def _run_up(self, start: int, end: int) -> int:
-        """Give where a walk into a door ends. A walk that went on would chase its waypoint in the next room."""
-        kept, tick = self._presses.states, end
+    def _take_run_up(self, start: int, end: int) -> int:
+        """Turn the last of a walk into a door back into presses, and give where the walk then ends.
+
+        A walk that went on would chase its waypoint in the next room.
+        """
+        kept, played, tick = self._presses.states, self._played, end
         length = self._ticks.of(max(_RUN_UP_MS, self._track.units_ms.max() * self._stage.tiles))
-        while tick > max(start, end - length) and kept[tick - 1] == kept[end - 1]:
+        while tick > max(start, end - length) and heading(played[tick - 1]) == heading(played[end - 1]):
             tick -= 1
-        kept[tick:end] = self._played[tick:end]
+        kept[tick:end] = played[tick:end]
         return tick
+
+    def _after_its_cause(self, jump: Jump) -> int:
+        """A game may answer sooner than the stage's `latency`, so a press can seem to follow the jump that it makes."""
+        kept, latest = self._presses.states, jump.arrived + self._ticks.of(self._stage.latency_ms())
+        ticks = range(jump.arrived, min(latest + 1, len(kept)))
+        return next((tick + 1 for tick in ticks if _adds_a_button(kept[tick - 1], kept[tick])), jump.arrived)
 
     def _warp(self, jump: Jump) -> Iterator[str]:
         """The route waits until the sensor shows the character in the new place, so it never goes on in the old."""
         track, presses = self._track, self._presses
         new, olds = track.at(jump.arrived), (track.at(jump.left), track.at(min(presses.written, jump.left)))
-        waits_from, steering = self._wait_before(jump.arrived)
+        arrived = self._after_its_cause(jump)
+        waits_from, steering = self._take_steering(jump, arrived)
         yield from presses.until(waits_from + 1, is_beside=True)
-        presses.written, waited = max(presses.written, jump.arrived), max(1, jump.arrived - waits_from)
+        presses.written, waited = max(presses.written, arrived), max(1, arrived - waits_from)
         reach = max(self.tolerance, min(max(abs(new[0] - x), abs(new[1] - y)) for x, y in olds) / 3)
         near = [
             f"abs({name} {'+' if value < 0 else '-'} {abs(value):.{self._digits}f}) < {reach:.{self._digits + 1}f}"
@@ -154,14 +173,18 @@ class Route:
         yield f"{steering}until: {' and '.join(near)}\ntimeout: {timeout_s}s\nassume: {self._ticks.spell(waited)}"
         yield f"warp: {self._spelt(new)}"
 
-    def _wait_before(self, arrived: int) -> tuple[int, str]:
-        """Give the tick from which only waiting brings on a jump, and the steering that goes with that wait."""
+    def _take_steering(self, jump: Jump, arrived: int) -> tuple[int, str]:
+        """Give the tick from which only waiting brings on a jump, and take out the steering that goes with that wait.
+
+        Steering after a run-up is of no account while the character is seen to stand. Out of sight, it may be walking.
+        """
         kept, start = self._presses.states, min(self._presses.written, arrived - 1)
         changes = [tick for tick in range(start + 1, arrived) if kept[tick] != kept[tick - 1]]
-        if is_steered(kept[start]) and not any(_adds_a_button(kept[at - 1], kept[at]) for at in changes):
-            tick = start
-        else:
-            tick = max(changes, default=start)
+        turns = any(is_steered(kept[tick]) and heading(kept[tick]) != heading(kept[start]) for tick in changes)
+        matters = any(_adds_a_button(kept[tick - 1], kept[tick]) for tick in changes) or (
+            turns and not self._track.is_known[jump.left : jump.arrived].all()
+        )
+        tick = start if is_steered(kept[start]) and not matters else max(changes, default=start)
         steering = _spelt_steering(kept[tick])
         kept[tick:arrived] = map(without, kept[tick:arrived])
         return tick, steering

@@ -100,7 +100,12 @@ class SequenceFile:
             steps, summary = route.steps, f"{summary}, {plural(route.waypoints, 'waypoint')}"
             summary += f", {plural(route.warps, 'warp')}" * bool(route.warps)
             head.insert(0, f"# Its legs lie within {route.tolerance:.3g} cells of the walk. Play it with the sensor.")
-            head.append(f"start: {route.start}")
+            head += [f"start: {route.start}"] * bool(route.start)
+            if route.blind_ms:
+                self.notes.append(
+                    f"Warning: you steered for {show_ms(route.blind_ms)} while the position was unknown. "
+                    "That stays as presses, which cannot correct themselves."
+                )
         else:
             runs = [(state, len(list(same))) for state, same in itertools.groupby(tape.by_tick(self._ticks.ms))]
             steps = Transcriber(self._ticks).whole(runs)

@@ -18,8 +18,8 @@ from bot.sequence.stage import Stage
 Flags = NDArray[np.bool_]
 _SMOOTHING_MS = 80  # a reading that is wrong for less than half of this is dropped
 _LEAST_JUMP_MS = 250  # of walking
-_FASTEST = 3  # times the stage's speed
 _BRIEF_MS = 400
+_TO_AND_FRO = 3.5  # times its spread, which is more than going somewhere and back comes to
 
 
 class Jump(NamedTuple):
@@ -55,7 +55,7 @@ class Track:
         """A character that is walking may seem to stand for so many ticks."""
         early_ms = _SMOOTHING_MS * stage.tiles  # a step that shows all at once must not seem to come before its press
         times = tape.changes[0][0] + stage.latency_ms() - early_ms + tick_ms * np.arange(len(steered))
-        self._is_known, points = _sampled(tape, times)
+        self.is_known, points = _sampled(tape, times)
         usual = median_filter(points, (round(_SMOOTHING_MS / tick_ms) // 2 * 2 + 1, 1), mode="nearest")
         is_a_slip = np.hypot(*(points - usual).T) > _LEAST_JUMP_MS / tick_ms * self.step
         self.points: NDArray[np.float64] = np.where(is_a_slip[:, None], usual, points)
@@ -72,25 +72,26 @@ class Track:
         return x, y
 
     def _jitter(self) -> float:
-        """Tell how far the readings of a character at rest lie from their middle."""
-        span = round(self.brief)
-        rests = [self.points[end - span : end] for start, end in stretches(~self.steered) if end - start > 1.5 * span]
-        spreads = [np.hypot(*(rest - np.median(rest, axis=0)).T).max() for rest in rests]
-        spread = float(np.median(spreads)) if spreads else 0
-        return spread if spread > self.step / 4 else 0  # the last of a slide is no jitter
+        """Tell how far the readings of a character at rest lie from their middle.
+
+        Jitter goes to and fro. A jump, a slide or a shove during a rest goes one way.
+        """
+        span, spreads = max(1, round(self.brief)), []
+        for end in (end for start, end in stretches(~self.steered) if end - start > 1.5 * span):
+            rest, moves = self.points[end - span : end], self._moves[end - span : end - 1]
+            spread = float(np.hypot(*(rest - np.median(rest, axis=0)).T).max())
+            spreads.append(spread if moves.sum() > _TO_AND_FRO * spread else 0)
+        return float(np.median(spreads)) if spreads else 0
 
     def _jumps(self) -> Iterator[Jump]:
-        moves, least = self._moves, self._least_jump
-        for tick in np.flatnonzero(moves > least).tolist():
+        """A walk cannot be guided where the position is unknown, so a long way out of sight counts as a jump too."""
+        for tick in np.flatnonzero(self._moves > self._least_jump).tolist():
             lost = tick
-            while lost > 0 and not self._is_known[lost]:
+            while lost > 0 and not self.is_known[lost]:
                 lost -= 1
-            reach = least + _FASTEST * self.step * np.count_nonzero(self.steered[lost:tick])
-            heading = self.points[lost] - self.points[max(0, lost - round(self.brief))]
-            if moves[tick] > reach or heading @ (self.points[tick + 1] - self.points[tick]) <= 0:
-                while lost > 0 and math.dist(self.at(lost - 1), self.at(tick)) <= 2 * self.jitter:
-                    lost -= 1
-                yield Jump(lost, tick + 1)
+            while lost > 0 and math.dist(self.at(lost - 1), self.at(tick)) <= 2 * self.jitter:
+                lost -= 1
+            yield Jump(lost, tick + 1)
 
     def _joined(self, jumps: Iterator[Jump]) -> list[Jump]:
         """A place that the character only passes through, such as (0, 0) while a room loads, is left out."""
@@ -101,10 +102,10 @@ class Track:
         return [jump for jump in joined if math.dist(self.at(jump.left), self.at(jump.arrived)) > self._least_jump]
 
     def moving(self) -> Flags:
-        """Tell in which ticks the character is on the move. It is taken to walk on while it is out of sight."""
-        span = round(self.brief / 2) if self.jitter else 1
+        """Tell in which ticks the character is on the move."""
+        span = math.ceil(self.brief / 2) if self.jitter else 1
         ahead = self.points[np.minimum(np.arange(len(self.points)) + span, len(self.points) - 1)]
-        moving: Flags = (np.hypot(*(ahead - self.points).T) > 2 * self.jitter) | ~self._is_known
+        moving: Flags = np.hypot(*(ahead - self.points).T) > 2 * self.jitter
         for jump in self.jumps:
             moving[jump.left : jump.arrived] = False
         return moving

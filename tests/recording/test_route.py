@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 
 import pytest
 import shapely
@@ -13,15 +14,17 @@ from tests.recording.person import Person, state
 from tests.simulated_game import STEP, Game, RealisticGame, TileGame
 
 
-def record(folder, game, script, stage="", *options):
+def record(folder, game, script, stage="", *options, warning=None):
     bot.pad("game")(lambda: game)
     bot.sensor("game")(lambda: game)
-    stage = write(folder, f"rate: ntsc\n{'' if 'unit' in stage else 'unit: 100ms'}\n{stage}", "stage.yaml")
+    usual = [line for line in ("rate: ntsc\n", "unit: 100ms\n") if line[:4] not in stage]
+    stage = write(folder, "".join(usual) + stage, "stage.yaml")
     devices = "--pad", "game", "--sensor", "game", "--stage", stage
     outcome = Person([("", 700), *script, ("", 700)], game.clock).record(
         out := folder / "route.yaml", *devices, *options
     )
-    assert (outcome.status, "Mend" in outcome.err, "arning" in outcome.err) == (0, False, False), outcome.err
+    assert outcome.status == 0, outcome.err
+    assert warning in outcome.err if warning else not re.search("Mend|arning", outcome.err), outcome.err
     return out
 
 
@@ -194,11 +197,64 @@ def test_a_door_that_stays_shut_fails_the_run(tmp_path):
         second.play(bot.load(out))
 
 
-def test_a_character_that_is_hidden_for_a_while_has_not_jumped(tmp_path):
-    game = Game()
+@pytest.mark.parametrize(
+    "script",
+    [
+        [("right", 1100), ("", 1200), ("up", 1000)],
+        [("right", 900), ("down", 500), ("right", 300), ("", 2500), ("up", 500)],
+        [("right", 1100), ("", 300), ("cross", 80), ("", 2500), ("up", 500)],
+    ],
+    ids=["walks on at once", "turns just before it", "presses while it loads"],
+)
+def test_ways_of_going_through_a_door(tmp_path, script):
+    out = record(tmp_path, first := with_a_door(Game(), loading=60), script)
+    (second := with_a_door(Game(speed=0.85), loading=90)).play(bot.load(out))
+    assert (second.position, "warp" in out.read_text()) == (pytest.approx(first.position, abs=0.3), True)
+
+
+def test_a_press_that_opens_a_door_in_mid_walk(tmp_path):
+    script = [("left", 700), ("left cross", 80), ("left", 200), ("", 1000), ("up", 500)]
+    out = record(tmp_path, first := with_a_door(Game(), by="cross", loading=5), script)
+    (second := with_a_door(Game(speed=0.85), by="cross", loading=5)).play(bot.load(out))
+    assert (second.position, len(presses(second.sent))) == (pytest.approx(first.position, abs=0.3), 1)
+
+
+def test_a_press_stays_before_its_jump_in_a_game_that_answers_at_once(tmp_path):
+    out = record(tmp_path, with_a_door(Game(lag=0), by="cross"), [("circle", 120), ("circle cross", 700)])
+    (second := with_a_door(Game(lag=0), by="cross")).play(bot.load(out))
+    assert second.position == (-30, 40)
+
+
+def hiding(game, is_hidden):
     read = game.read
-    game.read = lambda: read() | ({"x": None} if 5 < game.position[0] < 15 else {})
-    assert [round(step.point[0]) for step in bot.load(record(tmp_path, game, [("right", 2000)])).steps] == [20]
+    game.read = lambda: read() | ({"x": None} if is_hidden(*game.position) else {})
+    return game
+
+
+@pytest.mark.parametrize(
+    "script", [[("right", 2000)], [("right", 900), ("up", 500), ("right", 1100)]], ids=["on", "turning"]
+)
+def test_a_walk_out_of_sight_is_played_blind_until_the_character_is_seen_again(tmp_path, script):
+    out = record(tmp_path, first := hiding(Game(), lambda x, y: 5 < x < 15), script)
+    (second := hiding(Game(speed=0.85), lambda x, y: 5 < x < 15)).play(bot.load(out))
+    assert second.position == pytest.approx(first.position, abs=0.3)
+
+
+@pytest.mark.parametrize("is_hidden", [lambda x, y: x > 5, lambda x, y: x < 15], ids=["lost", "late"])
+def test_a_walk_that_is_never_seen_stays_as_presses_with_a_warning(tmp_path, is_hidden):
+    script = [("right", 2000), ("up", 2000), ("", 600), ("cross", 80)]
+    out = record(tmp_path, first := hiding(Game(), is_hidden), script, warning="while the position was unknown")
+    (second := hiding(Game(), is_hidden)).play(bot.load(out))
+    assert second.position == pytest.approx(first.position, abs=0.5)
+
+
+def test_a_walk_off_the_stage_is_written_as_it_was_and_reported(tmp_path):
+    out = record(tmp_path, Game(), [("left", 1000)], "size: [20, 20]", warning="Mend this before you play it")
+    assert "[-10" in out.read_text()
+
+
+def test_the_lowest_rate(tmp_path):
+    assert bot.load(record(tmp_path, Game(), [("right", 3000), ("", 3000)], "rate: 1")).steps
 
 
 @pytest.mark.parametrize("shows", ["start", "end", "smoothly"])
