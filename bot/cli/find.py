@@ -69,7 +69,7 @@ def find(
             has_stick = not any(call(device, Pad.cannot_show, PadState(left=(way, way))) for way in (1, -1))
             found = find_position(walker, ram, may_use_stick=has_stick)
         else:
-            found = follow_a_value(ram, ask, say)
+            found = follow_a_value(ram, ask, say, file.fault_in_name)
     say("\n".join([*(f"{name}: {value}" for name, (value, _) in found.memory.items()), *found.notes]))
     if not out:
         print(printable_lines(file.text(found)), end="")

@@ -19,7 +19,7 @@ _PAIRED = 60
 _MOST_COSINE = 0.5
 
 
-class Follower(NamedTuple):
+class Candidate(NamedTuple):
     """This value follows the walks."""
 
     place: Place
@@ -33,12 +33,12 @@ class Follower(NamedTuple):
         return int(abs(self.slopes[1]) > abs(self.slopes[0]))
 
 
-def followers(every: Iterable[Histories], ram_size: int) -> list[Follower]:
+def candidates(every: Iterable[Histories], ram_size: int) -> list[Candidate]:
     """Give the values that follow the walks, the likeliest first."""
-    return apart(follower for some in every for follower in _followers(some, ram_size))
+    return apart(candidate for some in every for candidate in _candidates(some, ram_size))
 
 
-def _followers(some: Histories, ram_size: int) -> Iterator[Follower]:
+def _candidates(some: Histories, ram_size: int) -> Iterator[Candidate]:
     lengths, walking = LENGTHS[:, None], some.walking
     agreeing = np.abs((np.sign(walking) * np.sign(lengths)).sum(axis=1)).max(axis=0)
     kept = np.flatnonzero(agreeing > len(LENGTHS) // 2)
@@ -54,10 +54,10 @@ def _followers(some: Histories, ram_size: int) -> Iterator[Follower]:
     fitting = np.flatnonzero(misfit < _WORST_MISFIT)
     for index in fitting[np.argsort(doubt[fitting], kind="stable")[:_MOST]]:
         place = Place(int(some.addresses[kept[index]]), some.kind)
-        yield Follower(place, float(doubt[index]), (float(slopes[0, index]), float(slopes[1, index])))
+        yield Candidate(place, float(doubt[index]), (float(slopes[0, index]), float(slopes[1, index])))
 
 
-def likeliest(found: list[Follower]) -> tuple[Follower | None, Follower | None]:
+def likeliest(found: list[Candidate]) -> tuple[Candidate | None, Candidate | None]:
     """Give x and y. One is None if nothing follows its axis, as in a side view."""
     best = [each for axis in (0, 1) for each in [one for one in found if one.axis == axis][:_PAIRED]]
     if pairs := [pair for pair in itertools.combinations(best, 2) if _cosine(*pair) < _MOST_COSINE]:
@@ -67,15 +67,15 @@ def likeliest(found: list[Follower]) -> tuple[Follower | None, Follower | None]:
     return (None, only) if only and only.axis else (only, None)
 
 
-def _share_of_x(follower: Follower) -> float:
-    return abs(follower.slopes[0]) / math.hypot(*follower.slopes)
+def _share_of_x(candidate: Candidate) -> float:
+    return abs(candidate.slopes[0]) / math.hypot(*candidate.slopes)
 
 
-def _cosine(a: Follower, b: Follower) -> float:
+def _cosine(a: Candidate, b: Candidate) -> float:
     return abs(a.slopes[0] * b.slopes[0] + a.slopes[1] * b.slopes[1]) / math.hypot(*a.slopes) / math.hypot(*b.slopes)
 
 
-def _doubt(a: Follower, b: Follower) -> float:
+def _doubt(a: Candidate, b: Candidate) -> float:
     """A game keeps x and y close together, with one type and one scale."""
     distance = math.log2(abs(a.place.address - b.place.address))
     unlike = abs(math.log2(math.hypot(*a.slopes) / math.hypot(*b.slopes)))

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
+import keyword
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.errors import UsageError
+from bot.errors import UsageError, quoted
 from bot.files import check_writable, read_bytes, refuse_existing, replacing
 from bot.rewriting.document import encoded_like
 from bot.rewriting.splicing import with_entry
@@ -44,6 +46,15 @@ class StageFile:
             self._encoded(_TRIAL if has_position else Found({"trial": _TRIAL.memory["x"]}))
         except SequenceError as error:
             raise UsageError(f"{base} would not work as {self._path}: {error.faults[0].message}") from None
+
+    def fault_in_name(self, name: str) -> str | None:
+        """Say why a value cannot have this name, while the person can still choose another."""
+        if name in ("x", "y"):
+            return "x and y are the position, which `find` gets by itself with --pad. Give this value another name."
+        with contextlib.suppress(UsageError):
+            if not keyword.iskeyword(name) and self._encoded(Found({name: _TRIAL.memory["x"]})):
+                return None
+        return f"{quoted(name)} cannot be a value's name in this file. Choose another."
 
     def text(self, found: Found) -> str:
         text = with_lf(source_of(self._path, self._old).text)

@@ -113,7 +113,9 @@ class Search:
         return apart(suspects)
 
 
-def follow_a_value(ram: Ram, ask: Callable[[str], str | None], say: Callable[[str], None]) -> Found:
+def follow_a_value(
+    ram: Ram, ask: Callable[[str], str | None], say: Callable[[str], None], fault_in_name: Callable[[str], str | None]
+) -> Found:
     """Talk until the person is done. `ask` gives None at the end of the input."""
     search, name = Search(ram), ""
     say(_HOW)
@@ -127,8 +129,8 @@ def follow_a_value(ram: Ram, ask: Callable[[str], str | None], say: Callable[[st
             continue
         if remark.name and name and remark.name != name:
             say(f"This search is for {quoted(name)}. To find {quoted(remark.name)}, finish it and start another.")
-        elif remark.name in ("x", "y"):
-            say("x and y are the position, which `find` gets by itself with --pad. Give this value another name.")
+        elif fault := remark.name and not name and fault_in_name(remark.name):
+            say(fault)
         elif search.narrow(remark.test):
             name = name or remark.name
             say(_progress(search))

@@ -8,7 +8,7 @@ import math
 from bot.calibration.walks import Walker
 from bot.finding.drifting import Drifter, drifters
 from bot.finding.filming import film_walks, histories
-from bot.finding.position import Follower, followers, likeliest
+from bot.finding.position import Candidate, candidates, likeliest
 from bot.finding.ram import NothingFits, Ram
 from bot.finding.stage_file import Found
 
@@ -40,34 +40,34 @@ def find_position(walker: Walker, ram: Ram, *, may_use_stick: bool) -> Found:
     return result
 
 
-def _walk_and_compare(walker: Walker, ram: Ram) -> list[Follower]:
+def _walk_and_compare(walker: Walker, ram: Ram) -> list[Candidate]:
     """A speed follows the pad just as a position does, so what follows the walks may be no position."""
     film = film_walks(walker, ram)
     walker.options.watcher.status("Comparing.")
-    found, drifting = followers(histories(film, ram.size), ram.size), drifters(film, ram.size)
+    found, drifting = candidates(histories(film, ram.size), ram.size), drifters(film, ram.size)
     chosen = [each.place for each in likeliest(found) if each]
     if drifting and (not chosen or any(each.speed.address in one.addresses for each in drifting for one in chosen)):
         raise NothingFits(_why_it_cannot_walk(drifting))
     return found
 
 
-def _as_settings(found: list[Follower], walk_ms: float) -> Found:
+def _as_settings(found: list[Candidate], walk_ms: float) -> Found:
     x, y = likeliest(found)
     some = x or y
     assert some
     speed = math.hypot(*some.slopes) * 1000 / walk_ms
     divisor = next((each for each in _DIVISORS if speed / each <= _FASTEST), _DIVISORS[-1])
     scale, result = f"1/{divisor}" if divisor > 1 else "", Found()
-    for name, follower, ways in (("x", x, ("left", "right")), ("y", y, ("down", "up"))):
-        if not follower:
+    for name, candidate, ways in (("x", x, ("left", "right")), ("y", y, ("down", "up"))):
+        if not candidate:
             result.memory[name] = some.place.spelt("0"), f"{' and '.join(ways)} moved nothing, so {name} is always 0"
             result.notes.append(f"Warning: nothing follows {' and '.join(ways)}, as in a side view or a corridor.")
             continue
-        grows = follower.slopes[name == "y"] > 0
+        grows = candidate.slopes[name == "y"] > 0
         is_turned = name == "x" and not grows
         comment = f"the game's value grows with {ways[grows]}"
-        result.memory[name] = follower.place.spelt(f"-{scale or 1}" if is_turned else scale), comment
-        if others := [str(each.place) for each in found if each.axis == follower.axis and each not in (x, y)]:
+        result.memory[name] = candidate.place.spelt(f"-{scale or 1}" if is_turned else scale), comment
+        if others := [str(each.place) for each in found if each.axis == candidate.axis and each not in (x, y)]:
             more = f", and {len(others) - _OTHERS:,} more" * (len(others) > _OTHERS)
             result.notes.append(f"If {name} proves wrong, try {', '.join(others[:_OTHERS])}{more}.")
     if y:

@@ -182,6 +182,11 @@ def test_each_layout_of_a_base(find, out, base):
     assert found(find(floats(), "--stage", write(out.parent, base, "base.yaml")), out) == FLOATS
 
 
+def test_a_base_whose_memory_is_inherited_is_refused(find, out):
+    outcome = find(game := floats(), "--stage", write(out.parent, "<<: {memory: {mp: {address: 0, type: u8}}}"))
+    assert (outcome.status, "comes from a `<<`" in outcome.err, game.sent) == (2, True, [])
+
+
 def test_what_is_refused_before_any_press(find, out):
     def refusal(game, *options):
         outcome = find(game, *options)

@@ -63,7 +63,9 @@ def test_a_bar_with_no_number(talk):
 
 
 def test_a_slip_is_left_out_and_loses_nothing(talk):
-    outcome, memory = talk("<h", (800, 650, 650), "hp is 800", "what?", "mp is 3", "now 56000000", "now 650")
+    outcome, memory = talk(
+        "<h", (800, 650, 650), "if is 3", "x is 3", "hp is 800", "what?", "mp is 3", "now 56000000", "now 650"
+    )
     assert list(memory) == ["hp"]
     assert [words in outcome.err for words in ("not clear", "is for 'hp'", "Nothing fits that")] == [True] * 3
 
