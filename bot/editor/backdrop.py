@@ -13,6 +13,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat
 
+from bot.editor.stages import refuse_elsewhere
 from bot.errors import UsageError
 from bot.files import read_bytes, rename, replacing, writing
 
@@ -85,7 +86,7 @@ def move_backdrops(sequence: Path, moves: Moves) -> list[str | None]:
 
 
 def write_backdrop(sequence: Path, backdrop: Backdrop) -> None:
-    path = _path(sequence, backdrop)
+    refuse_elsewhere(path := _path(sequence, backdrop), sequence)
     read_backdrop(sequence, backdrop)  # refuses to go on if someone else's file is there
     if backdrop.image is None:
         with writing(path):

@@ -162,15 +162,21 @@ class _Editor:
         return self._replaced_by(text)
 
     def shift(self, edit: Edit) -> list[Splice]:
-        """The later step goes first, which leaves the earlier one where its name says."""
-        text = self.text
-        for step in filter(None, (edit.release, edit.step or "")):
-            (retimer := Retimer(text, _Editor(text)._step(step), edit.rate, edit.tempo)).shift(edit.by_ms)
-            text, self.selected = retimer.text, retimer.offset
-        return self._replaced_by(text)
+        """Of a press and its release, the one in front goes first, and so makes room for the other."""
+        press, by_ms = self._step(edit.step), edit.by_ms
+        release = self._step(edit.release) if edit.release else None
+        text, from_the_end = self.text, len(self.text) - (release.start if release else 0)
+        if release and by_ms > 0:
+            (retimer := Retimer(text, release.start, edit.rate, edit.tempo)).shift(by_ms)
+            text = retimer.text
+        by_ms = (retimer := Retimer(text, press.start, edit.rate, edit.tempo)).shift(by_ms)
+        text, self.selected = retimer.text, retimer.offset
+        if release and by_ms < 0:
+            (retimer := Retimer(text, len(text) - from_the_end, edit.rate, edit.tempo)).shift(by_ms)
+        return self._replaced_by(retimer.text)
 
     def stretch(self, edit: Edit) -> list[Splice]:
-        (retimer := Retimer(self.text, self._step(edit.step), edit.rate, edit.tempo)).stretch(edit.by_ms)
+        (retimer := Retimer(self.text, self._step(edit.step).start, edit.rate, edit.tempo)).stretch(edit.by_ms)
         self.selected = retimer.offset
         return self._replaced_by(retimer.text)
 
@@ -200,7 +206,7 @@ class _Editor:
     def resize_body(self, edit: Edit) -> list[Splice]:
         if not (radius := self._named("bodies", edit.name)[1].get("radius")):
             raise UsageError(f"the radius of {quoted(edit.name)} is not written out here. Change it in the text.")
-        return [(radius.start, radius.end, edit.figures[0] or spelt_number(edit.radius))]
+        return [(*radius.span, edit.figures[0] or spelt_number(edit.radius))]
 
     def delete_body(self, edit: Edit) -> list[Splice]:
         text = spliced(self.text, remove(self.text, *self._named("bodies", edit.name)))

@@ -149,8 +149,8 @@ def _values(view: View, screen: Screen) -> list[dict[str, Any]]:
 
 def _row(name: str, value: object, score: float | None, seen: Seen) -> dict[str, Any]:
     area = seen.change if isinstance(seen, ChangeValue) else getattr(seen, "in_", None)
-    limits = {word: getattr(seen, word, None) for word in ("likeness", "tolerance")}
-    return {"name": name, "value": value, "score": score, "area": area, **limits}
+    thresholds = {word: getattr(seen, word, None) for word in ("likeness", "tolerance")}
+    return {"name": name, "value": value, "score": score, "area": area, **thresholds}
 
 
 def _pixel(screen: Screen, view: View, point: tuple[float, float]) -> list[float] | None:

@@ -43,7 +43,7 @@ def axes_of(text: str, point: Part) -> list[Splice]:
         found = [(*number.span(), number[0]) for number in _NUMBER.finditer(text, point.start, point.end)]
         return found if len(found) == 2 and not fold(point.text)[:1].isalpha() else []
     axes = [point.get("x"), point.get("y")] if point.kind == "mapping" else point.parts[:2]
-    return [(axis.start, axis.end, axis.text) for axis in axes if axis] if len(axes) == 2 and all(axes) else []
+    return [(*axis.span, axis.text) for axis in axes if axis] if len(axes) == 2 and all(axes) else []
 
 
 def moved(text: str, point: Part, to: Point, figures: Figures = (None, None)) -> list[Splice]:

@@ -28,8 +28,9 @@ class _Time(NamedTuple):
 
 
 class Retimer:
-    def __init__(self, text: str, step: Part, rate: float | None, tempo: float | None) -> None:
-        assert step.parent
+    def __init__(self, text: str, offset: int, rate: float | None, tempo: float | None) -> None:
+        if not ((step := Outline(text).items.get(offset)) and step.parent):
+            raise UsageError("this press cannot be moved as it is written. Change it in the text.")
         self.text, self._steps, self._index = text, step.parent.parts, step.parent.parts.index(step)
         self._rate, self._tempo = (Fraction(each) if each else None for each in (rate, tempo))
         self._path: list[int] = []
@@ -44,7 +45,8 @@ class Retimer:
         """The step now starts here."""
         return self._now(self._index).start
 
-    def shift(self, by_ms: float) -> None:
+    def shift(self, by_ms: float) -> float:
+        """Give how far it could be moved."""
         index = self._index
         before = self._time(index, "at") or self._time(index - 1, "wait") or self._gap(index - 1)
         if (by_ms := max(by_ms, -self._spare_ms(before)) if before else max(by_ms, 0)) == 0:
@@ -55,6 +57,7 @@ class Retimer:
         else:
             self.text = spliced(self.text, [insert_before(self.text, self._now(index), self._wait(by_ms))])
             self._index += 1
+        return by_ms
 
     def stretch(self, by_ms: float) -> None:
         is_tap = bool(self._steps[self._index].get("tap"))
@@ -90,8 +93,8 @@ class Retimer:
         return self._time(index, "gap", SHORTEST_GAP) if is_one_tap else None
 
     def _spare_ms(self, time: _Time) -> float:
-        """A press and a gap must stay long enough for a game to see them."""
-        least_ms = 1000 / (self._rate or 50) if time.key in ("for", "gap") else 0
+        """A press, and the time between two, must stay long enough for a game to see."""
+        least_ms = 1000 / (self._rate or 50) if time.key != "at" else 0
         return max(0.0, float(time.duration.in_ms(self._rate, self._tempo) - least_ms))
 
     def _now(self, index: int) -> Part:

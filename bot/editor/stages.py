@@ -14,7 +14,7 @@ from bot.errors import UsageError, printable, quoted
 from bot.files import read_bytes, replacing
 from bot.rewriting.document import encoded_like
 from bot.rewriting.outline import Outline, Part
-from bot.rewriting.splicing import spliced, with_entry
+from bot.rewriting.splicing import Splice, spliced, with_entry
 from bot.sequence import limits
 from bot.sequence.faults import Fault, SequenceError, Source
 from bot.sequence.lines import with_lf
@@ -25,7 +25,7 @@ from bot.sequence.source import source_of
 from bot.sequence.stage import Stage
 
 _UNDO_BYTES = 256 * 2**20
-Change = Callable[[str, Part], list[tuple[int, int, str]]]
+Change = Callable[[str, Part], list[Splice]]
 """Given a text and the stage's mapping in it, a change gives its splices."""
 
 

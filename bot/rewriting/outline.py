@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,8 @@ from bot.sequence import limits
 from bot.sequence.faults import Misread, Source
 from bot.sequence.nodes import parser_of
 from bot.sequence.spelling import fold
+
+_ANCHOR = re.compile(r"&\S+[^\S\n]+")
 
 
 @dataclass(slots=True, eq=False)
@@ -27,6 +30,10 @@ class Part:
     in_brackets: bool = False
     parts: list[Part] = field(default_factory=list)
     """A mapping's parts are its keys and values in turn."""
+    target: Part | None = None
+    """An alias stands for this."""
+    anchor_length: int = 0
+    """A value begins with so many characters that are its anchor."""
 
     @property
     def is_empty(self) -> bool:
@@ -36,6 +43,22 @@ class Part:
     def is_inline(self) -> bool:
         """Whether it stands in brackets, be they its own or not, so that nothing in it can be in block style."""
         return self.in_brackets or bool(self.parent and self.parent.in_brackets)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        """Another value would take this place, and keep any anchor."""
+        return self.start + self.anchor_length, self.end
+
+    def inherits(self, name: str) -> bool:
+        """Tell whether a `<<` brings in this key."""
+        waiting, seen = [self.get("<<")], set()
+        while waiting:
+            if (part := waiting.pop()) and part not in seen:
+                seen.add(part)
+                if part.key(name):
+                    return True
+                waiting += [part.target, part.get("<<"), *(part.parts if part.kind == "list" else ())]
+        return False
 
     def key(self, name: str, *, exact: bool = False) -> Part | None:
         keys = self.parts[::2] if self.kind == "mapping" else []
@@ -77,7 +100,7 @@ class Outline:
         top = open_part = Part("list", 0, 0, None)
         self.items: dict[int, Part] = {}
         """The items of every list are kept here, by the offset at which they start."""
-        depth = 0
+        depth, anchors = 0, dict[str, Part]()
         for event in iter(parser.get_event, None):
             if isinstance(event, yaml.CollectionEndEvent):
                 open_part.end = self._at(event.end_mark) if open_part.in_brackets else open_part.parts[-1].end
@@ -88,8 +111,17 @@ class Outline:
                 open_part.parts.append(part)
                 if open_part.kind == "list" and open_part is not top:
                     self.items.setdefault(part.start, part)
+                if kind == "alias":
+                    part.target = anchors.get(event.anchor or "")
+                elif event.anchor:
+                    anchors[event.anchor] = part
+                    part.anchor_length = (
+                        len(found[0]) if (found := _ANCHOR.match(self.text, part.start, part.end)) else 0
+                    )
                 if isinstance(event, yaml.ScalarEvent):
                     part.text = event.value
+                    if event.style in ("|", ">"):  # the parser takes it to end where the next line begins
+                        part.end = part.start + len(self.text[part.start : part.end].rstrip())
                 elif isinstance(event, yaml.CollectionStartEvent):
                     # `[tap: x]` holds a mapping that has no brackets of its own.
                     part.in_brackets = bool(event.flow_style) and part.end > part.start

@@ -38,7 +38,7 @@ def indent_of(text: str, offset: int) -> str:
 def _dash(text: str, item: Part) -> tuple[int, str]:
     """Give where the line with an item's dash starts, and that line's text up to where an item would start."""
     start = line_start(text, item.start)
-    while not (dash := _DASH.match(text[start : line_end(text, start)].translate(TO_ASCII))):
+    while not (dash := _DASH.match(text[start : min(item.start, line_end(text, start))].translate(TO_ASCII))):
         if not start:
             raise UsageError("this step does not start a line of its own. Change it in the text.")
         start = line_start(text, start - 1)
@@ -102,9 +102,16 @@ def insert_before(text: str, item: Part, new: str) -> Splice:
     return start, start, f"{lead}{new}\n"
 
 
+def _own_entry(mapping: Part, name: str) -> tuple[Part | None, Part | None]:
+    """Give a key and its value. Writing a key that is inherited would hide what it brings, so that is refused."""
+    if not mapping.key(name) and mapping.inherits(name):
+        raise UsageError(f"`{name}` comes from a `<<` here, so it cannot be changed. Write it out in the text.")
+    return mapping.key(name), mapping.get(name)
+
+
 def add_to(text: str, parent: Part, name: str, new: str, *, is_item: bool) -> list[Splice]:
     """Add an item or an entry to what stands under the key `name`, making that key if need be."""
-    key, value = parent.key(name), parent.get(name)
+    key, value = _own_entry(parent, name)
     in_block, in_brackets = (f"- {new}", f"[{new}]") if is_item else (new, f"{{{new}}}")
     if not key or not value:
         return add_entry(text, parent, f"{name}: {in_brackets}" if parent.is_inline else f"{name}:\n  {in_block}")
@@ -134,13 +141,13 @@ def set_entry(text: str, mapping: Part, path: Sequence[str], value: str, comment
     Mappings on the way are made if need be. A new entry gets the comment, unless it stands in brackets.
     """
     name, *rest = path
-    key, old = mapping.key(fold(name)), mapping.get(fold(name))
+    key, old = _own_entry(mapping, fold(name))
     if old and rest and old.kind == "mapping":
         return set_entry(text, old, rest, value, comment)
     if old and rest and not old.is_empty:
         raise UsageError(f"`{name}` is not written out here, so nothing can be added to it. Change it in the text.")
     if old and not (rest or old.is_empty) and (old.in_brackets or not old.parts):
-        return [(old.start, old.end, value)]
+        return [(*old.span, value)]
     if mapping.is_inline:
         written = " " + "".join(f"{{{spelt_name(each)}: " for each in rest) + value + "}" * len(rest)
     else:

@@ -2,6 +2,7 @@
 
 import random
 import re
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import pytest
 import yaml
 
 import bot
+from bot.editor.backdrop import Backdrop, write_backdrop
 from bot.editor.edits import Edit, apply
 from bot.editor.planview import view_of
 from bot.editor.stages import StageChanges, sequence_of
@@ -82,7 +84,8 @@ def test_one_body_gets_its_meaning_and_the_others_keep_theirs(hooks, touch):
     ("before", "op", "by_ms", "after"),
     [
         ("[wait: 1s, tap: x, wait: 1.5s]", "shift", 200, "[wait: 1.2s, tap: x, wait: 1.3s]"),
-        ("[wait: 100ms, tap: x, wait: 1s]", "shift", -300, "[wait: 0ms, tap: x, wait: 1.1s]"),
+        ("[wait: 100ms, tap: x, wait: 1s]", "shift", -300, "[wait: 20ms, tap: x, wait: 1.08s]"),
+        ("[wait: &w 1s, tap: x]", "shift", 200, "[wait: &w 1.2s, tap: x]"),
         ("[tap: o, tap: x]", "shift", 100, "[{tap: o, gap: 8f}, tap: x]"),
         ("[[1, 0], tap: x, [2, 0]]", "shift", 100, "[[1, 0], wait: 5f, {tap: x, gap: 1f}, [2, 0]]"),
         ("[[1, 0], {at: 4beats, tap: x}, at: 9s]", "shift", 125, "[[1, 0], {at: 17/4 beats, tap: x}, at: 9s]"),
@@ -111,6 +114,37 @@ def test_a_press_that_cannot_be_retimed_says_why(steps, op, message):
         edited(f"steps: {steps}", op, step="1:9", by_ms=-100)
 
 
+@pytest.mark.parametrize(("by_ms", "begins"), [(-500, 500), (-5000, 20), (500, 1500)])
+def test_a_press_and_its_release_keep_their_distance(by_ms, begins):
+    text = "steps:\n- wait: 1s\n- press: x\n- wait: 100ms\n- release: x\n- wait: 1s\n- tap: o"
+    plan = plan_of(edited(text, "shift", step="3:3", release="5:3", by_ms=by_ms))
+    assert [press["at_ms"] for press in plan["presses"]] == [begins, begins + 100, 2100]
+
+
+@pytest.mark.parametrize("first", ["- say: |\n    hi\n", "- say: >-\n    hi\n", "-\n  - 1\n  - 2\n"], ids=ascii)
+def test_a_step_of_several_lines_is_taken_whole_and_no_more(first):
+    head, second, step = HEAD + "steps:\n", "- tap: cross\n", "4:3" if first[1] == "\n" else "3:3"
+    assert edited(head + first + second, "delete", step=step) == head + second
+    assert edited(head + first + second, "reorder", step=step, by=1) == head + second + first
+    assert edited(head + first + second, "add", after=step, to=[5, 6]) == f"{head}{first}- [5, 6]\n{second}"
+
+
+def test_what_a_merge_key_brings_is_not_hidden():
+    with pytest.raises(bot.UsageError, match="`for` comes from a `<<`"):
+        edited("steps:\n- &t {tap: x, for: 1s}\n- {<<: *t, tap: o}", "stretch", step="3:3", by_ms=100)
+    text = "stage: &s {walls: [box: [[1, 1], [2, 2]]]}\nsteps: [{warp: [0, 0], stage: {<<: [*s], name: b}}]"
+    with pytest.raises(bot.UsageError, match="`walls` comes from a `<<`"):
+        with_wall(text, 1, op="add", points=[(5, 5), (6, 7)])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_a_backdrop_is_not_written_through_a_link_to_another_folder(tmp_path):
+    (tmp_path / "routes").mkdir()
+    (tmp_path / "routes/route.backdrop.svg").symlink_to(tmp_path / "outside.svg")
+    with pytest.raises(bot.UsageError, match="outside the folder"):
+        write_backdrop(tmp_path / "routes/route.yaml", Backdrop(image="data:image/png;base64,AAAA"))
+
+
 def with_wall(text, stage=0, **fields):
     changes = StageChanges(sequence := sequence_of(PATH, text))
     changes.change(sequence.stages[stage], partial(WallEdit(**fields).splices, sequence.stages[stage]))
@@ -125,6 +159,7 @@ def with_wall(text, stage=0, **fields):
         ("steps: []", 0),
         ("stage:\nsteps: []", 0),
         ("stage: {}\nsteps: []", 0),
+        ("stage:\n  walls:\n    - map: |\n        ..\n        ..\nsteps: []", 0),
         ("stage:\n  walls: []\nsteps: []", 0),
         ("steps:\n  - warp: [0, 0]\n    stage:\n      unit: 1s\n  - tap: x", 1),
         ("steps:\n  - stage: {unit: 1s}\n    warp: [0, 0]", 1),
