@@ -26,7 +26,10 @@ _EVERY_MS = 2
 _SETTLING_MS = 1000  # after each press, for the lag and for a character that coasts or finishes its step
 _DRIFT = 0.02  # of a walk's travel: the most that the position may move while the character should stand
 _NEVER_KNOWN = "x and y were never known. Check their addresses and types, and that the game is in play."
-_NEVER_SEEN = "the character was never seen. Try `position` with `waypad look`. If others are about, give --near X,Y."
+_NEVER_SEEN = (
+    "the character was never seen. Check `position` under Game in `waypad edit`. "
+    "If anything else moves, add --near X,Y with the position that Game shows for the character."
+)
 
 
 class Seen(NamedTuple):

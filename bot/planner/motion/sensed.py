@@ -129,9 +129,9 @@ class SensedWalk(ReckonedWalk):
         if self._order.timeout or not self._headway.is_stuck(self._unseen):
             return
         if self._headway.is_backward:
-            remedy = "Check `origin`, `camera`, and `scale` under `memory`."
+            remedy = "Check `origin`, `camera`, and the position's `scale`."
             raise self._failure(f"the character moves against the presses, {self._whereabouts(reading)}. {remedy}")
-        remedy = "Lead it round what blocks it, check x and y under `memory`, or give a `timeout` to push for longer."
+        remedy = "Lead it round what blocks it, check the pad and the sensor, or give a `timeout` to push for longer."
         raise self._failure(f"the character is stuck {self._whereabouts(reading)}. {remedy}")
 
     def _whereabouts(self, reading: Point) -> str:
