@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import keyword
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -69,9 +69,15 @@ class Marker:
             self._set(["size"], f"[{width}, {height}]")
         self._set(["position"] if mark.is_position else ["values", self._name], f"{{{', '.join(entries)}}}")
         self.changes.check()
-        if mark.is_position and not self._screen.position:
-            return "A cell is now one pixel. Save, and run `waypad calibrate` to measure the stage's `unit`."
-        return ""
+        return " ".join(self._notes())
+
+    def _notes(self) -> Iterator[str]:
+        if self._mark.kind == "room":
+            yield f"The empty room is in {_FOLDER}/{self._saved[-1].name}: check that nobody is in it."
+        if self._mark.is_position and not self._screen.position:
+            yield "A cell is now one pixel. Save, and run `waypad calibrate` to measure the stage's `unit`."
+        if not self._mark.is_position and self._name in (self._screen.values or {}):
+            yield f"This replaces the earlier {self._name}. Undo brings that back."
 
     def discard(self) -> None:
         for path in self._saved:
@@ -114,14 +120,15 @@ class Marker:
         from bot.vision import sampling
         from bot.vision.images import cut, middle_of
 
+        # A character that has stood at its place for long would stay in the median as a ghost.
         frames = [frame for frame in earlier if frame.shape == self._frame.shape]
-        room = middle_of(frames) if len(frames) >= _LEAST_FRAMES else self._frame
-        if not sampling.differs(cut(room, self._mark.box), self._part):
+        frames = [frame for frame in frames if sampling.differs(cut(frame, self._mark.box), self._part)]
+        if len(frames) < _LEAST_FRAMES:
             raise UsageError(
                 "the room has not been seen without the character at that place. Walk about in it for half a minute "
                 "while the live game shows here, and then drag the box again."
             )
-        return room
+        return middle_of(frames)
 
     # Files
 
@@ -144,7 +151,10 @@ class Marker:
         if reads:
             size = stated_size(read_bytes(known[0], limits.PICTURE_BYTES, "Remove it")) if known else None
             if not (glyphs := sampling.glyphs(self._frame, self._mark.box, len(reads), size and size[1])):
-                raise UsageError(f"the box does not seem to hold {quoted(reads)}. Drag it round only that number.")
+                raise UsageError(
+                    f"the box does not seem to hold {quoted(reads)}. "
+                    "Type every digit that shows, with any zeros in front, and drag the box round only that number."
+                )
             for character, glyph in zip(reads, glyphs, strict=True):
                 if character in paths and not os.path.lexists(paths[character]):
                     self._save(glyph, paths[character])
@@ -185,6 +195,7 @@ def _checked(name: str) -> str:
     is_taken = keyword.iskeyword(name) or PureWindowsPath(name).is_reserved() or fold(name) in ("x", "y")
     if not name.isidentifier() or len(name) > _LONGEST_NAME or is_taken:
         raise UsageError(
-            f"{quoted(name)} will not do as a name. Use up to {_LONGEST_NAME} letters, digits and _, as in boss_life."
+            f"{quoted(name)} will not do as a name. Use up to {_LONGEST_NAME} letters, digits and _, with a letter "
+            "first, as in boss_life. The names x and y are taken, and so are words such as `if` and `not`."
         )
     return name

@@ -93,9 +93,17 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews, lanes: Lanes) 
             for event in events
         ],
         "body_names": list(sequence.all_bodies),
+        "value_names": _value_names(sequence),
         "variables": _variables(plan, holds),
         "bodies": [_body(sequence, body, holds) for body in plan.all_bodies if _is_editable(sequence, body)],
     }
+
+
+def _value_names(sequence: Sequence) -> list[str]:
+    """Give the names that a condition can use."""
+    seen = [stage.screen.values for stage in sequence.stages if stage.screen]
+    groups = [sequence.vars, *(stage.memory for stage in sequence.stages), *seen]
+    return sorted({name for group in groups for name in group or ()})
 
 
 def _variables(plan: Plan, holds: list[PlannedHold]) -> list[Json]:

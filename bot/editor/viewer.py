@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 Values = dict[str, float | None]
 _KEPT = 12
-_ROOM_FRAMES, _ROOM_EVERY_MS = 25, 1000
+_ROOM_FRAMES, _ROOM_EVERY_MS = 40, 1000
 _IDLE_S = 5.0
 _PATIENCE_S = 15.0
 

@@ -195,5 +195,5 @@ def test_markup_in_names_stays_text(edit):
     expect(editor["#selected"]).to_contain_text("<u class=planted>")
     editor.fill(editor.text + "  - tap: <b class=planted>\n")
     expect(editor["#faults"]).to_contain_text("<b class=planted>")
-    expect(editor[".cm-line.error .message"]).to_contain_text("<b class=planted>")
+    assert "<b class=planted>" in editor[".cm-line.error .message"].get_attribute("data-words")
     expect(editor[".planted"]).to_have_count(0)

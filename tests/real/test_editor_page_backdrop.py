@@ -150,6 +150,20 @@ def test_an_undo_that_fails_can_be_tried_again(edit, tmp_path):
     assert "data-waypad-corners" in in_the_way.read_text()
 
 
+def test_an_undo_that_fails_twice_does_not_bar_the_rest_of_the_history(edit, tmp_path):
+    editor = edit(ROUTE)
+    store(editor, "")
+    editor.fill(ROUTE + "# later\n")
+    editor["#remove-picture"].click()
+    editor.settle()
+    in_the_way = write(tmp_path, "someone else's", "route.backdrop.svg")
+    for words in ("Try again", "left as it is"):
+        editor.press("Control+z")
+        expect(editor["#toast"]).to_contain_text(words)
+    editor.press("Control+z")
+    assert (editor.text, in_the_way.read_text()) == (ROUTE, "someone else's")
+
+
 def test_a_picture_that_is_lined_up_far_off_and_upside_down_is_shown_and_explained(edit):
     editor = edit(ROUTE)
     store(editor, "")

@@ -139,9 +139,19 @@ def test_the_empty_room_is_learnt_while_the_character_walks_about(live):
     game.mark((92, 90, 16, 30), "room", fails=True)
     expect(game.editor["#mark-fault"]).to_contain_text("Walk about")
     game.editor.press("Escape")
-    for step in range(1, 13):
+    for step in range(-3, 13):
         game.show(hero=(100 + 16 * step, 120))
     game.mark((284, 90, 16, 30), "room")
+    game.show(hero=(280, 125))
+    eventually(lambda: game.number("position") == pytest.approx([280, 125], abs=2))
+
+
+def test_a_character_that_has_stood_for_long_leaves_no_ghost_in_the_room(live):
+    game = live()
+    for step in [*range(-4, 11), *[12] * 22]:
+        game.show(hero=(100 + 16 * step, 120))
+    game.mark((284, 90, 16, 30), "room")
+    expect(game.editor["#toast"]).to_contain_text("pictures/room.png")
     game.show(hero=(280, 125))
     eventually(lambda: game.number("position") == pytest.approx([280, 125], abs=2))
 

@@ -103,6 +103,18 @@ def test_a_double_click_on_play_or_on_stop_does_one_thing(player, tmp_path):
     assert "--from" not in player["#report"].inner_text()
 
 
+def test_the_line_to_carry_on_from_moves_with_the_text(player):
+    player.click_line(4)
+    player["#play"].click()
+    eventually(lambda: player.state("run").get("line") == 4)
+    player["#stop"].click()
+    expect(player["#report"]).to_contain_text("select line 4")
+    player.click_line(1)
+    for key in ("Home", "Enter", "Enter"):
+        player.page.keyboard.press(key)
+    expect(player["#report"]).to_contain_text("select line 6")
+
+
 @pytest.mark.parametrize("line", [4, 5, 6])
 def test_play_starts_at_the_step_that_the_caret_is_in_on_any_of_its_lines(edit, line):
     editor = edit("steps:\n  - tap: circle\n\n  # the jump\n  - hold: cross\n    for: 1s\n  - tap: square\n")

@@ -47,6 +47,7 @@ def test_what_is_offered_depends_on_the_place(edit):
         ("steps:\n  - if: a\n    then:\n      - tap: x\n    ", "else", "gap"),
         ("hooks:\n  - collision: {then: ", "avoid", "with"),
         ("places: {door: [1, 1]}\nsteps:\n  - to: ", "door", "cross"),
+        ("vars: {tries: 0}\nsteps:\n  - until: ", "tries", "cross"),
     ]:
         editor.fill(text or " ")
         editor.press(*["Backspace"] * (not text), "Control+Space")

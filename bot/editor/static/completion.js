@@ -5,6 +5,7 @@ import { request } from "./api.js";
 import { state } from "./state.js";
 
 const ITEM = Symbol("an item of a list");
+const CONDITIONS = ["if", "unless", "until", "when"];
 const TOKEN = /"[^"]*"|'[^']*'|(?<=^|\s)#.*|[[\]{},]|-(?=\s|$)|([^\s[\]{},:#"'][^[\]{},:#]*?)\s*:(?=\s|$)/g;
 
 let schema;
@@ -73,7 +74,8 @@ function schemasAt(levels) {
 }
 
 function namesFor(key) {
-  const { stages = [], body_names: bodies = [] } = state.plan ?? {};
+  const { stages = [], body_names: bodies = [], value_names: values = [] } = state.plan ?? {};
+  if (CONDITIONS.includes(key)) return values;
   const places = stages.flatMap((stage) => Object.keys(stage.places));
   return { to: [...places, ...bodies], warp: places, start: places, with: bodies, restore: bodies }[key] ?? [];
 }

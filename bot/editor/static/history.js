@@ -1,6 +1,6 @@
 // One history serves the text, the stage, stage files and pictures.
 
-import { $ } from "./dom.js";
+import { $, toast } from "./dom.js";
 import { state } from "./state.js";
 
 const DEPTH = 500;
@@ -31,17 +31,26 @@ export function forget(gesture) {
   return entry;
 }
 
-/** Gives how things were before the last change, or after the next. An entry whose aside fails stays for another try. */
+/** An aside that fails stays for one more try. Then it is passed over, so that it cannot bar the rest of the history. */
+async function settle(entry) {
+  try {
+    entry.opposites.push(await entry.asides.at(-1)());
+  } catch (error) {
+    entry.hasFailed = !entry.hasFailed;
+    if (entry.hasFailed) throw new Error(`${error.message}\nTry again. If it fails twice, it is passed over.`);
+    toast(`${error.message}\nThat change was left as it is.`);
+  }
+  entry.asides.pop();
+}
+
+/** Gives how things were before the last change, or after the next. */
 export async function travel(way) {
   const [from, to] = way === "back" ? [past, future] : [future, past];
   const entry = from.at(-1);
   if (!entry) return null;
   open = null;
   entry.opposites ??= [];
-  while (entry.asides.length) {
-    entry.opposites.push(await entry.asides.at(-1)());
-    entry.asides.pop();
-  }
+  while (entry.asides.length) await settle(entry);
   to.push({ text: state.text, selection: state.selection, asides: entry.opposites });
   from.splice(from.lastIndexOf(entry), 1);
   showHistory();

@@ -78,9 +78,15 @@ export function noticeRun(run) {
   if (JSON.stringify(run) === JSON.stringify(state.run)) return;
   heardAt = performance.now();
   if (isPlaying() && run.state !== "playing" && run.at_ms) followRun(run, 0);
-  say("report-text", run.report ?? "");
   $("report").hidden = run.state === "playing" || !run.report;
   update({ run, trail: trailWith(run), previewing: state.previewing && run.state !== "playing" });
+}
+
+/** The line to carry on from moves with the edits that were made since Play. */
+function showReport() {
+  const { report = "", line, column } = state.run;
+  const lineNow = (line && played?.placeNow(line, column)?.line) ?? line;
+  say("report-text", report.replace(/\d+(?= and press Play\.$)/, lineNow));
 }
 
 function show() {
@@ -103,6 +109,7 @@ export function startPlaying(padName) {
   pad = padName;
   watch(["run", "previewing", "selection", "faults", "rehearsing", "offline"], show);
   watch(["run", "previewing"], animate);
+  watch(["run", "plan"], showReport);
   show();
   $("play").onclick = ({ detail }) => detail < 2 && play();
   $("enter").onclick = ({ detail }) => detail < 2 && goOn();

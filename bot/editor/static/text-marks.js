@@ -19,7 +19,10 @@ class Message extends WidgetType {
   }
 
   toDOM() {
-    return element("span", "message", this.text);
+    // The style shows the words, so that neither typing nor a copy can take them for a part of the text.
+    const message = element("span", "message");
+    message.dataset.words = this.text;
+    return message;
   }
 }
 

@@ -45,6 +45,7 @@ export function placesSince() {
   const { doc } = view.state;
   since = ChangeSet.empty(doc.length);
   return (line, column) => {
+    if (line > doc.lines) return null; // the run is another page's
     const start = column ? positionOf(doc, line, column) : doc.line(line).from + doc.line(line).text.search(/[^\s-]|$/);
     const position = since.mapPos(start, 1, MapMode.TrackAfter);
     return position === null ? null : placeOf(position);
