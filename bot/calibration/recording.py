@@ -28,7 +28,7 @@ _DRIFT = 0.02  # of a walk's travel: the most that the position may move while t
 _NEVER_KNOWN = "x and y were never known. Check their addresses and types, and that the game is in play."
 _NEVER_SEEN = (
     "the character was never seen. Check `position` under Game in `waypad edit`. "
-    "If anything else moves, add --near X,Y with the position that Game shows for the character."
+    "If anything else moves, give --near X,Y with the position that Game shows for the character."
 )
 
 

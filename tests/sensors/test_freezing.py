@@ -29,6 +29,9 @@ class Link:
     def close(self):
         pass
 
+    def setsockopt(self, *option):
+        pass
+
     def settimeout(self, seconds):
         self.timeout = seconds
 
