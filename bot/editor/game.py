@@ -20,7 +20,9 @@ from bot.editor.viewer import View, Wanted, as_data_url
 from bot.editor.walls import WallEdit
 from bot.errors import UsageError
 from bot.sequence import limits
-from bot.sequence.screen import ChangeValue, MapPosition, PictureValue, Screen, Seen
+from bot.sequence.screen import ChangeValue, ColourValue, MapPosition, PictureValue, Screen, Seen
+
+_SCORES_IN_LEVELS: dict[type, str] = {ColourValue: "average is off by", ChangeValue: "largest change"}
 
 
 class _OnStage(BaseModel):
@@ -150,7 +152,8 @@ def _values(view: View, screen: Screen) -> list[dict[str, Any]]:
 def _row(name: str, value: object, score: float | None, seen: Seen) -> dict[str, Any]:
     area = seen.change if isinstance(seen, ChangeValue) else getattr(seen, "in_", None)
     thresholds = {word: getattr(seen, word, None) for word in ("likeness", "tolerance")}
-    return {"name": name, "value": value, "score": score, "area": area, **thresholds}
+    measures = _SCORES_IN_LEVELS.get(type(seen))
+    return {"name": name, "value": value, "score": score, "measures": measures, "area": area, **thresholds}
 
 
 def _pixel(screen: Screen, view: View, point: tuple[float, float]) -> list[float] | None:

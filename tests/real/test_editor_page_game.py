@@ -109,11 +109,15 @@ def test_each_kind_of_value_is_made_by_a_box_and_follows_the_game(live):
     game.mark((0, 0, 40, 40), "colour", "grass")
     game.mark((194, 196, 110, 26), "digits", "gold", "01234")
     expect(game.editor["#toast"]).to_contain_text("still lacks 5, 6, 7, 8, 9")
+    toast, values = (game.editor[part].bounding_box() for part in ("#toast", "#values"))
+    assert toast["x"] + toast["width"] < values["x"]
     game.show(gold="56789")
     game.mark((194, 196, 110, 26), "digits", "gold", "56789")
     game.mark((91, 89, 18, 31), "by-colour")
+    assert game.editor["#mark-kind"].input_value() == "picture", "the next box must not replace the position"
     expect(game.value("sign")).to_have_text("1")
     expect(game.editor["#values li:has(b:text-is('sign'))"]).to_contain_text("1.00, needs 0.8")
+    expect(game.editor["#values li:has(b:text-is('grass'))"]).to_contain_text("average is off by 0 tolerance 48")
     game.show(sign=False, life=0.4, gold="907", hero=(115, 110))
     for name, shown in (("sign", "0"), ("gold", "907"), ("grass", "1"), ("position", "115, 110")):
         expect(game.value(name)).to_have_text(shown)

@@ -197,3 +197,8 @@ def test_the_stage_shows_where_the_character_really_is_and_has_been(edit, tmp_pa
     eventually(lambda: editor.colour((9.1, 10)) == green)
     assert [each["point"] for each in editor.state("trail") if each["point"][0]] == [[9, 6], [9, 10]]
     assert editor.colour((9, 8.5)) != editor.colour((8, 8.5))
+    expect(editor["#run-status"]).to_have_text("Playing on sim, which no game sees")
+    editor["#stop"].click()
+    expect(editor["#report"]).to_be_visible()
+    editor.settle()
+    assert editor.colour((9.07, 10)) == green, "where it really stopped stays marked"

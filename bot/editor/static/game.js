@@ -21,10 +21,11 @@ let timer;
 const onStage = () => ({ text: state.plan?.text ?? "", stage: state.stage });
 const figure = (value) => (value === null || value === undefined ? "unknown" : [value].flat().map((each) => tidy(Number(each.toFixed(3)))).join(", "));
 
-/** The bar is the score, and its notch the least that counts. */
-function gauge({ score, likeness, tolerance }) {
+/** The bar is the score, and its notch the least that counts. A score in levels comes with what it `measures`. */
+function gauge({ score, likeness, tolerance, measures }) {
   if (score === null || score === undefined) return "";
-  if (!likeness) return element("span", "figure", `${figure(score)}${tolerance && score > 1 ? ` of ${tolerance} levels` : ""}`);
+  if (measures) return element("span", "figure", `${measures} ${Math.round(score)}\ntolerance ${tolerance}`);
+  if (!likeness) return element("span", "figure", `score ${score.toFixed(2)}`);
   const bar = element("span", `gauge ${score >= likeness ? "met" : ""}`);
   bar.style.cssText = `--score: ${100 * score}%; --least: ${100 * likeness}%`;
   return element("span", "figure", bar, `${score.toFixed(2)}, needs ${likeness}`);

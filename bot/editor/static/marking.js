@@ -75,6 +75,7 @@ function submit(event) {
       await planOrRefuse();
       const { note } = await applyToStage("mark", { frame: held.frame, mark });
       if (note) toast(note, 12000);
+      if (POSITIONS.includes(mark.kind)) $("mark-kind").selectedIndex = 0; // or the next box would replace the position
       $("mark").close();
       end();
     } catch (error) {

@@ -92,7 +92,7 @@ function showReport() {
 function show() {
   const { run, previewing, plan, faults, rehearsing, offline, selection } = state;
   const step = describe()?.step;
-  const status = { playing: run.status || `Playing on ${pad}`, failed: `The run on ${pad} failed` }[run.state];
+  const status = { playing: run.status || `Playing on ${pad}`, failed: "The run failed" }[run.state];
   say("run-status", rehearsing ? "Checking the plan" : (status ?? `Pad: ${pad}`));
   const again = step && selection.at > step.at_ms + 0.001 ? ` at ${(selection.at / 1000).toFixed(1)} s` : "";
   say("play-label", step ? `Play from line ${step.line}${again}` : "Play from the start");
@@ -106,7 +106,7 @@ function show() {
 }
 
 export function startPlaying(padName) {
-  pad = padName;
+  pad = padName === "sim" ? "sim, which no game sees" : padName;
   watch(["run", "previewing", "selection", "faults", "rehearsing", "offline"], show);
   watch(["run", "previewing"], animate);
   watch(["run", "plan"], showReport);

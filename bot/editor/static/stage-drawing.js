@@ -207,7 +207,7 @@ function drawCharacter(pen) {
   disc(pen, at, 6, isReal ? theme.place : theme.ink, theme.panel);
 }
 
-/** The trail is where the character has really been. While a run plays, its end is the character. */
+/** The trail is where the character has really been. Its end stays marked after the run, wherever the plan ends. */
 function drawTrail(pen) {
   const { trail, stage } = state;
   for (const [colour, width] of [[theme.panel, 4], [theme.place, 2]]) {
@@ -220,6 +220,8 @@ function drawTrail(pen) {
     }
     finish(pen, null, colour, width);
   }
+  const end = trail.findLast((each) => each.point);
+  if (end?.stage === stage) disc(pen, toScreen(end.point), 5, theme.place, theme.panel);
 }
 
 function drawHandles(pen, wall) {
