@@ -1,4 +1,5 @@
 import os
+import signal
 import socket
 from collections import defaultdict
 
@@ -21,6 +22,8 @@ if not IN_GUEST:
 
 
 os.environ["WAKEPY_FAKE_SUCCESS"] = "yes"  # so that no run in the tests talks to the desktop of whoever runs them
+# A shell starts a background job with Ctrl+C ignored, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

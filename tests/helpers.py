@@ -85,9 +85,13 @@ def fake_time(clock: FakeClock | None = None) -> Iterator[FakeClock]:
         yield clock
 
 
-def on_one_thread():
-    """During this block, commands read their sensors on the player's thread, as a game on a fake clock needs."""
-    return mock.patch.object(Options, "__init__", functools.partialmethod(Options.__init__, sensor_thread=False))
+def on_one_thread(**options):
+    """During this block, commands read their sensors on the player's thread, as a game on a fake clock needs.
+
+    It changes the class itself, since a patch of its name would miss the modules that have imported it already.
+    """
+    changed = functools.partialmethod(Options.__init__, sensor_thread=False, **options)
+    return mock.patch.object(Options, "__init__", changed)
 
 
 def spell(state: bot.PadState) -> str:

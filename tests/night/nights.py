@@ -1,6 +1,5 @@
 """These play the real commands against a simulated game, on its fake clock."""
 
-import functools
 import json
 import shutil
 import time
@@ -10,8 +9,7 @@ from unittest import mock
 
 import bot
 from bot.night.format import read_summary
-from bot.player.performance import Options
-from tests.helpers import ROOT, waypad
+from tests.helpers import ROOT, on_one_thread, waypad
 from tests.simulated_emulator import Field
 
 GRIND = ROOT / "examples/grind/grind.yaml"
@@ -20,7 +18,7 @@ GRIND = ROOT / "examples/grind/grind.yaml"
 def run(game, path, *options):
     with (
         mock.patch("bot.plugins._marked", defaultdict(dict)),
-        mock.patch("bot.player.performance.Options", functools.partial(Options, sensor_thread=False, realtime=False)),
+        on_one_thread(realtime=False),
     ):
         bot.pad("game")(lambda: game)
         bot.sensor("game")(lambda: getattr(game, "sensor", game))

@@ -5,14 +5,12 @@ import importlib.util
 import math
 import subprocess
 import sys
-from unittest import mock
 
 import pytest
 
 import bot
-from bot.player.performance import Options
 from bot.plugins import load_file
-from tests.helpers import ROOT, FakeClock, waypad, write
+from tests.helpers import ROOT, FakeClock, on_one_thread, waypad, write
 from tests.rigs import unavailable
 
 FOLDER = ROOT / "examples" / "mega_wing"
@@ -45,7 +43,7 @@ class Rig:
         bot.pad("mega-wing")(functools.partial(self.plugin.MegaWingPad, clock=lambda: self.clock.elapsed / 1000))
 
     def waypad(self, *arguments, pad="mega-wing:headless,stepped"):
-        with mock.patch("bot.player.performance.Options", functools.partial(Options, sensor_thread=False)):
+        with on_one_thread():
             outcome = waypad(*arguments, "--pad", pad, clock=self.clock)
         assert all(game.process.returncode is not None for game in self.games), "a child was left behind"
         return outcome

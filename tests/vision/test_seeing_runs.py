@@ -1,6 +1,5 @@
 """Sequences are played by their pixels, in a drawn game on a fake clock."""
 
-import functools
 import math
 
 import pytest
@@ -8,10 +7,9 @@ import pytest
 import bot
 from bot.capture.frames import Frame, Source
 from bot.capture.screen import OutOfSight
-from bot.player.performance import Options
 from bot.sensors.eye import Eye
 from bot.sensors.seeing import SeeingSensor
-from tests.helpers import NTSC_FRAME_MS, waypad, write
+from tests.helpers import NTSC_FRAME_MS, on_one_thread, waypad, write
 from tests.simulated_game import Game
 from tests.vision.scenes import figure, pasted, save, scenery, sign, standing
 
@@ -47,7 +45,8 @@ class DrawnGame(Game, Source):
         bot.sensor("game")(lambda: self.sensor)
         base = write(folder, f"rate: ntsc\nscreen: {{{BY_ROOM % 'hall'}}}", "base.yaml")
         devices = "--pad", "game", "--sensor", "game"
-        return waypad("calibrate", folder / "out.yaml", "--stage", base, *devices, *options, clock=self.clock)
+        with on_one_thread():
+            return waypad("calibrate", folder / "out.yaml", "--stage", base, *devices, *options, clock=self.clock)
 
     def play_file(self, path):
         return self.play(bot.load(path), sensors=[self.sensor])
@@ -146,8 +145,7 @@ def test_an_area_off_the_real_frame_is_refused_before_any_press(folder, screen):
     assert not any(state.buttons for state in game.sent)
 
 
-def test_calibrate_works_from_the_screen(folder, own_plugins, monkeypatch):
-    monkeypatch.setattr("bot.player.performance.Options", functools.partial(Options, sensor_thread=False))
+def test_calibrate_works_from_the_screen(folder, own_plugins):
     assert "give --near" in DrawnGame().calibrate(folder, "--walk", "100ms").err
     outcome = DrawnGame(delay=5).calibrate(folder, "--near", "5,10")
     assert outcome.status == 0, outcome.err
