@@ -22,8 +22,12 @@ if not IN_GUEST:
 
 
 os.environ["WAKEPY_FAKE_SUCCESS"] = "yes"  # so that no run in the tests talks to the desktop of whoever runs them
-# A shell starts a background job with Ctrl+C ignored, and the commands that the tests interrupt would inherit that.
+
+# A background job ignores Ctrl+C, and nohup ignores a hang-up. The commands that the tests signal would inherit that,
+# but they do not inherit a handler.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 @pytest.fixture

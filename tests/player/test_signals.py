@@ -64,14 +64,7 @@ class Child:
             stdout=subprocess.DEVNULL,
             stderr=self.terminal,
             start_new_session=True,
-            preexec_fn=self._default_signals,
         )
-
-    @staticmethod
-    def _default_signals():
-        """The tests may have been started by nohup or in the background, which ignore these."""
-        for number in (signal.SIGHUP, signal.SIGINT):
-            signal.signal(number, signal.SIG_DFL)
 
     @property
     def calls(self):
