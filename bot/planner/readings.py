@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -25,6 +25,17 @@ class Reading(NamedTuple):
     """On the sensor's own clock, so only the time between two readings has a meaning."""
     orders_done: int = 0
     """So many orders to load or save a state had been carried out before it was taken."""
+    game_failure: str = ""
+    """What has become of a game that can be restarted, if it is lost. No value is then known."""
+
+
+@dataclass(eq=False)
+class Outage:
+    """The time from the loss of the game until its restart."""
+
+    reason: str
+    caught_by: set[object] = field(default_factory=set)
+    """Each step catches it only once, so that it goes outward until one restarts the game, or the run fails."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +61,7 @@ class Readings:
         self.position_names: tuple[str, ...] = ()
         """`x` and `y` if the sensor gives a position, known or not."""
         self.orders_done = self._orders_given = 0
+        self.outage: Outage | None = None
 
     def begin(self) -> None:
         """The part that is played begins. What came before --from was worked out blind."""
@@ -59,9 +71,14 @@ class Readings:
         self._orders_given += 1
         return self._orders_given
 
+    def start_afresh(self) -> None:
+        """Forget the game that is about to be restarted. Its new sensors count their orders from 0."""
+        self.outage, self._orders_given = None, 0
+
     def take(self, reading: Reading, memory: Mapping[str, Variable], sight: Sight | None) -> None:
         self.values, self.unknown, self.memory, self.sight = reading.values, reading.unknown, memory, sight
         self.orders_done = reading.orders_done
+        self.outage = (self.outage or Outage(reading.game_failure)) if reading.game_failure else None
         self.position_names = POSITION if all(n in self.values or n in self.unknown for n in POSITION) else ()
 
     @property

@@ -12,7 +12,7 @@ from bot.gamepad import Button, Direction, Hold, PadState, Stick
 from bot.geometry import Point
 from bot.planner.interface import Body
 from bot.planner.motion.model import Push
-from bot.planner.readings import Sight
+from bot.planner.readings import Outage, Sight
 from bot.sequence.faults import Fault, Place
 from bot.sequence.memory import Variable
 from bot.sequence.stage import Stage
@@ -257,6 +257,15 @@ class Failed(StepFailure):
     """A `fail` step has been reached. Unless it is caught, all that comes before it is played."""
 
 
+class GameFailure(StepFailure):
+    """The game has closed, crashed or frozen, and has not been restarted since."""
+
+    def __init__(self, place: Place, outage: Outage) -> None:
+        remedy = " To carry on, the `else` of a `try` needs `restart: game` or a `reach`." * bool(outage.caught_by)
+        super().__init__(place, outage.reason + remedy)
+        self.outage = outage
+
+
 class Stopped(PlanFailure):
     """A hook has answered Stop. All that comes before it is played."""
 
@@ -306,10 +315,14 @@ class Tripped(Exception):
 
 
 class Order(NamedTuple):
-    """An order asks the sensor's emulator to `load` or `save` a state."""
+    """An order asks the sensor's emulator to `load` or `save` a state, or is one of the two below."""
 
     word: str
-    slot: int
+    slot: int = 0
+
+
+RESTART, RECOVER = Order("restart"), Order("recover")
+"""Each asks the player to restart the game: as a matter of course, or since something has gone wrong."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import contextlib
 from dataclasses import replace
 
 from bot.errors import nearest, quoted
+from bot.planner.deciders.game import NO_LAUNCH
 from bot.planner.endless import HOUR_MS, is_endless
 from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
@@ -23,10 +24,13 @@ class Schedule:
     """The holds of a finite sequence are kept. An endless one is rehearsed up to the cut, then planned as it plays.
 
     So is one that is `sensed`. Its rehearsal is blind and has no hooks, since they would act on values not yet read.
+    A run that can restart its game is sensed even with no sensor, since readings tell of the game's failures.
     """
 
     def __init__(self, sequence: Sequence, excerpt: Excerpt | None = None, *, sensed: bool = False) -> None:
-        self.sequence, self.sensed = sequence, sensed
+        self.sequence, self.sensed = sequence, sensed or sequence.can_restart
+        if "restart" in sequence.needs and not sequence.can_restart:
+            raise SequenceError([Fault(sequence.needs["restart"][0][0], NO_LAUNCH)])
         if sensed:
             sequence = replace(sequence, hooks=[], will_be_sensed=True)
         else:
@@ -77,5 +81,5 @@ def _refuse_what_needs_a_sensor(sequence: Sequence) -> None:
             near = nearest(name, sequence.vars)
             slip = f" Or did you mean {quoted(near)}?" if near else ""
             raise SequenceError([Fault(place, f"only a sensor can tell {quoted(name)}. {remedy}{slip}")])
-    for word, ((place, _), *_) in sequence.needs.items():
+    for word, ((place, _), *_) in sequence.state_needs.items():
         raise SequenceError([Fault(place, f"`{word}` asks the sensor's emulator. {remedy}")])

@@ -19,6 +19,9 @@ A hold is given out as it *begins*, at the length that it has if nothing breaks 
 ticks, if a hook or a tripwire has to be asked at them. If one answers, `CutShort` follows with the hold's true length.
 When a step or a hook needs a reading, the scheduler yields `ReadingWanted`, and is sent one.
 
+A run that can restart its game takes a few readings a second in any case, since they tell when the game is lost. That
+fails whichever step is on top. Steps that answer a failure then go on without the game, and any other fails at once.
+
 Why
 ---
 Since a hold is whole from the start, a press is one thing, however many ticks it has: the player times it exactly as it
@@ -48,6 +51,7 @@ from bot.planner.records import (
     Action,
     Cut,
     CutShort,
+    GameFailure,
     Look,
     Message,
     PlanFailure,
@@ -71,6 +75,7 @@ T = TypeVar("T")
 Planning = Generator[Message, Reading | None, T]
 _Tripwires = list[tuple[Task, Tripwire]]
 _MOST_INTERRUPTIONS = 1000
+_WATCH_EVERY_MS = 250
 _LONGEST_STEER = 60  # ticks, after which a walk checks that it is getting somewhere
 
 
@@ -104,7 +109,8 @@ class Scheduler:
         self._turns = [_Turn()]
         self._beside: list[Task] = []
         self._hooks: HookRunner | None = None
-        self._last_read: tuple[float, bool] = -1, False  # when, and whether urgently
+        self._last_read: tuple[float, bool] = -math.inf, False  # when, and whether urgently
+        self._watch_every = context.timebase.from_ms(_WATCH_EVERY_MS) if context.sequence.can_restart else None
 
     def run(self) -> Planning[None]:
         """Give out holds until the last task ends. Send a reading for each `ReadingWanted`."""
@@ -149,6 +155,7 @@ class Scheduler:
                 return (yield from self._spend(task, request))
         elif request:
             yield from self._serve(request)
+            return self._game_failure(task)
         else:
             self._pop()
             if task.owner:
@@ -167,6 +174,8 @@ class Scheduler:
         try:
             while (request := task.resume()) and not (task.action and task.action.remaining > INSTANT):
                 yield from self._serve(request)
+                if lost := self._game_failure(task):
+                    task.throw(lost.error)
         except StepFailure as failure:
             assert task.owner
             task.cancel()
@@ -182,6 +191,12 @@ class Scheduler:
             return
         while self._stack[-1] is not task:
             self._pop().cancel()
+
+    def _game_failure(self, task: Task) -> _Throw | None:
+        outage = self._readings.outage
+        if not outage or (outage.caught_by and task.is_reacting) or not task.open_runs:
+            return None
+        return _Throw(task, GameFailure(task.open_runs[-1].step.where, outage))
 
     def _pop(self) -> Task:
         self._turns.pop()
@@ -210,7 +225,7 @@ class Scheduler:
                 else:
                     length = min(length, time - now)
         asks_hooks = hooks is not None and (self._is_on_tick() or (action.leg.is_first and not action.spent))
-        looks = tripwires or (asks_hooks and self._readings.live)
+        looks = tripwires or ((asks_hooks or self._watch_every) and self._readings.live)
         if looks and (tripped := (yield from self._ask_tripwires(tripwires, for_hooks=asks_hooks, mid_hold=False))):
             return tripped
         if hooks and asks_hooks and (decision := hooks.decide(action)):
@@ -247,7 +262,7 @@ class Scheduler:
         if hold := self._holds.make(action, beside, length, push, end, steered_by):
             yield hold
         outcome: T | _Throw | None = None
-        if decide or tripwires:
+        if decide or tripwires or (is_live and self._watch_every):
             index = math.floor(began / tick + INSTANT) + 1
             while (passed := index * tick - began) < length - INSTANT:
                 clock.move_to(began + passed)
@@ -347,8 +362,11 @@ class Scheduler:
     def _ask_tripwires(self, tripwires: _Tripwires, *, for_hooks: bool, mid_hold: bool) -> Planning[_Throw | None]:
         """Take this tick's reading if it is needed, and ask the tripwires, the outermost first."""
         urgencies = [tripwire.is_urgent for _, tripwire in tripwires if tripwire.needs_reading]
-        if self._readings.live and (for_hooks or urgencies):
+        is_due = self._watch_every and self._clock.now >= self._last_read[0] + self._watch_every
+        if self._readings.live and (for_hooks or urgencies or is_due):
             yield from self._read(Look(urgent=any(urgencies)), mid_hold=mid_hold)
+        if self._readings.outage and (lost := self._game_failure(self._stack[-1])):
+            return lost
         for task, tripwire in tripwires:
             if answer := tripwire.ask():
                 return _Throw(task, Tripped(tripwire, answer))

@@ -20,6 +20,7 @@ from bot.planner.records import (
     Action,
     Asking,
     Caught,
+    GameFailure,
     Leaving,
     Level,
     Look,
@@ -285,7 +286,10 @@ def attempt(
     try:
         yield from trying
     except StepFailure as caught:
-        failure = caught
+        if isinstance(failure := caught, GameFailure):
+            if run.written in failure.outage.caught_by:
+                raise
+            failure.outage.caught_by.add(run.written)
     else:
         return None
     finally:

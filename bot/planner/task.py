@@ -93,6 +93,11 @@ class Task:
         return any(run.catches for run in self.open_runs)
 
     @property
+    def is_retrying(self) -> bool:
+        """Whether it is inside such a step, which has failed before."""
+        return any(run.catches and run.state.passes for run in self.open_runs)
+
+    @property
     def is_in_a_hook(self) -> bool:
         return self.role is Role.HOOK or bool(self.owner and self.owner.is_in_a_hook)
 

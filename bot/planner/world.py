@@ -71,6 +71,10 @@ class GameWorld:
         """The character has been put somewhere, so a sensor that sees must look for it there."""
         self.sight = self.sight and Sight(self.sight.screen, is_placed=True)
 
+    def forget_placing(self) -> None:
+        """The character may be anywhere, so a sensor that sees must search for it."""
+        self.sight = self.sight and Sight(self.sight.screen)
+
     def bodies_on(self, stage: Stage) -> list[Body]:
         """Give the bodies of a stage as a plan begins, for a picture."""
         specs = self._sequence.bodies_on(stage).items()

@@ -28,13 +28,13 @@ def emulator_for(word: str, sensors: Sensors, *, may_save: bool) -> SensorAdapte
 def check_orders(sequence: Sequence, sensors: Sensors, *, may_save: bool) -> None:
     """Refuse a `load` or a `save` that could not be carried out, and tell the emulator's sensor of the others."""
     emulators: dict[SensorAdapter, None] = {}
-    for word, ((place, _), *_) in sequence.needs.items():
+    for word, ((place, _), *_) in sequence.state_needs.items():
         try:
             emulators[emulator_for(word, sensors, may_save=may_save)] = None
         except SensorError as error:
             raise SequenceError([Fault(place, str(error))]) from None
     for emulator in emulators:
-        emulator.use_slots({slot for uses in sequence.needs.values() for _, slot in uses if slot is not None})
+        emulator.use_slots({slot for uses in sequence.state_needs.values() for _, slot in uses if slot is not None})
 
 
 def check_names(sequence: Sequence, sensors: Sensors, given: Collection[str], memory: Mapping[str, Variable]) -> None:

@@ -64,6 +64,8 @@ class Sequence(Definitions):
     assumed: dict[str, Value] = field(default_factory=dict)
     """The values that stand in for a sensor's."""
     seed: int = 0
+    can_restart: bool = False
+    """Whether this copy is for a run that can restart its game, and so hands the steps that game's failures."""
     will_be_sensed: bool = False
     """Whether this copy is for the blind rehearsal of a run with a sensor."""
     warnings: list[Fault] = field(default_factory=list)
@@ -81,6 +83,11 @@ class Sequence(Definitions):
     @property
     def title(self) -> str:
         return self.name or self.source.path.name
+
+    @property
+    def state_needs(self) -> dict[str, list[tuple[Place, Any]]]:
+        """Those of `needs` that an emulator's save states meet."""
+        return {word: uses for word, uses in self.needs.items() if word != "restart"}
 
     def ms(self, duration: Duration) -> Fraction:
         return duration.in_ms(self.stage.rate, self.tempo)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import ClassVar
 
 from bot.planner.deciders import decider
-from bot.planner.records import Request, Script, Skipped, StepFailure, StepRun, Tripwire
+from bot.planner.records import GameFailure, Request, Script, Skipped, StepFailure, StepRun, Tripwire
 from bot.planner.step_runner import (
     ActionStep,
     attempt,
@@ -54,7 +54,8 @@ class Try(ActionStep):
             failure = yield from attempt(task, run, self.try_, self._trying(unless, task, run), is_retried=is_retried)
             if not failure:
                 return
-            yield from recover(task, run, self.else_ or [])
+            with contextlib.suppress(*[GameFailure] * is_retried):  # the retry then fails of it, and `else` runs again
+                yield from recover(task, run, self.else_ or [])
             if self.retries is None:
                 return
             if not is_retried:

@@ -9,13 +9,17 @@ from typing import TypeVar
 from bot.planner.deciders.awaiting import Awaited, look_for
 from bot.planner.deciders.interface import Answer, Decider, Option
 from bot.planner.interface import unknown_for
-from bot.planner.records import Action, Asking, Look, Order, Request, StepFailure, StepRun
+from bot.planner.records import Action, Asking, GameFailure, Look, Order, Request, StepFailure, StepRun
 from bot.planner.timebase import INSTANT
 from bot.sequence.conditions import Condition
 from bot.sequence.quantities import Duration
 from bot.sequence.steps import Step
 
 T = TypeVar("T")
+NO_LAUNCH = (
+    "`restart` needs a game that Waypad can start. Give it a `launch` in games.yaml, and run with --game NAME, "
+    "on another pad than sim and without --assume."
+)
 
 
 class GameDecider(Decider):
@@ -69,6 +73,14 @@ class GameDecider(Decider):
         number = readings.number_an_order()
         yield Look(urgent=True, order=order)
         while readings.orders_done < number:
+            if readings.outage:
+                raise GameFailure(run.step.where, readings.outage)
             (tick := self._task.tick(run)).asks_hooks = False  # they would go by values from before
             yield tick
             yield Look(urgent=True)
+
+    def restart(self, order: Order, run: StepRun, assume: Duration | None) -> Iterator[Request]:
+        if not self._context.sequence.can_restart:  # a plug-in's hook made this step, so no run could refuse it
+            raise StepFailure(run.step.where, NO_LAUNCH)
+        self._context.readings.start_afresh()
+        yield Look(urgent=True, order=order)

@@ -84,6 +84,9 @@ class Guesser(Decider):
             self._context.faults.warn(run.step.where, "state", message)
         return self.unknown_time(run, assume)
 
+    def restart(self, order: Order, run: StepRun, assume: Duration | None) -> Iterator[Request]:
+        return self.unknown_time(run, assume)
+
     @property
     def guesses(self) -> int:
         return self._context.events.guesses

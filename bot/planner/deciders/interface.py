@@ -105,6 +105,10 @@ class Decider(ABC):
     def carry_out(self, order: Order, run: StepRun, assume: Duration | None) -> Iterable[Request]:
         """Have the emulator load or save a state, and wait until it has."""
 
+    @abstractmethod
+    def restart(self, order: Order, run: StepRun, assume: Duration | None) -> Iterable[Request]:
+        """Have the game ended and started again, and wait until it has been."""
+
     # Guesses
 
     @property
