@@ -62,7 +62,7 @@ class Bookmark:
         return self.name in (step.label, step.where.source is self._source and step.where.line)
 
     def never_reached(self) -> NoSuchEnd:
-        return NoSuchEnd(f"{self.shown}: the sequence never reaches that step outside `during` and hooks.")
+        return NoSuchEnd(f"{self.shown}: the sequence never reaches that step outside `during`, hooks and moves.")
 
 
 def link_to(step: Step, sequence: Sequence) -> str | int:

@@ -50,7 +50,7 @@ class Context:
         self.actor = Actor(self.timebase, self.clock)
         self.held = Held()
         self.readings = Readings(sensed=sensed)
-        self.store = Store(sequence, self.clock, self.readings, skips_ahead=excerpt.start is not None)
+        self.store = Store(sequence, self.clock, self.readings, self.world, skips_ahead=excerpt.start is not None)
         self.checkpoints = Checkpoints()
         self.waits = WaitHistory()
         self.repetition: Repetition | None = None

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from bot.planner.actor import Actor
 from bot.planner.clock import GameClock
 from bot.planner.excerpt import Progress
-from bot.planner.records import Caught, Event, StepRun
+from bot.planner.records import Caught, Event, Sighting, StepRun
 from bot.planner.timebase import Timebase
 from bot.sequence.faults import Place
 from bot.sequence.steps import Step
@@ -52,6 +52,12 @@ class EventLog:
             caught,
             run.step.where,
         )
+
+    def sighted(self, run: StepRun, text: str, sighting: Sighting) -> None:
+        """Keep how far a `reach` has come."""
+        self.tell(run, text)
+        if self._progress.start is not None:
+            self.waiting[-1] = self.waiting[-1]._replace(sighting=sighting)
 
     def take(self) -> tuple[Event, ...]:
         events, self.waiting = tuple(self.waiting), []

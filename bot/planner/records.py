@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Hashable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from bot.errors import WaypadError, printable
 from bot.gamepad import Button, Direction, Hold, PadState, Stick
@@ -214,6 +214,15 @@ class Action:
     spent: float = 0
 
 
+class Sighting(NamedTuple):
+    """One stage of a `reach`, for the report."""
+
+    goal: str
+    what: Literal["began", "saw", "restarted", "arrived", "was there", "failed"]
+    screen: str = ""
+    """Empty if no screen was met."""
+
+
 class Event(NamedTuple):
     """An event is something that a hook or a step decided."""
 
@@ -229,6 +238,7 @@ class Event(NamedTuple):
     caught: Caught | None = None
     where: Place | None = None
     """The place of its step, in whichever file."""
+    sighting: Sighting | None = None
 
     def __str__(self) -> str:
         return f"{self.hook}: {self.answer}"

@@ -77,7 +77,7 @@ class Choice(NamedTuple):
 
 
 def perform_steps(task: Task, steps: list[Step], parent: StepRun | None) -> Script:
-    context, lead, open_runs = task.context, task.role is Role.MAIN, task.open_runs
+    context, lead, open_runs = task.context, task.leads, task.open_runs
     world, readings, way_in = context.world, context.readings, context.checkpoints.way_in
     if (depth := len(open_runs)) > limits.STEP_DEPTH and parent:
         raise context.faults.fatal(parent.step.where, limits.TOO_DEEP)
@@ -120,7 +120,7 @@ def perform_steps(task: Task, steps: list[Step], parent: StepRun | None) -> Scri
 
 def _keep_books(task: Task, run: StepRun) -> None:
     context, step = task.context, run.written
-    if context.search and task.role is Role.MAIN and context.search.is_over(task.open_runs):
+    if context.search and task.leads and context.search.is_over(task.open_runs):
         raise Found(tuple(Level(each.written, each.state, each.among, each) for each in task.open_runs))
     if context.repetition:
         context.repetition.note((step, context.world.stage, context.actor.position, context.held.state))
@@ -152,6 +152,12 @@ def perform_errand(task: Task, steps: list[Step], parent: StepRun) -> Script:
     task.lengths = Lengths(task.context)
     with task.context.actor.on_an_errand(is_lost=task.context.readings.has_lost_position):
         yield from perform_steps(task, steps, parent)
+
+
+def perform_aside(task: Task, run: StepRun, steps: list[Step]) -> Script:
+    """Perform steps that are only a step's means. A run that starts or carries on there begins with that step."""
+    with task.aside(), task.scoped({}), task.context.faults.softened(when=task.context.is_unsure):
+        yield from perform_steps(task, steps, run)
 
 
 def alongside(task: Task, walk: Iterable[Request], during: list[Step], run: StepRun) -> Script:
@@ -232,7 +238,7 @@ def perform_pass(task: Task, run: StepRun, steps: list[Step]) -> Script:
     except Leaving as left:
         if not (left.run is run and left.only_once):
             raise
-    if _is_loop(run) and task.role is Role.MAIN:
+    if _is_loop(run) and task.leads:
         context.checkpoints.laps += not any(map(_is_loop, task.open_runs[:-1]))
         has_no_end = run.step.endless_loop is not None and not task.tripwires.active and context.clock.now > began
         if context.repetition and has_no_end and context.repetition.is_only_repeating():
@@ -294,7 +300,7 @@ def attempt(
         return None
     finally:
         run.catches = False
-    if task.role is Role.MAIN:  # it may have failed on the way down to the checkpoint
+    if task.leads:  # it may have failed on the way down to the checkpoint
         run.enters = None
         context.checkpoints.way_in.clear()
     context.held.let_go(task.family[0], mark)

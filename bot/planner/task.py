@@ -53,6 +53,8 @@ class Task:
         """The steps that it is inside, the outermost first."""
         self.is_reacting: bool = role is Role.HOOK or bool(owner and owner.is_reacting)
         """Whether its steps answer something that has befallen the run, as a hook's and an `else`'s do."""
+        self.leads = role is Role.MAIN
+        """Whether its present steps are the sequence's own: those that are counted, and at which a run can start."""
         self.walk_has_ended = False
         """Whether the walk that it runs beside has."""
         self.until_ended_at: float | None = None
@@ -115,6 +117,15 @@ class Task:
             yield
         finally:
             self.scope = outer
+
+    @contextlib.contextmanager
+    def aside(self) -> Iterator[None]:
+        """Make the steps of the block a part of the present one, so that no run starts or carries on among them."""
+        before, self.leads = self.leads, False
+        try:
+            yield
+        finally:
+            self.leads = before
 
     # Actions that many steps need
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from bot.formatting import show_ms
-from bot.planner.records import StepRun, Wait
+from bot.planner.records import StepFailure, StepRun, Tripwire, Wait
 from bot.planner.task import Task
 from bot.sequence.quantities import Duration
 from bot.sequence.values import Limit
@@ -50,3 +50,20 @@ def waiting(task: Task, run: StepRun, words: Callable[[], str]) -> Iterator[None
     outer, run.wait = run.wait, Wait(run.step.where, run.line, task.context.clock.now_ms, words, run.wait)
     yield
     run.wait = outer
+
+
+@contextlib.contextmanager
+def failing_after(timeout: Timeout | None, task: Task, run: StepRun, words: Callable[[], str]) -> Iterator[None]:
+    """Fail a step whose block outlasts a time-out, unless a plan has had to guess how long it took."""
+    context, guesses = task.context, task.context.events.guesses
+    if not timeout:
+        yield
+        return
+
+    def overdue() -> StepFailure | None:
+        message = f"timed out after {timeout.shown}: {words()}. {timeout.remedy}."
+        return StepFailure(run.step.where, message) if context.events.guesses == guesses else None
+
+    due = context.timebase.at_least(context.clock.now + timeout.length)
+    with task.tripwires.over(Tripwire(due, overdue, needs_reading=False, works_blind=True, spare=spare(timeout, task))):
+        yield

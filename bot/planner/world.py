@@ -19,6 +19,7 @@ from bot.planner.readings import Sight
 from bot.planner.timebase import Timebase
 from bot.sequence.bodies import BodySpec
 from bot.sequence.faults import Place
+from bot.sequence.game_screens import Move
 from bot.sequence.memory import Variable
 from bot.sequence.model import Sequence
 from bot.sequence.spelling import Names
@@ -37,6 +38,9 @@ class GameWorld:
         self.memory: Mapping[str, Variable] = sequence.stage.memory
         """A sensor reads these addresses, which are those of the last stage that had any."""
         self.sight: Sight | None = None
+        self.screens = sequence.screens
+        """The screens that are looked for: the sequence's own, and those of the last stage that had any."""
+        self.lost: Move | None = None
         self.collected: frozenset[str] = frozenset()
         self._placed: dict[str, Body] = {}
         self._trails: dict[Stage, Trails] = {}
@@ -59,6 +63,8 @@ class GameWorld:
         self.motion = motion_of(stage, self._timebase)
         self.estimate = MotionEstimate()
         self.memory = stage.memory or self.memory
+        self.screens = self._sequence.screens_on(stage) if stage.screens else self.screens
+        self.lost = self._sequence.lost or stage.lost or self.lost
         if stage.screen:
             self.sight = Sight(stage.screen.after(self.sight.screen) if self.sight else stage.screen)
         if (specs := self._sequence.bodies_on(stage)) is not self.specs:

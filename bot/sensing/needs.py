@@ -46,10 +46,12 @@ def check_names(sequence: Sequence, sensors: Sensors, given: Collection[str], me
     faults = [
         Fault(place, f"the sensor gives no value {quoted(name)}. {suggest(name, known, 'values')}")
         for name, place in sequence.sensed.items()
-        if name not in given and name not in elsewhere
+        if name not in given and name not in elsewhere and name not in sequence.derived
     ]
     faults = [dashed_fault(name, place) for name, place in sequence.dashed.items() if name in given] or faults
     for name in sequence.vars.keys() & given:
         raise SensorError(f"{quoted(name)} is both a variable and a value of the sensor. Rename the variable.")
+    for name in sequence.derived.keys() & sequence.sensed.keys() & set(given):
+        raise SensorError(f"{quoted(name)} is both a value of the sensor and the screen that shows. Rename the value.")
     if faults:
         raise SequenceError(faults)

@@ -27,6 +27,8 @@ TEXT = 10_000
 IDLE_PASSES = 1000
 COUNTING_PASSES = 100_000
 """A loop may make this many passes in no time if they change variables, and otherwise only `IDLE_PASSES`."""
+SCREENS = 256
+"""Under one `screens`."""
 SCREEN_VALUES = 256
 SCREEN_SIDE = 4096
 """Pixels along a side of any picture but a `map`."""

@@ -129,8 +129,11 @@ def _read(source: Source, root: Node, parser: Parser) -> Sequence:
     else:
         parser.relative_times.clear()
     definitions(sequence).check(parser)
-    sequence.deciding = {use.name for use in parser.sensed if not use.is_only_shown}
-    for use in sorted(parser.sensed, key=lambda use: use.place.line):
+    uses = [use for use in parser.sensed if not use.is_for_screens]
+    if parser.goals or any(use.name in sequence.derived for use in uses):
+        uses = parser.sensed
+    sequence.deciding = {use.name for use in uses if not use.is_only_shown}
+    for use in sorted(uses, key=lambda use: use.place.line):
         if use.name not in sequence.vars:
             sequence.sensed.setdefault(use.name, use.place)
     for name in sequence.vars:
@@ -184,6 +187,8 @@ class _Expansion:
         self._counts: dict[int, float] = {}
         self._calls: dict[int, str] = {}
         self._depth = 0
+        self._moves: float | None = None
+        self._is_in_a_move = False
 
     def measure(self) -> float:
         for routine in (*self._sequence.routines.values(), *self._stage.routines.values()):
@@ -198,6 +203,14 @@ class _Expansion:
         total = len(steps) + sum(step.further_steps(self) for step in steps)
         self._depth -= 1
         return total
+
+    def moves(self, where: Place) -> float:
+        if self._is_in_a_move:
+            raise Misread(where, "a move cannot itself `reach` a screen. Remove this: the next move is found anyway.")
+        if self._moves is None:
+            self._is_in_a_move, self._counts = True, {}  # a routine that has been counted may have a `reach` too
+            self._moves, self._is_in_a_move = sum(map(self.steps, self._sequence.move_steps())), False
+        return self._moves
 
     def routine(self, name: str, where: Place) -> float:
         steps = routine.steps if (routine := self._sequence.routine(name, self._stage)) else []

@@ -12,6 +12,7 @@ from typing import Any
 from bot.geometry import Point
 from bot.sequence.bodies import BodySpec
 from bot.sequence.faults import Fault, Place, Source
+from bot.sequence.game_screens import SCREEN, GameScreen, Move
 from bot.sequence.hooks import HookUse, read_hooks
 from bot.sequence.nodes import Node, place_of
 from bot.sequence.parser import Parser, accepts, key
@@ -113,7 +114,34 @@ class Sequence(Definitions):
         return Names(self.bodies | stage.bodies | self.bodies) if stage.bodies else self.bodies
 
     def all_routines(self) -> Iterator[Routine]:
-        return (routine for owner in (self, *self.stages) for routine in owner.routines.values())
+        """Yield every list of steps that is called: the named routines, and then the moves."""
+        yield from (routine for owner in (self, *self.stages) for routine in owner.routines.values())
+        yield from self.all_moves()
+
+    def screens_on(self, stage: Stage) -> Names[GameScreen]:
+        """Return the screens that are looked for on a stage. The sequence's own go first."""
+        return Names(self.screens | stage.screens | self.screens)
+
+    def all_screens(self) -> list[GameScreen]:
+        return [screen for owner in (self, *self.stages) for screen in owner.screens.values()]
+
+    def all_moves(self) -> list[Move]:
+        """List the moves of every screen, and each `lost`."""
+        moves = [move for screen in self.all_screens() for move in screen.to.values()]
+        return moves + [owner.lost for owner in (self, *self.stages) if owner.lost]
+
+    def move_steps(self) -> list[list[Step]]:
+        return [move.steps for move in self.all_moves()]
+
+    @cached_property
+    def derived(self) -> dict[str, Value]:
+        """The values that are worked out from a sensor's, each with one of its kind.
+
+        That is `screen`, if there are screens and the name has no other meaning.
+        """
+        screens = self.all_screens()
+        taken = [*self.vars, *(name for stage in self.stages for name in stage.value_names)]
+        return {SCREEN: ""} if screens and SCREEN not in taken + [n for s in screens for n in s.when.names] else {}
 
     @cached_property
     def memo(self) -> dict[object, Any]:

@@ -30,6 +30,7 @@ class Definitions:
             "body": ("bodies", bodies),
             "place or body": ("places and bodies", Names(places | bodies)),
             "routine": ("routines", Names({name: None for owner in owners for name in owner.routines})),
+            "screen": ("screens", Names({screen.name: None for screen in sequence.all_screens()})),
         }
         self._memory = Names({name: None for stage in sequence.stages for name in stage.value_names})
         sections = (word for word in ("memory", "screen") if any(getattr(stage, word) for stage in sequence.stages))
@@ -71,9 +72,9 @@ class Definitions:
     def _check_value(self, use: ValueUse, parser: Parser) -> None:
         """A name that is not defined must come from a plug-in sensor, and is checked against its first reading."""
         name, memory = use.name, self._memory
-        if name in memory:
+        if name in memory or name in self._sequence.derived:
             return
-        variables = [*self._sequence.vars, *use.parameters]
+        variables = [*self._sequence.vars, *use.parameters, *self._sequence.derived]
         if memory and not use.is_explicit and nearest(name, [*memory, *variables]):
             remedy = suggest(name, [*memory, *variables], "values")
             parser.fault(use.place, f"unknown value {quoted(name)}. {remedy}")

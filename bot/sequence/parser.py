@@ -103,6 +103,8 @@ class ValueUse(NamedTuple):
     """Whether it was written as `value("name")`, and so is no slip."""
     is_only_shown: bool = False
     """Whether it is in a message, and so decides nothing."""
+    is_for_screens: bool = False
+    """Whether it is under `screens` or `lost`."""
 
 
 @dataclass
@@ -131,6 +133,8 @@ class Parser:
     """See `Sequence.needs`."""
     uses_random: bool = False
     has_leaves: bool = False
+    goals: list[tuple[Place, str | None]] = field(default_factory=list)
+    """Each step that goes to a screen, with that screen's name if it is written out."""
     conditions: list[Any] = field(default_factory=list)
     """Each is checked against the stages' `memory` once those are known."""
     warnings: list[Fault] = field(default_factory=list)
@@ -164,7 +168,7 @@ class Parser:
 
     def default_of(self, name: str, parameters: dict[str, Any]) -> Any:
         """Give a value of the kind that a name has. A sensor's values are numbers."""
-        return parameters.get(name, self.sequence.vars.get(name, 0))
+        return parameters.get(name, self.sequence.vars.get(name, self.sequence.derived.get(name, 0)))
 
     def attempt(self, read: Reader[T], node: Node) -> T | None:
         """The value, or None with its fault noted."""

@@ -17,6 +17,7 @@ from bot.geometry.shapes import Grid
 from bot.sequence import limits, values
 from bot.sequence.bodies import BodySpec, read_bodies
 from bot.sequence.faults import Misread, Place, Source
+from bot.sequence.game_screens import GameScreen, Move, read_move, read_screens
 from bot.sequence.maps import local_path
 from bot.sequence.memory import Variable, read_memory
 from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
@@ -103,6 +104,10 @@ class Definitions:
         factory=Names,
     )
     bodies: Names[BodySpec] = key(read_bodies, "Named spheres and shapes that hooks react to.", factory=Names)
+    screens: Names[GameScreen] = key(
+        read_screens, "The game's screens, for `reach`. The first that is met is the one showing.", factory=Names
+    )
+    lost: Move | None = key(read_move, "Steps that `reach` tries a few times when no screen is met.", None)
 
 
 @dataclass(kw_only=True, eq=False)

@@ -28,7 +28,7 @@ def started(
     return replace(
         sequence,
         given=read_given("--set", variables or {}, sequence.vars, "variables under `vars`"),
-        assumed=read_given("--assume", assumed or {}, readable, "values that a sensor would give"),
+        assumed=read_given("--assume", assumed or {}, readable | sequence.derived, "values that a sensor would give"),
         seed=seed,
     )
 

@@ -32,6 +32,8 @@ class Routines(Protocol):
 
     def routines_named(self, name: str) -> list[list[Step]]: ...
 
+    def move_steps(self) -> list[list[Step]]: ...
+
 
 class StepCounter(Protocol):
     """A step asks this how many steps its children or a routine come to."""
@@ -39,6 +41,8 @@ class StepCounter(Protocol):
     def steps(self, steps: list[Step]) -> float: ...
 
     def routine(self, name: str, where: Place) -> float: ...
+
+    def moves(self, where: Place) -> float: ...
 
     def passes_until(self, condition: Condition | None, otherwise: float) -> float:
         """Give UNTOLD if a plan works the condition out. One that only a sensor can tell is guessed, and so ends."""

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from bot.planner.deciders.awaiting import Awaited, look_for
 from bot.planner.deciders.interface import Answer, Decider, Option
+from bot.planner.deciders.settling import settled_screen
 from bot.planner.interface import unknown_for
 from bot.planner.records import Action, Asking, GameFailure, Look, Order, Request, StepFailure, StepRun
 from bot.planner.timebase import INSTANT
@@ -61,6 +62,9 @@ class GameDecider(Decider):
 
     def watch(self, condition: Condition, run: StepRun, assume: Duration | None, *, quiet: bool = False) -> Awaited:
         return Awaited(self._task, condition, run)
+
+    def screen(self, run: StepRun, left: str | None, expected: str | None) -> Asking[str | None]:
+        return settled_screen(self._task, run, left)
 
     def unknown_time(self, run: StepRun, assume: Duration | None) -> Iterable[Request]:
         return ()

@@ -14,6 +14,7 @@ from bot.planner.records import Action, Asking, Order, Purpose, Request, StepRun
 from bot.planner.task import Role, Task
 from bot.planner.timebase import INSTANT
 from bot.sequence.conditions import Condition, Formula
+from bot.sequence.game_screens import SCREEN, showing
 from bot.sequence.quantities import Duration
 from bot.sequence.steps import Step
 
@@ -58,6 +59,13 @@ class Guesser(Decider):
 
     def watch(self, condition: Condition, run: StepRun, assume: Duration | None, *, quiet: bool = False) -> Awaited:
         return GuessedWait(self._task, condition, run, assume, quiet=quiet)
+
+    def screen(self, run: StepRun, left: str | None, expected: str | None) -> Asking[str | None]:
+        yield from ()
+        screens, values = self._context.world.screens, self._scope.values
+        self._scope.count_use([SCREEN], uses_clock=False)
+        assumed = values.get(SCREEN) if SCREEN in self._context.sequence.derived else None
+        return expected or left or screens.spelling(assumed or showing(screens, values) or "")
 
     def unknown_time(self, run: StepRun, assume: Duration | None) -> Iterator[Request]:
         self._context.checks.time_passed()

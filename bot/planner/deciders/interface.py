@@ -91,6 +91,13 @@ class Decider(ABC):
     def watch(self, condition: Condition, run: StepRun, assume: Duration | None, *, quiet: bool = False) -> Awaited:
         """Return what a step waits for a condition with. If it is `quiet`, a guess at a mapping is no event."""
 
+    @abstractmethod
+    def screen(self, run: StepRun, left: str | None, expected: str | None) -> Asking[str | None]:
+        """Return the name of the screen that the game has settled on, "" for none, or None if it cannot be told.
+
+        The screen that should have been `left` is given time to go. A plan takes the `expected` one to have come.
+        """
+
     # Time
 
     @abstractmethod
