@@ -60,7 +60,7 @@ class Reach(ActionStep):
             return
         try:
             with failing_after(own_timeout(self.timeout, task), task, run, trip.whereabouts):
-                yield from trip.search(_LOOKS)
+                yield from trip.travel(_LOOKS)
         except StepFailure:
             trip.tell(f"did not reach {trip.goal}", Sighting(trip.goal, "failed"))
             raise
@@ -87,7 +87,7 @@ class _Trip:
         here = self._world.screens
         return self.goal in here or any(edge.target not in here for edge in edges_of(here.values()))
 
-    def search(self, looks: int) -> Script:
+    def travel(self, looks: int) -> Script:
         """Go on from whatever is seen until that is the goal, or raise StepFailure."""
         task, finder, idle = self._task, Wayfinder(self.goal), 0
         with failing_after(None if self._step.timeout else stage_timeout(task), task, self._run, self.whereabouts):
