@@ -281,16 +281,24 @@ def stray_leave(task: Task, run: StepRun, message: str) -> Leaving:
 
 
 def attempt(
-    task: Task, run: StepRun, steps: list[Step], trying: Script, *, is_retried: bool
+    task: Task,
+    run: StepRun,
+    steps: list[Step],
+    trying: Script,
+    *,
+    is_retried: bool,
+    passes_on: type[StepFailure] | tuple[()] = (),
 ) -> Asking[StepFailure | None]:
     """Go through `trying`, which performs `steps`. If it fails, let go of what it pressed, and return the failure."""
     context, ask, is_first = task.context, decider(task), not run.state.passes
     lists = [each for each in run.step.children() if each is run.enters or (is_first and ask.would_start_in(each))]
     if lists and not any(each is steps for each in lists):
         return StepFailure(run.step.where, "the steps were given up before the run was resumed, and no retry is left.")
-    mark, run.catches = run.recall("mark", context.held.mark), True
+    mark, caught_before, run.catches = run.recall("mark", context.held.mark), run.catches, True
     try:
         yield from trying
+    except passes_on:
+        raise
     except StepFailure as caught:
         if isinstance(failure := caught, GameFailure):
             if run.written in failure.outage.caught_by:
@@ -299,7 +307,7 @@ def attempt(
     else:
         return None
     finally:
-        run.catches = False
+        run.catches = caught_before
     if task.leads:  # it may have failed on the way down to the checkpoint
         run.enters = None
         context.checkpoints.way_in.clear()

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from bot.errors import quoted
 from bot.planner.deciders import decider
-from bot.planner.records import Asking, Request, Script, Sighting, StepFailure, StepRun
+from bot.planner.records import Asking, GameFailure, Request, Script, Sighting, StepFailure, StepRun
 from bot.planner.step_runner import ActionStep, attempt, perform_aside
 from bot.planner.task import Task
 from bot.planner.timeouts import failing_after, own_timeout, stage_timeout
@@ -21,9 +21,11 @@ from bot.sequence.parser import Parser, key
 from bot.sequence.quantities import Duration
 from bot.sequence.spelling import Names
 from bot.sequence.steps import Routines, Step, StepCounter, step_kind
+from bot.steps.restart import can_restart, is_game_lost, restart_game
 
 _LOOKS = 5
 """How often in a row it may find nothing to go on. Each time takes the stage's `patience`."""
+_LOOKS_AT_A_START = 20  # a game may show logos for a minute
 
 
 @step_kind("reach")
@@ -60,7 +62,7 @@ class Reach(ActionStep):
             return
         try:
             with failing_after(own_timeout(self.timeout, task), task, run, trip.whereabouts):
-                yield from trip.travel(_LOOKS)
+                yield from trip.travel_or_restart()
         except StepFailure:
             trip.tell(f"did not reach {trip.goal}", Sighting(trip.goal, "failed"))
             raise
@@ -87,7 +89,18 @@ class _Trip:
         here = self._world.screens
         return self.goal in here or any(edge.target not in here for edge in edges_of(here.values()))
 
-    def travel(self, looks: int) -> Script:
+    def travel_or_restart(self) -> Script:
+        task, run = self._task, self._run
+        if not can_restart(task):
+            return (yield from self._travel(_LOOKS))
+        if is_game_lost(task) or (yield from attempt(task, run, [], self._travel(_LOOKS), is_retried=True)):
+            self.tell("lost for good", Sighting(self.goal, "restarted"))
+            self._seen = ""
+            yield from restart_game(task, run)
+            yield from self._travel(_LOOKS_AT_A_START)
+        return None
+
+    def _travel(self, looks: int) -> Script:
         """Go on from whatever is seen until that is the goal, or raise StepFailure."""
         task, finder, idle = self._task, Wayfinder(self.goal), 0
         with failing_after(None if self._step.timeout else stage_timeout(task), task, self._run, self.whereabouts):
@@ -112,7 +125,8 @@ class _Trip:
     def _play(self, move: Move) -> Script:
         """Perform a move. One that fails has only missed."""
         task, run, self._has_acted = self._task, self._run, True
-        yield from attempt(task, run, move.steps, perform_aside(task, run, move.steps), is_retried=True)
+        playing = perform_aside(task, run, move.steps)
+        yield from attempt(task, run, move.steps, playing, is_retried=True, passes_on=GameFailure)
 
     def _look(self, left: str | None = None, expected: str | None = None) -> Asking[str]:
         ask, goal = decider(self._task), self.goal
