@@ -37,6 +37,22 @@ def test_it_is_read_rightly_with_another_window_wholly_over_it(tmp_path):
         assert math.dist(map(float, re.search(r"^At (\S+) (\S+)", done.stderr, re.M).groups()), game.position) < 12
 
 
+def test_it_reaches_the_field_from_the_title_and_from_each_menu(tmp_path):
+    steps = """
+    - reach: inventory
+    - say: On $screen
+    - reach: field
+    - tap: select
+    - {until: screen == "escape_menu", timeout: 5s}
+    - reach: field
+    - {hold: left, for: 200ms}"""
+    path = write(tmp_path, f"stage: {QUEST.with_name('house.yaml')}\nsteps:{steps}")
+    with freedink(tmp_path) as game:
+        done = game.play(path, "--sensor", "screen", "--pad", f"{PAD},select=escape")
+        assert (done.returncode, "On inventory" in done.stderr) == (0, True), done.stderr
+        assert game.position[0] < 325  # he began at 334, and walks only while no menu is open
+
+
 def test_with_no_sensor_it_points_to_the_screen():
     outcome = waypad("run", QUEST)
     assert (outcome.status, "such as --sensor screen" in outcome.err) == (2, True)
