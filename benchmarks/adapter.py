@@ -25,7 +25,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.common import machine, print_table
-from bot.gamepad import Button
+from bot.dualshock import BITS
 from bot.pads.serial.frames import Kind
 from tests.rigs import run
 from tests.rigs.adapter import NEUTRAL, Simulator, pressing, read_polls
@@ -37,7 +37,7 @@ Plan = list[tuple[str, int]]
 def make_plan(polls: int) -> Plan:
     """Every button comes round in turn, so that a hold which is lost altogether can be told from its neighbours."""
     chance, plan = random.Random(1), []
-    for button in itertools.cycle(Button):
+    for button in itertools.cycle(BITS):
         if not polls:
             break
         plan.append((str(button), frames := min(polls, chance.randint(1, 8))))

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import bot
 from benchmarks.common import machine, print_table
-from bot.gamepad import NEUTRAL, Button, Direction, PadState
+from bot.gamepad import NEUTRAL, Button, Direction, PadState, button_codes
 from bot.sensors.retroarch import RetroArchSensor
 from bot.sequence.memory import Variable
 from tests.rigs import retroarch
@@ -63,7 +63,7 @@ def routes() -> Iterator[tuple[str, Holds]]:
         return [hold(way.buttons), hold(frozenset({dice.choice(sorted(way.buttons))}))]
 
     rest = hold(frozenset())
-    chords = [hold(frozenset(dice.sample(list(Button)[4:], 3))) for _ in range(500)]
+    chords = [hold(frozenset(dice.sample(list(button_codes("retropad"))[4:], 3))) for _ in range(500)]
     yield "500 taps of three buttons at once", [each for chord in chords for each in (chord, rest)]
     yield "500 walks, with a rest after each", [each for _ in range(500) for each in (*leg(), rest)]
     yield "500 walks, with no rests", [*(each for _ in range(500) for each in leg()), rest]
@@ -86,7 +86,9 @@ def stepped_rows() -> Iterator[list[str]]:
 def burst_rows() -> Iterator[list[str]]:
     for count in (1, 2, 4, 12):
         with retroarch.stepped() as rig, socket.socket(type=socket.SOCK_DGRAM) as link:
-            frames = rig.play([(PadState(frozenset(list(Button)[4 : 4 + count])), 20)], plain_sender(link))
+            frames = rig.play(
+                [(PadState(frozenset(list(button_codes("retropad"))[4 : 4 + count])), 20)], plain_sender(link)
+            )
         yield [str(count), str([len(state.buttons) for state in frames].index(count) + 1)]
 
 

@@ -61,6 +61,7 @@ class Button(StrEnum):
     R3 = "r3", 2, 15, 8, 0x8000, 0x80, "4", None, (15, "Right Stick, Button", ">", "R3")
     START = "start", 3, 3, 6, 0x2000, 0x10, "enter", "enter", (5, "Start", "S", "Start"), "スタート"
     SELECT = "select", 0, 2, 4, 0x1000, 0x20, "backspace", "rshift", (4, "Select", "s", "Select"), "セレクト"
+    HOME = "home", None, None, 5, 0x10000, 0x400, None, None, None, "ps guide ホーム"
 
 
 def button_codes(column: str) -> dict[Button, Any]:

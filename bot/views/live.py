@@ -19,9 +19,10 @@ from rich.style import Style
 from rich.text import Text
 
 from bot.clock import Clock
+from bot.dualshock import BITS
 from bot.errors import printable
 from bot.formatting import show_ms
-from bot.gamepad import NEUTRAL, Button, PadState
+from bot.gamepad import NEUTRAL, PadState
 from bot.geometry import show_point
 from bot.planner.records import Event, PlanFailure, PlannedHold
 from bot.planner.schedule import Schedule
@@ -220,11 +221,12 @@ class LiveView(_Background):
 
 
 def _buttons(state: PadState) -> list[Segment]:
-    sticks = PadState(left=state.left, right=state.right)
+    """Light the buttons of a DualShock 2, which fill a line of 80 columns. A state with more is spelt out."""
+    others = PadState(state.buttons.difference(BITS), state.left, state.right)
     line = []
-    for button in Button:
+    for button in BITS:
         line += [Segment(button, _LIT if button in state.buttons else FAINT), Segment(" ")]
-    return line if sticks == NEUTRAL else [Segment(str(state), _LIT)]
+    return line if others == NEUTRAL else [Segment(str(state), _LIT)]
 
 
 def only_speech(schedule: Schedule, clock: Clock) -> _Background:

@@ -106,7 +106,7 @@ def test_every_state_arrives_whole_in_the_next_frame(game, version):
     game.open(version)
     dice, buttons = random.Random(1), frozenset()
     for _ in range(300):
-        buttons = dice.choice([buttons, frozenset()]) | set(dice.sample(list(Button), dice.randrange(3)))
+        buttons = dice.choice([buttons, frozenset()]) | set(dice.sample(list(Button)[:16], dice.randrange(3)))
         state = PadState(buttons, right=dice.choice([(0, 0), (0, 0), (1, -1), (-1, 0)]))
         game.pad.send(state)
         assert game.step() == state

@@ -8,7 +8,7 @@ import bot.pads
 from bot.gamepad import NEUTRAL, Button, Direction, PadState
 from tests.rigs.pads import RIGS
 
-BUSY = PadState(frozenset(Button) - {Button.DOWN, Button.LEFT}, left=(-1, 0.5), right=(0.25, -1))
+BUSY = PadState(frozenset(Button) - {Button.DOWN, Button.LEFT, Button.HOME}, left=(-1, 0.5), right=(0.25, -1))
 
 
 @pytest.fixture(params=RIGS)
@@ -47,8 +47,11 @@ def test_an_open_pad_starts_neutral(rig):
 
 
 def test_each_button_goes_down_alone_and_comes_up(rig):
-    for button in Button:
-        assert_arrive(rig, PadState(frozenset({button})), NEUTRAL)
+    for state in (PadState(frozenset({button})) for button in Button):
+        if rig.has_home or Button.HOME not in state.buttons:
+            assert_arrive(rig, state, NEUTRAL)
+        else:
+            assert "has no home button" in rig.pad.cannot_show(state)
 
 
 def test_each_direction_follows_each_other(rig):

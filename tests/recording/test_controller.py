@@ -44,7 +44,7 @@ def test_presses_between_two_polls_are_all_given(hands):
     pad = Controller(hands.sdl, hands.index)
     for button, is_down in [(CROSS, 1), (UP, 1), (GUIDE, 1), (CROSS, 0), (CROSS, 1)]:
         hands.press(button, is_down)
-    assert pad.poll() == [state("cross up"), state("up"), state("cross up")]
+    assert pad.poll() == [state("cross up home"), state("up home"), state("cross up home")]
 
 
 def test_a_trembling_trigger_is_one_press(hands):

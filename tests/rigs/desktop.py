@@ -15,8 +15,8 @@ from tests.rigs.adapter import wait_for
 
 PCSX2_BUTTONS = dict(
     zip(
-        "Up Down Left Right k l j i q e 1 3 2 4 BackSpace Return".split(),  # noqa: SIM905
-        "up down left right cross circle square triangle l1 r1 l2 r2 l3 r3 select start".split(),  # noqa: SIM905
+        "Up Down Left Right k l j i q e 1 3 2 4 BackSpace Return Home".split(),  # noqa: SIM905
+        "up down left right cross circle square triangle l1 r1 l2 r2 l3 r3 select start home".split(),  # noqa: SIM905
         strict=True,
     )
 )

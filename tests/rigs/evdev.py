@@ -25,6 +25,7 @@ KEYS = {
     313: Button.R2,
     314: Button.SELECT,
     315: Button.START,
+    316: Button.HOME,
     317: Button.L3,
     318: Button.R3,
 }

@@ -23,6 +23,7 @@ class Rig:
     """What the far side sees once all that was sent has arrived, or None if it sees no pad."""
     stick_error: float = 0
     """How far a stick's reading may be from what was sent."""
+    has_home: bool = True
 
 
 @contextlib.contextmanager
@@ -53,7 +54,7 @@ def serial():
             wait_for(lambda: not pad._sender.backlog)
             return as_pad_state(simulator.poll())
 
-        yield Rig(pad, seen, stick_error=0.004)
+        yield Rig(pad, seen, stick_error=0.004, has_home=False)
 
 
 @contextlib.contextmanager
@@ -61,7 +62,7 @@ def retroarch():
     from tests.rigs.retroarch import stepped
 
     with stepped() as game:
-        yield Rig(game.pad, game.seen, stick_error=0.0001)
+        yield Rig(game.pad, game.seen, stick_error=0.0001, has_home=False)
 
 
 @contextlib.contextmanager
@@ -70,7 +71,7 @@ def keyboard():
 
     with desktop() as screen, pytest.MonkeyPatch.context() as patch:
         patch.setattr("bot.pads.keyboard.typist._ANSWER_S", 60)  # so that each state has arrived once it is sent
-        game, pad = screen.window("Game"), plugins.build("pad", "keyboard:pcsx2,window=Game")
+        game, pad = screen.window("Game"), plugins.build("pad", "keyboard:pcsx2,home=home,window=Game")
         game.take_focus()
         yield Rig(pad, game.as_pcsx2_sees_it, stick_error=0.601)  # a key tilts a stick all the way
 
