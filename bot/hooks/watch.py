@@ -48,6 +48,11 @@ class Watch(Hook):
             return Stop(f"{self._when} ({self._when.found(view.values)})")
         return Skip() if self._then == "skip" else Do(self._then)
 
+    def observe(self, view: HookView) -> None:
+        """An occasion may end while a hook's steps run, and the next one is then a new one."""
+        if self._when.truth(view.values) is False:
+            self._reacted_at = self._true_since = None
+
     def _bear_with(self, names: list[str], view: HookView) -> Answer:
         if self._unknown_since is None:
             self._unknown_since = view.time_ms

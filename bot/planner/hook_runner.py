@@ -70,12 +70,20 @@ def _fresh(value: Any) -> Any:
     return value if isinstance(value, Step) else copy.copy(value)
 
 
+def _observe(method: Callable[[HookView], object], view: HookView) -> Answer:
+    method(view)
+    return None
+
+
 class HookRunner:
     def __init__(self, context: Context) -> None:
         self._context = context
         hooks = [(use, self._build(use)) for use in context.sequence.hooks]
         self._all_deciders = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.decide))]
         self._all_arrivers = [(use, method) for use, hook in hooks if (method := own_method(hook, Hook.arrive))]
+        self._observers: _Methods = [
+            (use, partial(_observe, method)) for use, hook in hooks if (method := own_method(hook, Hook.observe))
+        ]
         self._deciders, self._arrivers, self._above = self._all_deciders, self._all_arrivers, -math.inf
         self._did_at: dict[int, float] = {}
         self._steering: tuple[str, Direction | None] | None = None  # only a change of steering is an event
@@ -92,10 +100,14 @@ class HookRunner:
             raise PlanFailure(use.where, f"the hook {quoted(use.name)} did not start: {describe(error)}") from error
 
     def above(self, priority: float) -> HookRunner | None:
-        """From now on, ask only the hooks with a higher priority than this. If there are none, give None."""
+        """From now on, ask only the hooks with a higher priority than this. The others may only observe.
+
+        Return None if no hook would do either.
+        """
         if priority != self._above:
             self._above = priority
             self._deciders = [pair for pair in self._all_deciders if pair[0].priority > priority]
+            self._deciders += [pair for pair in self._observers if pair[0].priority <= priority]
             self._arrivers = [pair for pair in self._all_arrivers if pair[0].priority > priority]
         return self if self._deciders else None
 

@@ -236,6 +236,9 @@ class Hook:
         """Answer for one tick. Also asked when a walk starts between two ticks."""
         raise NotImplementedError
 
+    def observe(self, view: HookView) -> None:
+        """Look on, at a tick when `decide` is not asked since steps of its own priority or higher have the pad."""
+
     def arrive(self, view: HookView) -> Answer:
         """Answer Do, Stop or None, at the instant when a walk ends."""
         return None

@@ -217,12 +217,12 @@ class Model:
     def one_hook(self):
         top = self.stack[-1]
         for priority, (flag, steps) in enumerate(self.hooks):
-            if priority > max([top.priority, *(waiting.priority for waiting in self.deferred)]):
-                if self.now not in self.flags[flag]:
-                    self.reacted.discard(priority)
-                elif priority not in self.reacted:
-                    self.reacted.add(priority)
-                    self.deferred.append(Runner(self, steps, priority))
+            is_asked = priority > max([top.priority, *(waiting.priority for waiting in self.deferred)])
+            if self.now not in self.flags[flag]:
+                self.reacted.discard(priority)
+            elif is_asked and priority not in self.reacted:
+                self.reacted.add(priority)
+                self.deferred.append(Runner(self, steps, priority))
         if not self.deferred or top.gap_ends:
             return False
         self.stack += self.deferred
