@@ -12,6 +12,7 @@ from bot.errors import WaypadError
 from bot.geometry import Point
 from bot.night.format import FILES, Failure, Happening, Press, RoutePoint, Summary
 from bot.night.streams import read_stream
+from bot.night.trips import Trips
 from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
 from bot.player.report import Lateness, Report
@@ -36,14 +37,16 @@ class StepFailures:
 
 
 class EventDigest:
-    """A journal's failures by step, and its last messages and decisions."""
+    """A journal's failures by step, its ways to screens, and its last messages and decisions."""
 
     def __init__(self, folder: Path) -> None:
         self.failures: defaultdict[str, StepFailures] = defaultdict(StepFailures)
         self.messages: deque[Happening] = deque(maxlen=_LAST_MESSAGES)
         self.last: deque[Happening] = deque(maxlen=_LAST_EVENTS)
         self.message_count = 0
+        self.trips = Trips()
         for event in read_stream(folder, Happening):
+            self.trips.add(event)
             if event.line is not None or not event.text.startswith("steer "):
                 self.last.append(event)
             if event.is_spoken:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, ValidationError
 from bot.errors import UsageError, printable
 from bot.files import read_bytes
 from bot.gamepad import Button
+from bot.planner.records import Sighting
 
 VERSION = 1
 WALKING = 2
@@ -175,6 +176,7 @@ class Happening(NamedTuple):
     line: int | None
     is_spoken: bool
     failure: Failure | None
+    sighting: Sighting | None = None
 
 
 class RoutePoint(NamedTuple):

@@ -241,7 +241,8 @@ class Journal(Watcher):
                 step = place.excerpt().partition("\n")[0].strip()
                 failure = Failure(event.caught.place, step, printable(fault.message), is_retried, frames)
             who, text = printable(event.hook), printable(event.answer)
-            self._records.append(Happening(round(event.at_ms, 3), who, text, event.line, event.is_spoken, failure))
+            told = event.line, event.is_spoken, failure, event.sighting
+            self._records.append(Happening(round(event.at_ms, 3), who, text, *told))
 
     def _add_end(self, report: Report, frames: list[int]) -> None:
         plan, summary = self._ending, self._summary
