@@ -15,6 +15,7 @@ from bot.editor.calls import Call
 from bot.editor.marking import Mark, Marker, looks_for_anything
 from bot.editor.opened import among_its_users, sequence_of, stage_at
 from bot.editor.playing import RunManager
+from bot.editor.screens import graph_of, screen_in, screens_at
 from bot.editor.stages import FileChanges, StageChanges
 from bot.editor.stepview import Json
 from bot.editor.viewer import Snapshot, Wanted, as_data_url
@@ -24,6 +25,7 @@ from bot.files import stamp
 from bot.rewriting.splicing import set_entry
 from bot.sensing.group import position_in
 from bot.sequence import limits
+from bot.sequence.model import Sequence
 from bot.sequence.screen import Screen, Target
 
 _BACKDROP_SIDE = 3072
@@ -67,6 +69,7 @@ class Game:
     def calls(self) -> list[Call]:
         return [
             Call("POST", "look", _Look, self._look),
+            Call("POST", "screens", _OnStage, self._screens),
             Call("POST", "map", _OnStage, self._map),
             Call("POST", "frame", _Take, self._take),
             Call("POST", "mark", _Mark, self._mark),
@@ -76,15 +79,18 @@ class Game:
         ]
 
     def _wanted(self, body: _OnStage) -> Wanted:
+        return self._stage(body)[0]
+
+    def _stage(self, body: _OnStage) -> tuple[Wanted, Sequence, int]:
         return self._read(body.text, body.stage, tuple(map(stamp, self._files_read)))
 
-    def _read_wanted(self, text: str, stage: int, stamps: object) -> Wanted:
+    def _read_wanted(self, text: str, stage: int, stamps: object) -> tuple[Wanted, Sequence, int]:
         sequence, index = among_its_users(sequence_of(self._path, text), stage)
         self._files_read = sequence.files
-        return Wanted.on_stage(sequence, index)
+        return Wanted.on_stage(sequence, index), sequence, index
 
     def _look(self, body: _Look) -> Json:
-        wanted, viewer = self._wanted(body), self._viewer
+        (wanted, sequence, index), viewer = self._stage(body), self._viewer
         with viewer.alone():
             if body.frame is not None:
                 view = viewer.still(body.frame, wanted)
@@ -97,7 +103,11 @@ class Game:
             "values": _values(view, wanted.screen),
             "corners": _corners(view, wanted.screen),
             "trouble": view.trouble,
+            "screen": screen_in(view.values, screens_at(sequence, index), sequence),
         }
+
+    def _screens(self, body: _OnStage) -> Json:
+        return graph_of(screens_at(*self._stage(body)[1:]))
 
     def _map(self, body: _OnStage) -> Json | None:
         """Return the picture that the stage's position goes by, with its corners, as a backdrop."""

@@ -107,7 +107,7 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews, lanes: Lanes) 
 def _value_names(sequence: Sequence) -> list[str]:
     """Give the names that a condition can use."""
     seen = [stage.screen.values for stage in sequence.stages if stage.screen]
-    groups = [sequence.vars, *(stage.memory for stage in sequence.stages), *seen]
+    groups = [sequence.vars, sequence.derived, *(stage.memory for stage in sequence.stages), *seen]
     return sorted({name for group in groups for name in group or ()})
 
 

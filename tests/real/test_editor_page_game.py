@@ -253,3 +253,40 @@ def test_freedinks_coins_are_learnt_from_boxes_and_learnt_again_after_a_slip(edi
         for gold in 55555, 90817, 26:
             dink.show(gold=gold)
             expect(game.value("gold")).to_have_text(str(gold))
+
+
+SCREENS = """\
+stage:
+  screen:
+    values:
+      life: {colour: c80000, in: [20, 200, 100, 12], bar: false}
+      ground: {colour: 3c6e46, in: [200, 20, 60, 30]}
+screens:
+  <b>shop</b>: {when: ground < 0.5, to: {field: [{tap: circle}]}}
+  field: {when: life > 0.5, to: {<b>shop</b>: [{tap: cross}]}}
+steps: [{reach: field}]
+"""
+
+
+@both_browsers
+def test_the_screens_are_drawn_and_the_one_that_shows_is_lit(live):
+    game = live(SCREENS)
+    editor, lit = game.editor, game.editor[".screen[aria-current=true]"]
+    expect(lit).to_have_text("<b>shop</b>")
+    expect(editor["#moves .onward"]).to_have_text("<b>shop</b> → field: tap circle")
+    boxes = sorted((box.bounding_box() for box in editor[".screen"].all()), key=lambda box: box["x"])
+    for arrow in editor["#moves path"].all():
+        left, width = (arrow.evaluate("path => path.getBBox()." + key) for key in ("x", "width"))
+        left += editor["#screen-graph"].bounding_box()["x"]
+        assert (left, left + width) == pytest.approx((boxes[0]["x"] + boxes[0]["width"], boxes[1]["x"]), abs=1.5)
+    game.show(sign=False)
+    expect(lit).to_have_text("field")
+    game.show(sign=False, life=0.1)
+    expect(editor["#showing"]).to_have_text("No screen is met")
+    expect(lit).to_have_count(0)
+
+
+def test_a_file_without_screens_has_no_graph(live):
+    editor = live().editor
+    expect(editor["#use-frame"]).to_be_enabled()
+    expect(editor["#screens"]).to_be_hidden()

@@ -5,6 +5,7 @@ import { useAsBackdrop } from "./backdrop.js";
 import { $, asDataUrl, decode, element, say, tidy, toast } from "./dom.js";
 import { showFrame, startMarking } from "./marking.js";
 import { enqueue } from "./queue.js";
+import { lightScreen } from "./screens.js";
 import { state, update, watch } from "./state.js";
 
 const EVERY_MS = 100;
@@ -50,6 +51,7 @@ function show() {
   $("live").ariaPressed = String(still === null);
   $("use-frame").disabled = !seen.picture;
   showFrame(seen);
+  lightScreen(seen.trouble ? null : seen.screen);
 }
 
 async function look() {

@@ -12,6 +12,7 @@ import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
 import { noticeRun, startPlaying } from "./playing.js";
 import { enqueue } from "./queue.js";
+import { startScreens } from "./screens.js";
 import { startStageBar } from "./stage-bar.js";
 import { startStage } from "./stage.js";
 import { update, watch } from "./state.js";
@@ -49,6 +50,7 @@ enqueue(async () => {
   startStage();
   startBackdrop();
   startGame(file.sensors);
+  startScreens();
   startPlaying(file.pad);
   startKeys();
   // A run belongs to its page's stream, so the page is not ready until that is open.

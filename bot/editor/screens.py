@@ -1,0 +1,47 @@
+"""The graph of a stage's screens as the page draws it, and which of them shows."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from bot.devices import SensorValues
+from bot.editor.stepview import Json
+from bot.planner.wayfinding import costs_to, edges_of
+from bot.sequence.game_screens import GameScreen, showing
+from bot.sequence.model import Sequence
+from bot.sequence.spelling import Names
+from bot.sequence.variables import Values
+
+_WORDS = 200
+
+
+def screens_at(sequence: Sequence, index: int) -> Names[GameScreen]:
+    """Return the screens that are looked for on a stage, including those that an earlier one hands on."""
+    stages = reversed(sequence.stages[: index + 1])
+    return sequence.screens_on(next((stage for stage in stages if stage.screens), sequence.stage))
+
+
+def graph_of(screens: Names[GameScreen]) -> Json:
+    """Put the screen that most moves lead to on the right, and each other a column to the left for every move away."""
+    edges = [edge for edge in edges_of(screens.values()) if edge.target in screens and edge.target != edge.source]
+    arrivals = Counter(edge.target for edge in edges)
+    away = costs_to(max(screens, key=arrivals.__getitem__, default=""), dict.fromkeys(edges, 1))
+    columns: dict[int, list[str]] = {}
+    for name in screens:
+        columns.setdefault(away.get(name, len(screens)), []).append(name)
+    return {
+        "columns": [
+            [{"name": name, "when": str(screens[name].when)[:_WORDS]} for name in names]
+            for _, names in sorted(columns.items(), reverse=True)
+        ],
+        "moves": [
+            {"from": source, "to": target, "words": ", ".join(map(str, move.steps))[:_WORDS]}
+            for source, target, move in edges
+        ],
+    }
+
+
+def screen_in(values: SensorValues, screens: Names[GameScreen], sequence: Sequence) -> str | None:
+    """Return the name of the screen that these values show, "" for none, or None if that cannot be told."""
+    known = {name: value for name, value in values.items() if value is not None}
+    return showing(screens, Values(known | sequence.vars, float, float, is_blind=False)) if values else None
