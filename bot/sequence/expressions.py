@@ -256,6 +256,7 @@ class Expression:
             is_list = isinstance(sign, ast.In | ast.NotIn) and other is node.comparators[-1]
             groups.append(other.elts if is_list and isinstance(other, ast.Tuple | ast.List | ast.Set) else [other])
         sides = [[self._part(item, depth + 1) for item in group] for group in groups]
+        self._note_compared(node, groups)
 
         def evaluate(values: Mapping[str, Any]) -> bool | None:
             truth: bool | None = True
@@ -277,6 +278,17 @@ class Expression:
             return NUMBER
 
         return evaluate, check
+
+    def _note_compared(self, node: ast.Compare, groups: list[list[ast.expr]]) -> None:
+        """Tell the parser of each text that a name is asked to equal."""
+        if len(groups) == 2 and (isinstance(node.ops[0], ast.Eq | ast.NotEq) or len(groups[1]) > 1):
+            for pair in itertools.product(*groups):
+                match pair:
+                    case (ast.Name(id=name), ast.Constant(value=str() as text) as item) | (
+                        ast.Constant(value=str() as text) as item,
+                        ast.Name(id=name),
+                    ) if name not in self._parameters:
+                        self._parser.compared.append((name, text, self._place_of(item)))
 
     def _call(self, name: str, node: ast.Call, depth: int) -> _Part:
         if name not in _FUNCTIONS:

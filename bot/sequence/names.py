@@ -58,6 +58,10 @@ class Definitions:
                 parser.fault(node, f"unknown {kind} {quoted(node.text)}. {remedy}")
             elif kind == "place or body" and node.text in self._places and node.text in self._bodies:
                 parser.fault(node, f"{quoted(node.text)} names both a place and a body. Rename one of them.")
+        screens = self._tables["screen"][1]
+        for name, text, place in parser.compared:
+            if name in sequence.derived and text and text not in screens:
+                parser.fault(place, f"unknown screen {quoted(text)}. {suggest(text, screens, 'screens')}")
         misread = [(n, place) for n, place, own in parser.dashed if n in (*self._memory, *sequence.vars, *own)]
         parser.faults += (dashed_fault(*pair) for pair in misread)
         for use in parser.sensed if not misread else ():

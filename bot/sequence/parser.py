@@ -124,6 +124,8 @@ class Parser:
     sensed: list[ValueUse] = field(default_factory=list)
     dashed: list[tuple[str, Place, Collection[str]]] = field(default_factory=list)
     """Each is text such as `boss-hp` in an expression, with its place and the parameters there."""
+    compared: list[tuple[str, str, Place]] = field(default_factory=list)
+    """Each is a name and a text that an expression compares it with."""
     checks: list[Callable[[], object]] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict)
     """The parameters of the routine that is being read."""

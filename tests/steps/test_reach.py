@@ -175,6 +175,7 @@ def test_no_run_starts_inside_a_move(tmp_path):
         ("[{tap: l1}]", "{tap: l1}", 4, "expected a list of steps"),
         ("{tap: l1}", "{reach: bag}", 4, "a move cannot itself `reach`"),
         ("{tap: l1}", "{tap: l9}", 4, "l9"),
+        ("reach: field", """until: screen in ("", "bag", "feild")""", 8, "unknown screen"),
         ("reach: field", "until: screen == 2", 8, "cannot be compared"),
     ],
 )
