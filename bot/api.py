@@ -62,9 +62,10 @@ def plan(sequence: Sequence, *, variables: Given = None, assume: Given = None, s
 
 def play(
     sequence: Sequence,
-    pad: str | AnyPad = "sim",
+    pad: str | AnyPad | None = None,
     sensor: str | AnySensor | list[str | AnySensor] | None = None,
     *,
+    game: str | None = None,
     latency_ms: float | None = None,
     start: str | int | None = None,
     until: str | int | None = None,
@@ -80,6 +81,7 @@ def play(
 ) -> Report:
     """Play a sequence on a pad: a name such as "virtual", or any object with `send(state)`.
 
+    The default is the pad of the `game`, or else "sim".
     A sensor is a name such as "pine", any object with `read()`, or a list of those. Without one, `latency_ms` is
     ignored. The other arguments are those of `waypad run`. However the run ends, everything is released first.
     A failure then raises RunError, and a signal (Ctrl+C, SIGTERM) goes on to do what it would have done.
@@ -92,6 +94,7 @@ def play(
     options = Options(max_late_ms=max_late_ms, log=Path(log) if log else None, latency_ms=latency_ms)
     options.overwrite_states = overwrite_states
     run_options = RunOptions(
+        game=game,
         pad=pad,
         sensors=[] if sensor is None else list(sensor) if type(sensor) in (list, tuple) else [sensor],  # type: ignore[arg-type, list-item]
         excerpt=Excerpt(start, until, max_ms),
@@ -100,7 +103,7 @@ def play(
         journal=Path(journal) if journal else None,
         notify=[notify] if isinstance(notify, str) else list(notify),
         stop_key=stop_key,
-        view="live" if pad == "sim" else "speech",
+        view="live" if pad == "sim" or (pad is None and not game) else "speech",
         player=options,
     )
     try:

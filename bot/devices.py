@@ -54,6 +54,10 @@ class Pad:
         """Name what this pad plays, such as a port. Called before `open`; a second run with such a name is refused."""
         return []
 
+    def finds_game(self) -> bool:
+        """Tell whether the game is running, without pressing anything. Asked while closed, if it has a `launch`."""
+        raise NotImplementedError
+
     def open(self) -> None:
         """Return once a game would see a press. The run's clock starts afterwards."""
 
@@ -203,8 +207,12 @@ class Sensor:
         """Return lines for the run's report."""
         return []
 
+    def finds_game(self) -> bool:
+        """Tell whether the game is running, as `Pad.finds_game` does."""
+        raise NotImplementedError
+
     def open(self) -> None:
-        """Connect to the game. Called after the pad has opened."""
+        """Connect to the game. Called after the pad has opened, and again after a restart of the game."""
 
     def close(self) -> None:
         """Let the game go. Called after the pad has closed."""

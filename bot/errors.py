@@ -10,12 +10,12 @@ class WaypadError(Exception):
     """Base of all of Waypad's own errors.
 
     The message may reach a journal or a notice. `private` is advice for the person at the computer alone, such as the
-    titles of their other windows.
+    titles of their other windows. `is_game_lost` says that the game has closed or frozen, which a restart would mend.
     """
 
-    def __init__(self, *args: object, private: str = "") -> None:
+    def __init__(self, *args: object, private: str = "", is_game_lost: bool = False) -> None:
         super().__init__(*args)
-        self.private = private
+        self.private, self.is_game_lost = private, is_game_lost
 
 
 class UsageError(WaypadError):
@@ -36,6 +36,10 @@ class PadOpenError(PadError):
 
 class SensorError(WaypadError):
     """A sensor did not open, lost its game, or gave a reading that cannot be trusted."""
+
+
+class LaunchError(WaypadError):
+    """The game did not start."""
 
 
 def describe(error: BaseException) -> str:

@@ -27,7 +27,7 @@ os.environ["WAKEPY_FAKE_SUCCESS"] = "yes"  # so that no run in the tests talks t
 
 # Each worker's games have a network or a desktop of their own, so the workers must not see one another's claims.
 _STATE = tempfile.TemporaryDirectory(prefix="waypad-state-", ignore_cleanup_errors=True)
-os.environ["XDG_STATE_HOME"] = _STATE.name
+os.environ["XDG_STATE_HOME"] = os.environ["WAYPAD_HOME"] = _STATE.name
 atexit.register(_STATE.cleanup)
 
 # A background job ignores Ctrl+C, and nohup ignores a hang-up. The commands that the tests signal would inherit that,

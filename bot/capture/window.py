@@ -30,7 +30,7 @@ class WindowReader:
         """Return the client area. Raise OutOfSight while there is none to see, and a SensorError once it is closed."""
         box = self._desktop.client_area(self._window)
         if not box and not self._desktop.exists(self._window):
-            raise SensorError(f"{self._name} has been closed. Start the game again.")
+            raise SensorError(f"{self._name} has been closed. Start the game again.", is_game_lost=True)
         if self._desktop.is_locked(self._window):
             raise OutOfSight(_LOCKED)
         if not box:

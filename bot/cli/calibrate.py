@@ -5,14 +5,24 @@ from pathlib import Path
 import click
 
 from bot.cli.messages import ask, say
-from bot.cli.options import PATH, countdown_option, force_option, near_option, pad_option, plugin_option, sensor_option
+from bot.cli.options import (
+    PATH,
+    countdown_option,
+    force_option,
+    game_option,
+    near_option,
+    pad_option,
+    plugin_option,
+    sensor_option,
+)
 from bot.geometry import Point
 from bot.plugins import make_pad
 
 
 @click.command("calibrate")
 @click.argument("out", metavar="FILE.yaml", type=PATH)
-@pad_option(default="sim")
+@game_option
+@pad_option(show_default="sim")
 @sensor_option
 @click.option(
     "--stage", "base", metavar="BASE.yaml", type=PATH, help="Keep `memory`, `screen` and the rest of this stage file."
@@ -25,7 +35,8 @@ from bot.plugins import make_pad
 @plugin_option
 def calibrate(
     out: Path,
-    pad: str,
+    game: str | None,
+    pad: str | None,
     sensors: tuple[str, ...],
     base: Path | None,
     rate: str | None,
@@ -41,12 +52,15 @@ def calibrate(
     from bot.calibration import asked, sensed
     from bot.calibration.merging import spell
     from bot.calibration.target import target_of
+    from bot.cli.games import NamedGame
     from bot.cli.walks import walking
     from bot.sensing.group import Sensors
 
     file = target_of(out, base, rate, force=force)
-    devices = Sensors(sensors)
-    with walking(make_pad(pad), file.stage, walk or ("500ms" if sensors else "1s"), countdown, devices) as walker:
+    named = NamedGame(game)
+    pad, sensors = named.needed_pad(pad, "sim"), named.sensors(sensors)
+    named.start(device := make_pad(pad), devices := Sensors(sensors))
+    with walking(device, file.stage, walk or ("500ms" if sensors else "1s"), countdown, devices) as walker:
         if pad == "sim":
             say("The pad is `sim`, which no game sees. Choose another with --pad.")
         say(f"Walking right, left, up, down and along a diagonal, for {walker.walk_ms:.0f} ms each.")

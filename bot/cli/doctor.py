@@ -2,22 +2,58 @@ from __future__ import annotations
 
 import platform
 import textwrap
+from collections.abc import Iterator
 
 import click
 
 from bot.devices import Diagnosis, Pad, Sensor
-from bot.errors import describe, printable_lines
+from bot.errors import UsageError, describe, printable_lines
+from bot.formatting import joined, plural
 from bot.plugins import find, names, own_method
+from bot.sequence.faults import SequenceError
 
 
 @click.command("doctor")
 def doctor() -> None:
-    """Say which pads, sensors, capture cards and windows work here, and how to mend the rest."""
+    """Say which pads, sensors, capture cards, windows and games work here, and how to mend the rest."""
     print(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
     for kind, name in [(each, name) for each in ("pad", "sensor") for name in names(each)]:
         for diagnosis in _examine(kind, name):
-            head = f"{'ok' if diagnosis.works else 'no':4}--{kind} {diagnosis.spec}"
-            print(printable_lines(f"{head}\n{textwrap.indent(diagnosis.detail, ' ' * 6)}"))
+            _show(kind, diagnosis)
+    for diagnosis in _examine_games():
+        _show("game", diagnosis)
+
+
+def _show(kind: str, diagnosis: Diagnosis) -> None:
+    head = f"{'ok' if diagnosis.works else 'no':4}--{kind} {diagnosis.spec}"
+    print(printable_lines(f"{head}\n{textwrap.indent(diagnosis.detail, ' ' * 6)}"))
+
+
+def _examine_games() -> Iterator[Diagnosis]:
+    from bot.games.file import games_path, read_games
+    from bot.games.process import GameProcess
+
+    try:
+        games = read_games()
+    except UsageError as error:
+        yield Diagnosis("NAME", False, str(error))
+        return
+    if not games:
+        yield Diagnosis("NAME", False, f"no game has a name yet. List each in {games_path()}")
+    for game in games.values():
+        try:
+            if game.faults:
+                raise SequenceError(game.faults)
+            options = [f"--pad {pad}" for pad in [game.pad_spec()] if pad]
+            options += (f"--sensor {sensor}" for sensor in game.sensor_specs())
+            if game.launch:
+                GameProcess(game).check()
+        except UsageError as error:
+            yield Diagnosis(game.name, False, str(error))
+        else:
+            more = ["a launch"] * bool(game.launch) + [plural(len(game.notify), "notify URL")] * bool(game.notify)
+            stands_for = joined(list(filter(None, [" ".join(options), *more])) or ["nothing"])
+            yield Diagnosis(game.name, True, f"stands for {stands_for}, in {games_path()}")
 
 
 def _examine(kind: str, name: str) -> list[Diagnosis]:

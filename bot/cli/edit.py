@@ -9,6 +9,7 @@ from bot.cli.options import (
     countdown_option,
     duration_ms,
     file_argument,
+    game_option,
     overwrite_states_option,
     pad_option,
     plugin_option,
@@ -19,7 +20,8 @@ from bot.plugins import make_pad
 
 @click.command("edit")
 @file_argument
-@pad_option(default="sim")
+@game_option
+@pad_option(show_default="sim")
 @sensor_option
 @countdown_option
 @overwrite_states_option
@@ -28,7 +30,8 @@ from bot.plugins import make_pad
 @plugin_option
 def edit(
     file: Path,
-    pad: str,
+    game: str | None,
+    pad: str | None,
     sensors: tuple[str, ...],
     countdown: str,
     overwrite_states: bool,
@@ -42,6 +45,7 @@ def edit(
     import threading
     import webbrowser
 
+    from bot.cli.games import NamedGame
     from bot.editor.playing import Rig
     from bot.editor.server import serve
     from bot.sensing.group import Sensors
@@ -53,7 +57,8 @@ def edit(
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
     countdown_ms = duration_ms("--countdown", countdown)
-    make_pad(pad)
-    Sensors(sensors)
-    serve(file, Rig(pad, sensors, countdown_ms, overwrite_states), port=port, announce=announce)
+    named = NamedGame(game)
+    pad, sensors = named.needed_pad(pad, "sim"), named.sensors(sensors)
+    named.start(make_pad(pad), Sensors(sensors))
+    serve(file, Rig(pad, sensors, countdown_ms, overwrite_states, game), port=port, announce=announce)
     raise SystemExit(130)

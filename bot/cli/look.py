@@ -9,7 +9,16 @@ import click
 
 from bot.api import load
 from bot.cli.messages import say
-from bot.cli.options import PATH, duration_ms, file_argument, force_option, near_option, plugin_option, sensor_option
+from bot.cli.options import (
+    PATH,
+    duration_ms,
+    file_argument,
+    force_option,
+    game_option,
+    near_option,
+    plugin_option,
+    sensor_option,
+)
 from bot.devices import SensorValues
 from bot.errors import UsageError
 from bot.geometry import Point
@@ -22,6 +31,7 @@ from bot.sequence.stage import Stage
 
 @click.command("look")
 @file_argument
+@game_option
 @sensor_option
 @click.option("--json", "as_json", is_flag=True, help="Print an object for each reading.")
 @near_option
@@ -31,6 +41,7 @@ from bot.sequence.stage import Stage
 @plugin_option
 def look(
     file: Path,
+    game: str | None,
     sensors: tuple[str, ...],
     as_json: bool,
     near: Point | None,
@@ -39,10 +50,12 @@ def look(
     force: bool,
 ) -> None:
     """Show each value that a sensor gives, live, without pressing anything."""
+    from bot.cli.games import NamedGame
     from bot.cli.looking import Snapshot, readings
     from bot.views.values import show_json, show_values
 
-    if not sensors:
+    named = NamedGame(game)
+    if not (sensors := named.sensors(sensors)):
         raise UsageError("`look` needs a sensor. Add one, such as --sensor screen, --sensor camera or --sensor pine.")
     if over and not save:
         raise UsageError("--over says how long --save looks. Add --save room.png.")
@@ -51,6 +64,7 @@ def look(
     snapshot = (
         Snapshot(save, devices, duration_ms("--over", over, stage.rate) if over else 0, force=force) if save else None
     )
+    named.start(None, devices)
     with readings(devices, stage, near or start, snapshot) as each:
         told = _with_warnings(each, devices)
         show_json(told) if as_json else show_values((values, devices.reasons) for values in told)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from bot.cli.messages import ask_a_person, say
-from bot.cli.options import PATH, near_option, plugin_option, sensor_option
+from bot.cli.options import PATH, game_option, near_option, plugin_option, sensor_option
 from bot.errors import WaypadError
 from bot.geometry import Point
 
@@ -22,14 +22,16 @@ _TELL_EVERY_MS = 10_000
 
 @click.command("map")
 @click.argument("out", metavar="STAGE.yaml", type=PATH)
+@game_option
 @sensor_option
 @near_option
 @plugin_option
-def map_(out: Path, sensors: tuple[str, ...], near: Point | None) -> None:
+def map_(out: Path, game: str | None, sensors: tuple[str, ...], near: Point | None) -> None:
     """Make or extend a map of the game while you walk about in it, until Ctrl+C."""
     from bot.capture.opencv import opencv
 
     opencv()
+    from bot.cli.games import NamedGame
     from bot.mapping.outcome import map_of
     from bot.mapping.stage_file import MapFiles
     from bot.mapping.survey import Survey
@@ -39,9 +41,10 @@ def map_(out: Path, sensors: tuple[str, ...], near: Point | None) -> None:
     from bot.runner.game_window import choose_game_window
     from bot.sensing.group import Sensors
 
-    files, group, survey = MapFiles(out), Sensors(sensors), Survey()
+    named = NamedGame(game)
+    files, group, survey = MapFiles(out), Sensors(named.sensors(sensors, lambda each: each.seeing)), Survey()
     sensor = one_that_sees(group, "`map` needs")
-    choose_game_window(SimPad(), group, files.screen, ask_a_person(), say)
+    choose_game_window(SimPad(), group, files.screen, ask_a_person(), say, is_chosen=named.start(None, group))
     with group.opened({}, files.screen, None):
         failure = _watch(sensor, survey)
     if failure and not survey.scenes:

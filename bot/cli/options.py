@@ -36,6 +36,9 @@ sensor_option = click.option(
     multiple=True,
     help="Read the game: screen, camera, video:PATH, pine, retroarch or a plug-in. May be repeated.",
 )
+game_option = click.option(
+    "--game", metavar="NAME", help="Take what is not given from this game in games.yaml, and start it if need be."
+)
 countdown_option = click.option(
     "--countdown", metavar="TIME", default="0", help="Wait this long once the pad is ready."
 )

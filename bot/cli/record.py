@@ -18,6 +18,7 @@ from bot.cli.options import (
     countdown_option,
     duration_ms,
     force_option,
+    game_option,
     near_option,
     pad_option,
     plugin_option,
@@ -34,6 +35,7 @@ from bot.sequence.screen import Screen
 from bot.sequence.spelling import fold
 
 if TYPE_CHECKING:
+    from bot.cli.games import NamedGame
     from bot.player.performance import Options
     from bot.recording.controller import Controller
     from bot.recording.filming import Filming
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
 @click.argument("out", metavar="OUT.yaml", type=PATH)
 @click.option("--device", metavar="DEVICE", help="keyboard:KEYS, or a physical pad's number or a part of its name.")
 @click.option("--rate", metavar="RATE", help="Write times in frames: ntsc, pal or frames a second.")
+@game_option
 @pad_option(help="Pass the presses on to this pad.")
 @click.option(
     "--stage",
@@ -65,6 +68,7 @@ def record(
     out: Path,
     device: str | None,
     rate: str | None,
+    game: str | None,
     pad: str | None,
     base: Path | None,
     sensors: tuple[str, ...],
@@ -75,6 +79,7 @@ def record(
     force: bool,
 ) -> None:
     """Write a sequence from what you play on a pad or the keyboard, until Ctrl+C or F11."""
+    from bot.cli.games import NamedGame
     from bot.cli.walks import Announcer
     from bot.night.stop_key import listening_for
     from bot.player.controls import Controls, catching_signals
@@ -85,6 +90,10 @@ def record(
     from bot.recording.session import Observer, Session
     from bot.sensing.group import Sensors
 
+    named = NamedGame(game)
+    sensors = named.sensors(sensors, lambda sensor: base or sensor.seeing)
+    if not pad and (pad := named.pad(None)) and _is_keyboard(device or pad):  # the game hears the keys themselves
+        device, pad = device or pad, None
     file, group = SequenceFile(out, base, rate, force=force), Sensors(sensors)
     makes_maps = not base and any(sensor.seeing for sensor in group)
     if sensors and not (file.stage.unit or makes_maps):
@@ -104,7 +113,7 @@ def record(
 
             observer = filming = Filming(group, options.clock)
             stack.callback(filming.film.close)
-        source = stack.enter_context(_device(device, passed_to, options, file.stage.screen))
+        source = stack.enter_context(_device(device, passed_to, options, file.stage.screen, named))
         stack.enter_context(claiming(passed_to))
         key = stack.enter_context(listening_for(stop_key, passed_to, options.controls, say, is_usual=True))
         session = Session(source, passed_to, file.stage, options, observer)
@@ -121,26 +130,33 @@ def record(
         raise failure
 
 
+def _is_keyboard(spec: str) -> bool:
+    return fold(spec).partition(":")[0].strip() == "keyboard"
+
+
 @contextlib.contextmanager
 def _device(
-    wanted: str | None, pad: AnyPad, options: Options, screen: Screen | None
+    wanted: str | None, pad: AnyPad, options: Options, screen: Screen | None, game: NamedGame
 ) -> Iterator[Controller | Keyboard]:
     """Open what the person plays on, and choose the game's window."""
     from bot.pads.keyboard.pad import KeyboardPad
     from bot.recording import controller, keyboard
     from bot.runner.game_window import choose_game_window
 
-    kind, *keys = re.split("[:：]", wanted or "", maxsplit=1)
-    if fold(kind) != "keyboard":
+    def choose_window(device: AnyPad) -> None:
+        is_new = game.start(device, options.sensors)
+        choose_game_window(device, options.sensors, screen, ask_a_person(), say, is_chosen=is_new)
+
+    if not (wanted and _is_keyboard(wanted)):
         with controller.opened(wanted) as source:  # before the pad opens, or a virtual one would be among the choices
-            choose_game_window(pad, options.sensors, screen, ask_a_person(), say)
+            choose_window(pad)
             yield source
         return
     if isinstance(pad, KeyboardPad):
         raise UsageError(
             "the game hears your keys already, and the keyboard pad would hold them down. Leave --pad out."
         )
-    choose_game_window(heard := KeyboardPad(*keys), options.sensors, screen, ask_a_person(), say)
+    choose_window(heard := KeyboardPad(*re.split("[:：]", wanted, maxsplit=1)[1:]))
     with keyboard.opened(heard, options.clock) as keys_source:
         yield keys_source
 

@@ -14,6 +14,7 @@ from bot.cli.options import (
     excerpt,
     excerpt_options,
     file_argument,
+    game_option,
     option_ms,
     overwrite_states_option,
     pad_option,
@@ -26,6 +27,7 @@ from bot.errors import UsageError
 
 @click.command("run", context_settings={"allow_extra_args": True})
 @file_argument
+@game_option
 @pad_option(show_default="sim")
 @sensor_option
 @click.option("--latency", metavar="TIME", help="From a press until the sensor shows it. The default is 2f.")
@@ -42,6 +44,7 @@ from bot.errors import UsageError
 @plugin_option
 def run(
     file: Path,
+    game: str | None,
     pad: str | None,
     sensors: tuple[str, ...],
     latency: str | None,
@@ -71,7 +74,7 @@ def run(
         raise UsageError(
             "--log is inside the journal, which has the presses already. Put it elsewhere, or leave it out."
         )
-    if latency and not (sensors or resume):
+    if latency and not (sensors or resume or game):
         raise UsageError("--latency does nothing without --sensor. Add a sensor, or leave it out.")
     if assumed and sensors:
         raise UsageError("--assume stands in for a sensor, and this run has one. Leave one of the two out.")
@@ -85,6 +88,7 @@ def run(
         latency_ms=option_ms("--latency", latency, sequence),
     )
     options = RunOptions(
+        game=game,
         pad=pad,
         sensors=sensors,
         excerpt=excerpt(sequence, start, until, max_time),

@@ -28,11 +28,15 @@ def open_windows(desktop: Desktop) -> list[Window]:
 
 
 def by_title(desktop: Desktop, title: str, ask: Ask | None = None) -> Window:
+    return titled(open_windows(desktop), title, ask)
+
+
+def titled(windows: Sequence[Window], title: str, ask: Ask | None = None) -> Window:
     """Return the one window that has this title, or else the one game whose title has it inside.
 
     A whole title may be a browser's, since games run there, but not a file manager's, which is a folder's name.
     """
-    wanted, windows = folded(title), open_windows(desktop)
+    wanted = folded(title)
     matches = [window for window in windows if wanted in folded(window.title)]
     exact = [window for window in matches if folded(window.title) == wanted and not is_file_manager(window)]
     found = _games(exact) or exact or _games(matches)

@@ -156,6 +156,14 @@ class Desktop:
         """Tell whether it is known to be the terminal, or another program, from which this process was started."""
         raise NotImplementedError
 
+    def process_of(self, window: Window) -> int | None:
+        """Return the id of the process that owns a window, if the system vouches for it."""
+        raise NotImplementedError
+
+    def activate(self, window: Window) -> None:
+        """Ask for a window to be raised and given the focus. The system may refuse."""
+        raise NotImplementedError
+
     # Pixels
 
     def bounds(self) -> Box:

@@ -23,6 +23,10 @@ _OTHERS = (
     # Mail, chat and shops
     "discord evolution olk outlook signal slack steamwebhelper teams telegram thunderbird whatsapp"
 )
+_HOSTS = (
+    "applicationframehost battle dolphin dwm eadesktop epicgameslauncher explorer galaxyclient google heroic lutris "
+    "obs obs64 ssh sshd steam ubisoftconnect upc wineserver xwayland"
+)
 _GENERIC = "browser", "editor", "terminal"
 _FILE_NAME = re.compile(r"\w\.(ya?ml|txt|py|json|toml|pdf|docx?)\b")
 _PROMPT = re.compile(r"\w@[\w.-]+: ?[~/]")
@@ -45,6 +49,14 @@ def is_workplace(window: Window) -> bool:
         or is_file_manager(window)
         or bool(_FILE_NAME.search(title) or _PROMPT.search(title))
     )
+
+
+def is_shared_program(name: str) -> bool:
+    """Tell whether a process of this name is more than a game, even if it shows or starts one, as a shop does."""
+    first, *_ = words = re.split(r"[-._+]", folded(name))
+    known = {*_OTHERS.split(), *_FILE_MANAGERS.split(), *_HOSTS.split()}
+    is_emulator_dolphin = first == "dolphin" and (sys.platform == "win32" or "emu" in words)
+    return (first in known and not is_emulator_dolphin) or any(word.endswith(_GENERIC) for word in words)
 
 
 def is_emulator(window: Window, name: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from ctypes import byref, create_unicode_buffer, sizeof
 from ctypes.wintypes import DWORD, HANDLE, POINT, RECT
@@ -147,6 +148,18 @@ class Win32(Desktop):
         if console and window.handle in (console, self._api.GetAncestor(console, _GA_ROOTOWNER)):
             return True
         return self._process_of(window.handle) in self._ancestors()
+
+    def process_of(self, window: Window) -> int | None:
+        return None if window.program == _CONSOLE else self._process_of(window.handle) or None
+
+    def activate(self, window: Window) -> None:
+        """Only a thread that shares the input of the window in front may put another there."""
+        api, own = self._api, threading.get_native_id()
+        front = api.GetWindowThreadProcessId(api.GetForegroundWindow(), None)
+        is_attached = front and api.AttachThreadInput(own, front, True)
+        api.SetForegroundWindow(window.handle)
+        if is_attached:
+            api.AttachThreadInput(own, front, False)
 
     def _process_of(self, handle: int) -> int:
         process = DWORD()

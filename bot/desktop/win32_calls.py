@@ -72,6 +72,7 @@ class BitmapHeader(ctypes.Structure):
 # Each has the type of its result, and then those of its arguments.
 _FUNCTIONS: dict[str, dict[str, tuple[type, ...]]] = {
     "user32": {
+        "AttachThreadInput": (BOOL, DWORD, DWORD, BOOL),
         "ClientToScreen": (BOOL, HWND, POINTER(POINT)),
         "CloseDesktop": (BOOL, HANDLE),
         "EnumWindows": (BOOL, EachWindow, LPARAM),
@@ -99,6 +100,7 @@ _FUNCTIONS: dict[str, dict[str, tuple[type, ...]]] = {
         "ReleaseDC": (c_int, HWND, HANDLE),
         "SendInput": (UINT, UINT, POINTER(Input), c_int),
         "SendMessageTimeoutW": (LPARAM, HWND, UINT, WPARAM, LPARAM, UINT, UINT, c_void_p),
+        "SetForegroundWindow": (BOOL, HWND),
         "SetThreadDpiAwarenessContext": (HANDLE, HANDLE),
         "UnregisterHotKey": (BOOL, HWND, c_int),
         "VkKeyScanW": (SHORT, WCHAR),

@@ -23,6 +23,7 @@ _DEEPEST_FRAME = 3
 _TITLE_WORDS = 1024
 _FIRST_KEYCODE = 8  # X11's code for a key that types is the PC keyboard's and this much
 _GROUP_BITS = 13  # where a state's mask has the number of the layout that is in use
+_CLIENT_PID, _FROM_A_PAGER = 2, 2
 _FURNITURE = "DESKTOP", "DOCK", "NOTIFICATION", "SPLASH", "TOOLTIP"
 
 
@@ -206,6 +207,32 @@ class X11(Desktop):
             process = self._property(self._window(window.handle), "_NET_WM_PID")
             return bool(process) and process[0] in _ancestors()
         return False
+
+    def process_of(self, window: Window) -> int | None:
+        """Ask the server, since a window's own _NET_WM_PID names a stranger if it comes from a sandbox or afar."""
+        if not self._display.has_extension("X-Resource"):
+            return None
+
+        def owner(resource: int) -> int | None:
+            found = self._display.res_query_client_ids([{"client": resource, "mask": _CLIENT_PID}]).ids
+            return int(found[0].value[0]) if found and found[0].value else None
+
+        with self.talking(), contextlib.suppress(self._errors.XError):
+            if owner(self._display.display.info.resource_id_base) == os.getpid():  # or it numbers them otherwise
+                return owner(window.handle)
+        return None
+
+    def activate(self, window: Window) -> None:
+        x, own = self._x, self._window(window.handle)
+        with self.talking():
+            if self._is_managed:
+                kind, data = self._display.get_atom("_NET_ACTIVE_WINDOW"), (32, [_FROM_A_PAGER, x.CurrentTime, 0, 0, 0])
+                event = need("Xlib.protocol.event", self._extra).ClientMessage(window=own, client_type=kind, data=data)
+                self._root.send_event(event, event_mask=x.SubstructureRedirectMask | x.SubstructureNotifyMask)
+            else:
+                own.raise_window()
+                own.set_input_focus(x.RevertToPointerRoot, x.CurrentTime)
+            self._display.sync()
 
     def focus(self) -> int | None:
         with self.talking(), contextlib.suppress(*self._gone):

@@ -41,6 +41,7 @@ class Rig(NamedTuple):
     sensors: tuple[str, ...]
     countdown_ms: float
     overwrite_states: bool = False
+    game: str | None = None
 
 
 class Here(BaseModel):
@@ -79,7 +80,7 @@ class PageRun(Watcher):
         self.options.overwrite_states = rig.overwrite_states
         self._said: list[str] = []
         options = RunOptions(pad=rig.pad, sensors=rig.sensors, excerpt=Excerpt(start), player=self.options)
-        options.say = self._say
+        options.say, options.game = self._say, rig.game
         self._runner = Runner(sequence, options)
         self._start_ms = self._runner.schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None

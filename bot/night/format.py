@@ -81,6 +81,9 @@ class Start(BaseModel):
     max_ms: Number | None
     devices: Devices | None = None
     """None if a program gave them as objects, or the journal is from before they were kept."""
+    game: str | None = None
+    """Its --game."""
+    can_restart: bool = False
     walking: int = 1
     """The run's `WALKING`."""
 
@@ -103,6 +106,12 @@ class End(BaseModel):
     """The median, p99 and worst lateness, where the host kept time."""
 
 
+class Restart(NamedTuple):
+    at_ms: Number
+    date: Date
+    reason: str
+
+
 class Summary(BaseModel):
     """The summary is replaced whole as the run goes on, and lacks an `end` if the run was cut off."""
 
@@ -121,6 +130,8 @@ class Summary(BaseModel):
     label: Label | None = None
     since_label: list[str] = []
     """The first of the steps that have been played since the label."""
+    restarts: Count = 0
+    last_restarts: list[Restart] = []
     sizes: dict[str, Count] = {}
     """Each stream had this many bytes."""
     notes: list[str] = []
@@ -158,6 +169,7 @@ class Read(NamedTuple):
     changed: dict[str, Annotated[float, Field(allow_inf_nan=False)] | str | None]
     """The values that differ from the last reading's. None is unknown."""
     gone: list[str]
+    game_failure: str = ""
 
 
 class Failure(NamedTuple):

@@ -16,7 +16,20 @@ from bot.errors import printable, printable_lines, quoted
 from bot.formatting import say, show_ms
 from bot.gamepad import PadState
 from bot.night.folder import Folder
-from bot.night.format import Change, Devices, End, Failure, Happening, Label, Press, Read, RoutePoint, State, Summary
+from bot.night.format import (
+    Change,
+    Devices,
+    End,
+    Failure,
+    Happening,
+    Label,
+    Press,
+    Read,
+    Restart,
+    RoutePoint,
+    State,
+    Summary,
+)
 from bot.night.frames import RecentFrames
 from bot.night.labels import Labels
 from bot.night.played import copies_of, start_of, typed
@@ -35,7 +48,7 @@ _SPARE_MS = 5
 _SEEN_EVERY_MS = 50
 _MOST_WAITING = 500_000
 _CLOSING_S = 60
-_STEPS_LISTED = 10
+_STEPS_LISTED, _RESTARTS_LISTED = 10, 100
 
 
 class _Now(NamedTuple):
@@ -67,13 +80,14 @@ class Journal(Watcher):
         label: Label | None = None,
         devices: Devices | None = None,
         say: Callable[[str], None] = say,
+        game: str | None = None,
     ) -> None:
         """A run that carries on from a `label` has that until it comes to one of its own."""
         self.folder, self._clock, self._say = Folder(path), options.clock, say
         sequence = schedule.sequence
         self._copies, notes = copies_of(sequence)
         variables = typed(sequence.vars | sequence.given)
-        start = start_of(schedule, next(iter(self._copies)), label, devices)
+        start = start_of(schedule, next(iter(self._copies)), label, devices, game)
         self._summary = Summary(
             start=start, written=start.began, first_variables=variables, variables=variables, label=label, notes=notes
         )
@@ -144,6 +158,9 @@ class Journal(Watcher):
     def happened(self, events: tuple[Event, ...]) -> None:
         frames = self._frames.keep() if any(event.caught for event in events) else []
         self._hand_over(self._add_events, events, frames)
+
+    def restarting(self, count: int, reason: str, at_ms: float) -> None:
+        self._hand_over(self._add_restart, count, Restart(round(at_ms, 3), time.time(), reason))
 
     def plan_ended(self, plan: Plan) -> None:
         self._ending = plan
@@ -226,7 +243,8 @@ class Journal(Watcher):
         last, values = self._values, {**reading.values, **dict.fromkeys(reading.unknown)}
         changed = {name: value for name, value in values.items() if last.get(name, math.nan) != value}
         gone, at_ms, self._values = [name for name in last if name not in values], round(at_ms, 3), values
-        self._records.append(Read(at_ms, reading.shows_ms, reading.taken_ms, reading.orders_done, changed, gone))
+        times = at_ms, reading.shows_ms, reading.taken_ms
+        self._records.append(Read(*times, reading.orders_done, changed, gone, reading.game_failure))
         if hold and (x := values.get("x")) is not None and (y := values.get("y")) is not None:
             seen = RoutePoint(at_ms, self._stages.get(hold.run.stage, 0), round(x, 2), round(y, 2))
             if not self._seen or (seen[1:] != self._seen[1:] and at_ms - self._seen.at_ms >= _SEEN_EVERY_MS):
@@ -243,6 +261,10 @@ class Journal(Watcher):
             who, text = printable(event.hook), printable(event.answer)
             told = event.line, event.is_spoken, failure, event.sighting
             self._records.append(Happening(round(event.at_ms, 3), who, text, *told))
+
+    def _add_restart(self, count: int, restart: Restart) -> None:
+        summary = self._summary
+        summary.restarts, summary.last_restarts = count, [*summary.last_restarts, restart][-_RESTARTS_LISTED:]
 
     def _add_end(self, report: Report, frames: list[int]) -> None:
         plan, summary = self._ending, self._summary

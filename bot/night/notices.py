@@ -1,4 +1,4 @@
-"""Which notices a run sends, and when: each `notify`, a pause that nobody asked for, and the end."""
+"""Which notices a run sends, and when: each `notify`, a pause that nobody asked for, a restart, and the end."""
 
 from __future__ import annotations
 
@@ -25,10 +25,12 @@ _LONG_PAUSE_MS = 10_000
 class Notices(Watcher):
     """Making this refuses a bad address. Each step has an allowance of its own, so a busy one crowds out no other."""
 
-    def __init__(self, addresses: Sequence[str], title: str, sensors: Sensors, clock: Clock) -> None:
+    def __init__(
+        self, addresses: Sequence[str], title: str, sensors: Sensors, clock: Clock, source: str = "--notify"
+    ) -> None:
         if len(addresses) > _MOST_ADDRESSES:
-            raise UsageError(f"there are {len(addresses)} --notify addresses. Keep to the limit of {_MOST_ADDRESSES}.")
-        names = [f"--notify number {n + 1}" for n in range(len(addresses))] if addresses[1:] else ["--notify"]
+            raise UsageError(f"there are {len(addresses)} {source} addresses. Keep to the limit of {_MOST_ADDRESSES}.")
+        names = [f"{source} number {n + 1}" for n in range(len(addresses))] if addresses[1:] else [source]
         title = f"Waypad: {printable(title)[:100]}"
         self._couriers = [Courier(address, name, title) for address, name in zip(addresses, names, strict=True)]
         self._sensors, self._clock = sensors, clock
@@ -54,6 +56,10 @@ class Notices(Watcher):
         if self._is_held_up and not text:
             self._is_held_up = False
             self._post("pause", "The run is going on again.", "info")
+
+    def restarting(self, count: int, reason: str, at_ms: float) -> None:
+        self._is_held_up = False
+        self._post("restart", f"Restart number {count:,} of the game, since {reason}", "warning")
 
     def _post(self, topic: Hashable, text: str, kind: str) -> None:
         before = self._held_back[topic][1] + 1 if topic in self._held_back else 0

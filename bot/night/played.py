@@ -22,7 +22,7 @@ def typed(variables: Mapping[str, Value]) -> dict[str, str]:
     return {name: written(value, exactly=True) for name, value in variables.items()}
 
 
-def start_of(schedule: Schedule, copy: Path, label: Label | None, devices: Devices | None) -> Start:
+def start_of(schedule: Schedule, copy: Path, label: Label | None, devices: Devices | None, game: str | None) -> Start:
     sequence, excerpt = schedule.sequence, schedule.excerpt
     return Start.model_construct(
         title=printable(sequence.title),
@@ -37,6 +37,8 @@ def start_of(schedule: Schedule, copy: Path, label: Label | None, devices: Devic
         until_step=excerpt.until,
         max_ms=excerpt.max_ms,
         devices=devices,
+        game=game,
+        can_restart=sequence.can_restart,
         walking=WALKING,
     )
 

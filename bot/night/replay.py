@@ -56,7 +56,9 @@ class _Readings:
         known = {name: value for name, value in self._values.items() if value is not None}
         self.has_position |= "x" in known and "y" in known
         unknown = frozenset(self._values.keys() - known.keys())
-        return Reading(MappingProxyType(known), unknown, last.shows_ms, last.taken_ms, last.orders_done)
+        return Reading(
+            MappingProxyType(known), unknown, last.shows_ms, last.taken_ms, last.orders_done, last.game_failure
+        )
 
 
 class Replay:
@@ -65,6 +67,7 @@ class Replay:
         start, end = summary.start, summary.end
         given = {name: value for name, value in start.given.items() if name in sequence.vars}
         sequence = started(sequence, {**given, **variables}, start.assumed, start.seed)
+        sequence.can_restart = start.can_restart
         self._end_ms = min(summary.whole_ms, math.inf if max_ms is None else max_ms)
         self._is_whole = bool(end and end.is_played_out) and self._end_ms == summary.played_ms
         longest_ms = min(self._end_ms + _BEYOND_MS * self._is_whole, math.inf if start.max_ms is None else start.max_ms)

@@ -47,8 +47,12 @@ class FreezeDetector:
             self._still_ms = 0
             raise WaypadError(
                 f"the game seems frozen: its picture never changed through {run.hold.run.stage.frozen} of presses. "
-                "Check that it runs and gets them. If it may stand still, give the stage `frozen: never`."
+                "Check that it runs and gets them. If it may stand still, give the stage `frozen: never`.",
+                is_game_lost=True,
             )
+
+    def reset(self) -> None:
+        self._still_ms, self._pressed_at = 0, -math.inf
 
     def doubts(self) -> list[str]:
         if self._still_ms < _DOUBTFUL_MS:

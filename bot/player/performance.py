@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 from bot.clock import Clock, WallClock
@@ -28,6 +29,7 @@ from bot.player.playback import play_back
 from bot.player.queueing import Queuer, can_keep_time
 from bot.player.report import Report, RunError
 from bot.player.run import NO_KEYBOARD, Run
+from bot.player.supervisor import GameControl, Supervisor
 from bot.player.timesheet import Activity
 from bot.player.timing import Waiter, undisturbed
 from bot.player.watcher import Watcher, Watchers
@@ -52,6 +54,8 @@ class Options:
     advise: Advise | None = carry_on
     """Says how to carry on a run that ends early."""
     sensors: Sensors = field(default_factory=Sensors)
+    game: GameControl | None = None
+    """Set for a sequence that `can_restart`."""
     latency_ms: float | None = None
     overwrite_states: bool = False
     read_every_ms: float = 100
@@ -115,13 +119,20 @@ def notes_of(pad: AnyPad, rate: Fraction | None) -> list[str]:
 def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None) -> None:
     sequence, rate = schedule.sequence, schedule.sequence.stage.rate
     latency_ms = sequence.stage.latency_ms(sequence.tempo) if options.latency_ms is None else options.latency_ms
-    sensing = LiveSensing(
-        sequence, options.sensors, options.clock, latency_ms, options.read_every_ms, may_save=options.overwrite_states
+    new_sensing = partial(
+        LiveSensing,
+        sequence,
+        options.sensors,
+        options.clock,
+        latency_ms,
+        options.read_every_ms,
+        may_save=options.overwrite_states,
     )
     check_orders(sequence, options.sensors, may_save=options.overwrite_states)
     freezing = FreezeDetector(run, sequence, options.sensors)
+    supervisor = Supervisor(run, options.game, options.sensors, new_sensing, freezing, partial(notes_of, run.pad, rate))
     pacer, queuer = Pacer(run, Waiter(run.clock, options.read_every_ms), options.max_late_ms), None
-    if rate and can_keep_time(run.pad, sensed=schedule.sensed):
+    if rate and can_keep_time(run.pad, sensed=schedule.sensed) and not options.game:
         queuer = Queuer(run, float(1000 / rate))
     with contextlib.ExitStack() as stack:
         feed = stack.enter_context(
@@ -134,26 +145,23 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
             run.count_down(options.countdown_ms)
             if schedule.sensed:
                 first = message if isinstance(message := feed.peek(), ReadingWanted) else None
-                run.why_unseen = sensing.why_unseen
-                with run.controls.interruptible():
-                    stack.enter_context(sensing.open(first, run.await_sight))
-                run.sensor_checks = [sensing.check, freezing.check]
-                stack.enter_context(run.game_pauses.watching(options.sensors))
+                stack.callback(supervisor.close)
+                supervisor.open(first, run.await_sight)
             run.watcher.starting()
             if log:
                 log.begin()
             stack.enter_context(undisturbed(realtime=options.realtime))
             run.timesheet.begin(Activity.PLAYING)
             try:
-                play_back(run, feed, sensing, pacer, queuer)
+                play_back(run, feed, supervisor, pacer, queuer)
             finally:
                 pacer.lateness.write_to(run.report)
                 run.report.doubts += freezing.doubts()
-                run.report.notes += _warnings(run, schedule, options, sensing)
+                run.report.notes += _warnings(run, schedule, options, supervisor)
 
 
-def _warnings(run: Run, schedule: Schedule, options: Options, sensing: LiveSensing) -> Iterator[str]:
-    yield from sensing.notes
+def _warnings(run: Run, schedule: Schedule, options: Options, supervisor: Supervisor) -> Iterator[str]:
+    yield from supervisor.notes
     yield from run.game_pauses.notes()
     if run.report.timing == "pad" and options.max_late_ms is not None:
         yield f"Warning: --max-late did nothing{' where' if schedule.sensed else ', since'} the pad kept time."

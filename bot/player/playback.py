@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 from bot.errors import WaypadError
 from bot.gamepad import NEUTRAL, PadState, shared
-from bot.planner.records import CutShort, PlannedHold, Purpose, ReadingWanted
+from bot.planner.readings import Reading
+from bot.planner.records import RECOVER, RESTART, CutShort, PlannedHold, Purpose, ReadingWanted
 from bot.player.feed import Feed
 from bot.player.run import Run
-from bot.sensing.live import LiveSensing
+from bot.player.supervisor import Supervisor
 
 Ready = Callable[[float], bool]
 """Wait at most so many milliseconds for something, and tell whether it has come."""
@@ -35,15 +37,15 @@ class Timekeeper(Protocol):
         """Play the last hold to its end, and then show this state."""
 
 
-def play_back(run: Run, feed: Feed, sensing: LiveSensing, host: Timekeeper, pad: Timekeeper | None) -> None:
+def play_back(run: Run, feed: Feed, supervisor: Supervisor, host: Timekeeper, pad: Timekeeper | None) -> None:
     """The pad keeps time if it can, except for holds that depend on a person or on the latest reading."""
-    keeper = pad or host
+    keeper, despite_a_loss = pad or host, supervisor.despite_a_loss
     while True:
-        keeper.wait_for(feed.wait)
+        despite_a_loss(keeper.wait_for, feed.wait)
         try:
             message = feed.take()
         except WaypadError:
-            keeper.finish(NEUTRAL)  # what was planned before the failure is played whole
+            despite_a_loss(keeper.finish, NEUTRAL)  # what was planned before the failure is played whole
             run.has_played_out = True
             raise
         if message is None:
@@ -53,11 +55,7 @@ def play_back(run: Run, feed: Feed, sensing: LiveSensing, host: Timekeeper, pad:
         if isinstance(message, CutShort):
             keeper.cut_short(message.hold)
         elif isinstance(message, ReadingWanted):
-            due = keeper.reach(message, sensing.expect)
-            sensing.prepare(message)
-            if message.urgent or not (reading := sensing.before_a_freeze(due)):
-                keeper.wait_for(sensing.wait)
-                reading = sensing.reading(run.played.by, message.at_ms)
+            reading = supervisor.last_reading = despite_a_loss(_read, run, supervisor, keeper, message)
             feed.answer(reading)
             run.watcher.was_read(message.at_ms, reading)
         else:
@@ -65,4 +63,18 @@ def play_back(run: Run, feed: Feed, sensing: LiveSensing, host: Timekeeper, pad:
             if wanted is not keeper:
                 keeper.finish(message.state if wanted is host else shared(run.state or NEUTRAL, message.state))
                 keeper = wanted
-            keeper.add(message)
+            despite_a_loss(keeper.add, message)
+
+
+def _read(run: Run, supervisor: Supervisor, keeper: Timekeeper, request: ReadingWanted) -> Reading:
+    if request.order in (RESTART, RECOVER):
+        keeper.finish(NEUTRAL)
+        supervisor.restart(request)
+        request = replace(request, order=None)
+    sensing = supervisor.sensing
+    due = keeper.reach(request, sensing.expect)
+    sensing.prepare(request)
+    if request.urgent or not (reading := sensing.before_a_freeze(due)):
+        keeper.wait_for(sensing.wait)
+        reading = sensing.reading(run.played.by, request.at_ms)
+    return reading

@@ -72,6 +72,8 @@ class Report:
     """The text of the `finish` that ended it."""
     caught: dict[str, int] = field(default_factory=dict)
     """How many failures a `try` has caught, by the file and line of the step that failed."""
+    restarts: int = 0
+    """How often the game was started again."""
     doubts: list[str] = field(default_factory=list)
     """Sentences on why the run may not have done what it seems to have."""
     waited: str | None = None
@@ -89,6 +91,8 @@ class Report:
         if total := sum(self.caught.values()):
             steps = [f"{count:,} at {place}" for place, count in Counter(self.caught).most_common()]
             sentences.append(f"It caught {plural(total, 'failure')}: {joined(steps)}.")
+        if self.restarts:
+            sentences.append(f"It restarted the game {plural(self.restarts, 'time')}.")
         return " ".join([*sentences, *self.doubts])
 
     @property

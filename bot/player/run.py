@@ -42,12 +42,21 @@ class Status(StrEnum):
     ENTER = "Press Enter to go on."
     NO_POLLS = "Waiting for the console to poll."
     GAME_PAUSED = "Waiting while the game is paused."
+    RESTARTING = "Restarting the game."
 
 
 _ACTIVITIES: dict[str, Activity] = {
     **dict.fromkeys((Status.PLAYING, Status.CANNOT_PAUSE), Activity.PLAYING),
     **dict.fromkeys((Status.OPENING, Status.PAUSED, Status.ENTER), Activity.ASKED_TO_WAIT),
+    Status.RESTARTING: Activity.RESTARTING,
 }
+
+
+class _Unplugged:
+    """The pad of a run whose game is lost."""
+
+    def send(self, state: PadState) -> None:
+        pass
 
 
 class Run:
@@ -129,6 +138,21 @@ class Run:
                 raise
             self.report.notes.append(f"The pad did not close cleanly: {error}")
 
+    def unplug(self) -> None:
+        """Close the pad, since its game is lost or about to be ended. Presses go nowhere until `plug_in`."""
+        self.release()
+        pad, self.pad, self._may_be_held_up, self.state = self.pad, _Unplugged(), False, NEUTRAL
+        try:
+            call(pad, Pad.close)
+        except WaypadError as error:
+            self.report.notes += [f"The pad did not close cleanly: {error}"] * (not error.is_game_lost)
+
+    def plug_in(self, pad: AnyPad) -> None:
+        if pad is not self.pad:
+            with self.controls.interruptible():
+                call(pad, Pad.open)
+            self.pad, self._may_be_held_up = pad, bool(own_method(pad, Pad.held_up))
+
     def release(self) -> None:
         game_ms = max(self.report.played_ms, self.game_ms)
         if self.hold:
@@ -171,7 +195,7 @@ class Run:
         return printable(str(reason)) if reason else None
 
     def record(self, state: PadState, planned_ms: float, sent_ms: float, line: int) -> None:
-        if state != self._recorded:
+        if state != self._recorded and not isinstance(self.pad, _Unplugged):
             self._recorded = state
             self.report.changes += 1
             self.watcher.sent(state, planned_ms, sent_ms, line)
@@ -204,7 +228,7 @@ class Run:
         sheet = self.timesheet
         if sheet.activity is Activity.HELD_UP:
             self.watcher.still_held_up(self.status, sheet.current_ms)
-        if sheet.total_ms(Activity.PLAYING) + sheet.total_ms(Activity.HELD_UP) >= self.max_ms:
+        if sum(map(sheet.total_ms, (Activity.PLAYING, Activity.HELD_UP, Activity.RESTARTING))) >= self.max_ms:
             raise TimeUp
 
     def check_stop(self) -> None:
@@ -223,7 +247,7 @@ class Run:
         self.watcher.idle(remaining_ms)
 
     @contextlib.contextmanager
-    def _standing_still(self) -> Iterator[float]:
+    def standing_still(self) -> Iterator[float]:
         """Game time stands still during the block, which is given that time."""
         game_ms = self.game_ms
         try:
@@ -234,7 +258,7 @@ class Run:
     def _wait_while(
         self, condition: Callable[[], bool], status: Callable[[], str], activity: Activity | None = None
     ) -> None:
-        with self._standing_still():
+        with self.standing_still():
             while condition():
                 self.show_status(status(), activity)
                 self.clock.sleep_ms(_NAP_MS)
@@ -254,6 +278,10 @@ class Run:
         if self.why_unseen():
             self.pause(self.state or NEUTRAL)
 
+    def sit_out_own_pause(self) -> None:
+        """Wait while the person has paused the run, at a time when nothing is down."""
+        self._wait_while(lambda: self.controls.paused, lambda: Status.PAUSED)
+
     def _sit_out_pause(self) -> None:
         self._wait_while(lambda: bool(self.why_paused), lambda: self.why_paused or Status.PLAYING)
 
@@ -270,7 +298,7 @@ class Run:
             else:
                 self.put(NEUTRAL if paused else afterwards, game_ms, line)
 
-        with self._standing_still() as game_ms:
+        with self.standing_still() as game_ms:
             show(game_ms, paused=True)
             self._sit_out_pause()
             before_resuming()

@@ -13,6 +13,7 @@ class Activity(Enum):
     """Opening, a countdown, the person's own pause, or `wait: enter`."""
     HELD_UP = auto()
     """The game has lost the focus, is hidden or paused, or takes no polls."""
+    RESTARTING = auto()
 
 
 class Timesheet:
@@ -27,7 +28,7 @@ class Timesheet:
             now = self._clock.now_ms()
             self._totals[self.activity] += now - self._since
             self.activity, self._since = activity, now
-            self.was_held_up = self.was_held_up or activity is Activity.HELD_UP
+            self.was_held_up = self.was_held_up or activity in (Activity.HELD_UP, Activity.RESTARTING)
 
     @property
     def current_ms(self) -> float:

@@ -38,6 +38,9 @@ class Watcher:
     def still_held_up(self, reason: str, for_ms: float) -> None:
         """The run has waited this long for a reason that nobody asked for. Called again and again while that lasts."""
 
+    def restarting(self, count: int, reason: str, at_ms: float) -> None:
+        """The game is about to be started again, for the `count`th time in this run."""
+
     def idle(self, remaining_ms: float) -> None:
         """The player has nothing to do for this long."""
 

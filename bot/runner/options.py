@@ -17,8 +17,10 @@ from bot.player.performance import Options
 class RunOptions:
     """The options of `waypad run`, and how the run talks to its front end."""
 
+    game: str | None = None
+    """The name of a game in games.yaml. It stands for `pad`, `sensors` and `notify`, where those are not given."""
     pad: str | AnyPad | None = None
-    """None stands for the pad of the journal that is resumed, or else for `sim`."""
+    """None stands for the pad of the game, or of the journal that is resumed, or else for `sim`."""
     sensors: Sequence[str | AnySensor] = ()
     excerpt: Excerpt = field(default_factory=Excerpt)
     variables: Mapping[str, object] = field(default_factory=dict)

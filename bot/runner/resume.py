@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from pathlib import Path
 
-from bot.errors import UsageError
+from bot.errors import UsageError, printable
 from bot.night.format import Start
 from bot.night.resuming import Resuming
 from bot.runner.options import RunOptions
@@ -15,6 +15,9 @@ from bot.sequence.model import Sequence
 def resumed(folder: Path, sequence: Sequence, options: RunOptions) -> tuple[RunOptions, Resuming]:
     """Return the options that carry on from a journal. Those that were given win."""
     resuming = Resuming(folder, sequence, has_own_start=bool(options.excerpt.start))
+    if not options.game and (game := resuming.start.game):
+        options = replace(options, game=game)
+        options.say(f"It plays the journal's --game {printable(game)}")
     options = replace(
         _with_devices(resuming.start, options),
         variables={**resuming.variables(), **options.variables},
@@ -29,6 +32,7 @@ def resumed(folder: Path, sequence: Sequence, options: RunOptions) -> tuple[RunO
 def _with_devices(start: Start, options: RunOptions) -> RunOptions:
     """Take the journal's pad and sensors where none are given, so that a forgotten pad cannot become `sim`."""
     devices, lacks_sensors = start.devices, start.is_sensed and not (options.sensors or options.assumed)
+    lacks_sensors = lacks_sensors and bool(not devices or devices.sensors)
     if not devices:
         if options.pad is None or lacks_sensors:
             option = "--pad" if options.pad is None else "--sensor"

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import random
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.claims import claiming
-from bot.errors import UsageError, WaypadError
+from bot.errors import UsageError, WaypadError, quoted
+from bot.games.file import Game, find_game
 from bot.night.stop_key import listening_for
 from bot.pads.sim import SimPad
 from bot.planner.schedule import Schedule
@@ -16,6 +18,7 @@ from bot.player.controls import Controls, catching_signals
 from bot.player.fitting import check_fit
 from bot.player.performance import play_schedule
 from bot.player.report import Report, RunError
+from bot.player.run import Interrupted
 from bot.plugins import make_pad
 from bot.runner.game_window import choose_game_window
 from bot.runner.options import RunOptions
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
     from bot.night.notices import Notices
     from bot.night.resuming import Resuming
 
+_RECOVERING = "try", "reach", "restart"
 _SHORT_MS = 60_000  # no computer falls asleep this soon after a command was typed
 _MAY_SLEEP = "Warning: Waypad could not keep this computer awake. For a long run, turn off sleep and the screen lock."
 
@@ -38,10 +42,14 @@ class Runner:
 
     def __init__(self, sequence: Sequence, options: RunOptions) -> None:
         self._resuming: Resuming | None = None
+        self._game = find_game(options.game) if options.game else None
+        options = _with_devices_of(self._game, options)
         if options.resume:
             from bot.runner.resume import resumed
 
             options, self._resuming = resumed(options.resume, sequence, options)
+            self._game = self._game or (find_game(options.game) if options.game else None)
+        self._notify = options.notify or (self._game.notify if self._game else ())
         seed = options.seed
         if seed is None:  # each run draws other numbers
             seed = random.SystemRandom().randrange(10**9) if sequence.uses_random else 0
@@ -49,6 +57,10 @@ class Runner:
         self._options, self._player = options, options.player
         self.sensors = self._player.sensors = Sensors(options.sensors)
         self._pad = make_pad("sim" if options.pad is None else options.pad)
+        may_end_it = self._game and self._game.launch and not (isinstance(self._pad, SimPad) or options.assumed)
+        # A blind sequence that could do nothing about a lost game is planned ahead, as it would be without a `launch`.
+        is_concerned = self.sensors or any(step.word in _RECOVERING for step in sequence.all_steps())
+        sequence.can_restart = bool(may_end_it and is_concerned)
         self.schedule = Schedule(sequence, options.excerpt, sensed=bool(self.sensors))
 
     def play(self) -> Report:
@@ -85,7 +97,7 @@ class Runner:
             say(caveat)
         if sequence.uses_random:
             say(f"random() follows --seed {sequence.seed}.")
-        if not self._options.notify and any(step.word == "notify" for step in sequence.all_steps()):
+        if not self._notify and any(step.word == "notify" for step in sequence.all_steps()):
             say("Warning: with no --notify address, each `notify` is only printed.")
 
     def _journal(self) -> Journal | None:
@@ -99,23 +111,22 @@ class Runner:
         if len(specs := [name for name in names if isinstance(name, str)]) == len(names):
             devices = Devices(pad=specs[0], sensors=specs[1:], latency_ms=self._player.latency_ms)
         label = self._resuming.label if self._resuming else None
-        return Journal(self._options.journal, self.schedule, self._player, label, devices, options.say)
+        game = self._game.name if self._game else None
+        return Journal(self._options.journal, self.schedule, self._player, label, devices, options.say, game)
 
     def _notices(self) -> Notices | None:
-        if not self._options.notify:
+        if not self._notify:
             return None
         from bot.night.notices import Notices
 
-        return Notices(self._options.notify, self.schedule.sequence.title, self.sensors, self._player.clock)
+        source = "--notify" if self._options.notify else "games.yaml's `notify`"
+        return Notices(self._notify, self.schedule.sequence.title, self.sensors, self._player.clock, source)
 
     def _prepare(self, stack: contextlib.ExitStack, *, is_unattended: bool) -> None:
         """Take the game, listen for the stop key and hold off sleep, until the stack closes."""
         options, schedule = self._options, self.schedule
         check_fit(schedule, self._pad)  # a fault of the file is told before any question about windows
-        screen = next((stage.screen for stage in schedule.sequence.stages if stage.screen), None)
-        choose_game_window(self._pad, self.sensors, screen, options.ask, options.say)
-        played = () if isinstance(self._pad, SimPad) else self.sensors
-        stack.enter_context(claiming(self._pad, [name for sensor in played for name in sensor.claims()]))
+        self._take_game(stack)
         if key := stack.enter_context(listening_for(options.stop_key, self._pad, self._player.controls, options.say)):
             options.say(f"{key} stops the run, from any window.")
         is_short = schedule.duration_ms is not None and schedule.duration_ms < _SHORT_MS
@@ -125,6 +136,30 @@ class Runner:
             if not stack.enter_context(keeping_awake()):
                 options.say(_MAY_SLEEP)
 
+    def _take_game(self, stack: contextlib.ExitStack) -> None:
+        """Start the game if need be, choose its window, and keep other runs off it."""
+        options, game, sequence, launcher = self._options, self._game, self.schedule.sequence, None
+        is_sim = isinstance(self._pad, SimPad)
+        if game and game.launch:
+            from bot.runner.launcher import Launcher, reaches_a_game
+
+            stack.enter_context(claiming(SimPad(), [] if is_sim else [f"the game {quoted(game.name)}"]))
+            if reaches_a_game(self._pad, self.sensors):
+                launcher = Launcher(game, self._pad, self.sensors, self._player.clock, self._check_stop)
+        is_new = bool(launcher and launcher.start_if_need_be(options.say))
+        screen = next((stage.screen for stage in sequence.stages if stage.screen), None)
+        choose_game_window(self._pad, self.sensors, screen, options.ask, options.say, is_chosen=is_new)
+        if launcher and sequence.can_restart:
+            stack.enter_context(launcher.holding(options.say))
+            self._player.game = launcher
+        else:
+            played = () if is_sim else self.sensors
+            stack.enter_context(claiming(self._pad, [name for sensor in played for name in sensor.claims()]))
+
+    def _check_stop(self) -> None:
+        if stop := self._player.controls.stop:
+            raise Interrupted(f"interrupted by {stop}.")
+
     def _show(self, stack: contextlib.ExitStack) -> None:
         player, is_sim = self._player, isinstance(self._pad, SimPad)
         if self._options.view == "live":
@@ -132,6 +167,16 @@ class Runner:
             player.watcher = stack.enter_context(view.showing())
         elif self._options.view == "speech":
             player.watcher = stack.enter_context(only_speech(self.schedule, player.clock).showing())
+
+
+def _with_devices_of(game: Game | None, options: RunOptions) -> RunOptions:
+    """Fill in the pad and the sensors from a game. Values that are assumed stand in for its sensors."""
+    if not game:
+        return options
+    pad = game.pad_spec() if options.pad is None else options.pad
+    if pad is None and not options.resume:
+        raise game.fault("this game has no `pad`. Add one, or give --pad.")
+    return replace(options, pad=pad, sensors=options.sensors or (() if options.assumed else game.sensor_specs()))
 
 
 def _tell_the_end(report: Report, journal: Journal | None, notices: Notices | None) -> None:

@@ -36,6 +36,7 @@ class SensorAdapter:
         self.held_up, self.is_paused = bind(plugin, Sensor.held_up), bind(plugin, Sensor.is_paused)
         self.claims, self._notes = bind(plugin, Sensor.claims), bind(plugin, Sensor.notes)
         self.use_slots, self.read_ram = bind(plugin, Sensor.use_slots), bind(plugin, Sensor.read_ram)
+        self.finds_game = bind(plugin, Sensor.finds_game) if own_method(plugin, Sensor.finds_game) else None
         orders = {"load": Sensor.load_state, "save": Sensor.save_state}
         self.orders = {word: bind(plugin, method) for word, method in orders.items() if own_method(plugin, method)}
         """What it can do to save states, by the step's word."""

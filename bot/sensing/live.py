@@ -161,7 +161,7 @@ class LiveSensing:
             self._silences[reader] = since, silent_ms
             if silent_ms > (patience_ms := reader.patience_now_ms):
                 message = f"the sensor's last reading is stale: it has been silent for {show_ms(patience_ms)}."
-                raise SensorError(f"{message} Check that the game is running.")
+                raise SensorError(f"{message} Check that the game is running.", is_game_lost=True)
 
     def _await_readings(self, ms: float) -> bool:
         if ms > 0 and not self._has_readings():

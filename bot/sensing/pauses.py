@@ -41,6 +41,7 @@ class GamePauses:
             self._sensors = []
             if worker:
                 worker.join(0.5)
+            self._since = self._failure = None
 
     @property
     def is_paused(self) -> bool:

@@ -109,6 +109,12 @@ class PineSensor:
         place = next(filter(os.path.exists, sockets), sockets[0]) if sockets else self._places[0]
         return [f"PCSX2 at {_name_of(place)}"]
 
+    def finds_game(self) -> bool:
+        with contextlib.suppress(SensorError), contextlib.closing(self):
+            self.open()
+            return self._ask_state() != _SHUT_DOWN
+        return False
+
     def notes(self) -> list[str]:
         return self._unconfirmed.notes(_LOG_ON) + [
             f"Warning: {quoted(name)} at {address:#x} is outside the PS2's memory, and so unknown. Check the address."
@@ -260,7 +266,7 @@ class PineSensor:
 
     def _check_game(self) -> None:
         if self._ask_state() == _SHUT_DOWN:
-            raise SensorError("PCSX2 has no game loaded. Start the game, then run again.")
+            raise SensorError("PCSX2 has no game loaded. Start the game, then run again.", is_game_lost=True)
 
     def _ask_state(self) -> bytes:
         return self._exchange(_ASK_STATE, len(_SHUT_DOWN)) or b""
@@ -269,7 +275,7 @@ class PineSensor:
         """The results, which must be `size` bytes if that is given, or None if PCSX2 says that the batch failed."""
         with self._talking:
             if not (link := self._link):
-                raise SensorError(str(self._failure or "the PINE sensor is not open. Call open() first."))
+                raise self._failure or SensorError("the PINE sensor is not open. Call open() first.")
             return self._exchange_on(link, commands, size)
 
     def _exchange_on(self, link: socket.socket, commands: bytes, size: int | None) -> bytes | None:
@@ -288,13 +294,15 @@ class PineSensor:
             self.close()  # the rest of this reply would be taken for the start of the next
             if isinstance(error, TimeoutError):
                 raise self._silence() from error
-            raise SensorError(f"lost the connection to PCSX2 at {self._name}. Check that it is running.") from error
+            message = f"lost the connection to PCSX2 at {self._name}. Check that it is running."
+            raise SensorError(message, is_game_lost=True) from error
         self.close()
         raise SensorError(f"the reply from {self._name} does not follow PINE. Check that PCSX2 is what listens there.")
 
     def _silence(self) -> SensorError:
         if self._answered:
-            return SensorError(f"PCSX2 at {self._name} has stopped answering. Check that it has not frozen.")
+            message = f"PCSX2 at {self._name} has stopped answering. Check that it has not frozen."
+            return SensorError(message, is_game_lost=True)
         return SensorError(
             f"PCSX2 at {self._name} does not answer. It serves one PINE client at a time, so close any other."
         )

@@ -56,6 +56,11 @@ class RetroArchSensor:
     def claims(self) -> list[str]:
         return [f"RetroArch at {self._peer.canonical()}"]
 
+    def finds_game(self) -> bool:
+        with contextlib.suppress(OSError), contextlib.closing(Status(self._peer)) as status:
+            return status.refresh(_TRIES * _RESEND_S)
+        return False
+
     def notes(self) -> list[str]:
         return (
             self._states.unconfirmed.notes(f"Waypad needs RetroArch's log for that. {LOG_ON}") if self._states else []
@@ -213,12 +218,13 @@ class RetroArchSensor:
         where = f"RetroArch at {self._peer}"
         if isinstance(error, TimeoutError):
             if self._answered:
-                return SensorError(f"{where} has stopped answering. Check that it has not frozen.")
+                return SensorError(f"{where} has stopped answering. Check that it has not frozen.", is_game_lost=True)
             return SensorError(f"{where} does not answer. Check that this is its command port, and the firewall.")
         if not isinstance(error, ConnectionError):
             return SensorError(f"cannot reach {where}: {error}. Check the address.")
         if self._answered:
-            return SensorError(f"lost {where}: its command port has closed. Check that it is still running.")
+            message = f"lost {where}: its command port has closed. Check that it is still running."
+            return SensorError(message, is_game_lost=True)
         return SensorError(f"no RetroArch takes commands at {self._peer}. Start it. {_SET_UP}")
 
 

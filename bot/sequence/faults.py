@@ -22,6 +22,8 @@ class Source:
     """The byte order mark that it starts with."""
     wide_space: int = 2
     """How many columns an ideographic space counts for in an indent."""
+    has_only_words: bool = False
+    """Whether its values are paths and a command's arguments, in which a colon, a dash or a backslash is just text."""
     columns: dict[int, list[int]] = field(default_factory=dict)
     """For each line that mending has shifted: the typed column of each parsed one, from 0."""
 

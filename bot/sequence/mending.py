@@ -11,6 +11,7 @@ nothing, and quick searches let them through unscanned.
 
 from __future__ import annotations
 
+import itertools
 import re
 
 from bot.sequence import limits
@@ -37,6 +38,8 @@ _FLOW_STOP = re.compile(r"[,\[\]{}:(]| +#|$")
 _KEY_AHEAD = re.compile(r" *(?:[^ ,:\]}]+ *:|[\]}]|$)")
 _CONDITION_KEY = re.compile(r"(?:^|[^\w])(?:if|when|until|unless) *: *$", re.IGNORECASE)
 _EXPRESSION_TOKEN = re.compile(r"""[(\[]|[)\]]|"[^"]*"|(?<!\w)'[^']*'|[,{}]|: | #|$""")
+_IN_QUOTES = re.compile(r'"([^"]*)"(?= *(?:[,:\]}#]|$))')
+_SETTING = re.compile(r",\w+=")  # as in keyboard:cross=z,circle=x
 _LONGEST_LINE = 2**21
 """No longer line than this is scanned. Such a line was written by a program, and goes to YAML as it is."""
 
@@ -45,6 +48,8 @@ def mend(source: Source) -> str:
     """Give the text for the YAML parser, and fill in `source.columns`."""
     text = with_lf(source.text.rstrip("\x1a\0"))
     source.columns.clear()
+    if source.has_only_words:
+        return "\n".join(map(_WordScanner(source).line, text.split("\n"), itertools.count(1)))
     if text.isascii() and not text.encode().translate(None, _HARMLESS) and not any(t.search(text) for t in _TIGHT):
         return text
     scanner = _Scanner(source)
@@ -231,11 +236,14 @@ class _Scanner:
         is_condition = _CONDITION_KEY.search(shadow[max(0, start - 20) : start])
         if depth or not is_split or not (is_condition or "$(" in shadow[start:end]):
             return False
+        self._put_in_quotes(end)
+        return True
+
+    def _put_in_quotes(self, end: int) -> None:
         self._put("'", 0)
-        for at in range(start, start + len(shadow[start:end].rstrip(" "))):
+        for at in range(self._at, self._at + len(self._shadow[self._at : end].rstrip(" "))):
             self._put("''" if self._typed[at] == "'" else self._typed[at])
         self._put("'", 0)
-        return True
 
     def _flow_value_end(self) -> int:
         shadow, at = self._shadow, self._at + 1
@@ -257,3 +265,59 @@ class _Scanner:
                 break
             at += 1
         return at
+
+
+class _WordScanner(_Scanner):
+    """The scanner of a file that `has_only_words`. It quotes each value, and a list holds nothing but values."""
+
+    def _block(self, indent: int) -> None:
+        shadow = self._shadow
+        self._spaces(self._source.wide_space)
+        if shadow.rstrip() in ("---", "..."):
+            return self._plain(len(shadow))
+        if shadow[self._at] in "-ー・•":
+            self._mark("-")
+        else:
+            if self._start_of_node():
+                colon = self._at if shadow[self._at :].lstrip(" ").startswith(":") else None
+            else:
+                colon = self._key_end()
+            if self._open or self._quote or colon is None:
+                return None if self._open or self._quote else self._plain(self._end())
+            self._plain(colon)
+            self._spaces()
+            self._mark(":")
+        while not (self._open or self._quote) and self._spaces():
+            if not self._start_of_node():
+                self._put_in_quotes(self._end())
+        return None
+
+    def _start_of_node(self) -> bool:
+        if self._shadow[self._at] == "(":
+            return False
+        if self._shadow[self._at] != '"' or not (quoted := _IN_QUOTES.match(self._shadow, self._at)):
+            return super()._start_of_node()
+        if re.fullmatch(r"(?:[^\\]|\\\\)*", quoted[1]):  # each backslash is doubled, as YAML has it
+            return super()._start_of_node()
+        self._put("")
+        self._put_in_quotes(quoted.end(1))
+        self._put("", quoted.end() - self._at)
+        return True
+
+    def _expression(self) -> bool:
+        """Take one value inside brackets. A comma with no space after it stays, if the line has others with one."""
+        shadow, start = self._shadow, self._at
+        if self._open[-1] == "{" and self._at_key:
+            return False
+        is_spaced = ", " in shadow or (self._open[-1] == "[" and shadow[: self._end()].rstrip().endswith(","))
+        depth, end = 0, self._end()
+        for stop in _FLOW_STOP.finditer(shadow, start, end):
+            depth += (stop[0] in ("[", "{")) - (stop[0] in ("]", "}"))
+            goes_on = (is_spaced and re.match(r",[^ \"'\]}-]", shadow[stop.start() :])) or _SETTING.match(
+                shadow, stop.start()
+            )
+            if depth < 0 or (stop[0] == "," and not (depth or goes_on)):
+                end = stop.start()
+                break
+        self._put_in_quotes(end)
+        return True

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator
 
 from bot.planner.deciders import decider
-from bot.planner.records import RECOVER, RESTART, Request, StepRun
+from bot.planner.records import RECOVER, RESTART, GameFailure, Request, StepRun
 from bot.planner.step_runner import ActionStep
 from bot.planner.task import Task
 from bot.sequence import values
@@ -37,12 +38,18 @@ def restart_game(
     context.events.tell(run, "ending the game and starting it again")
     context.checks.released(context.held.buttons, context.held.buttons)
     context.held.release(context.held.buttons, sticks=True)
+    was_reacting, task.is_reacting = task.is_reacting, True  # and so it goes on without the game
+    try:
+        with contextlib.suppress(GameFailure):
+            (tick := task.tick(run)).asks_hooks = False
+            yield tick  # which carries what has been said and decided, before the long wait
+    finally:
+        task.is_reacting = was_reacting
     context.world.forget_placing()
     yield from decider(task).restart(order, run, assume)
     if context.readings.position_names:
         context.actor.jump(context.readings.position or context.actor.position)
         context.actor.start_where_seen()
-    yield task.tick(run)
 
 
 @step_kind("restart")

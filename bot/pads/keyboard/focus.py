@@ -31,7 +31,8 @@ class GameFocus:
         if focus == window.handle and time.perf_counter() - self._since >= _SETTLE_S:
             return None
         if not self._desktop.exists(window):
-            raise PadError(f"the game's window {quoted(window.title)} has been closed. Start the game again.")
+            message = f"the game's window {quoted(window.title)} has been closed. Start the game again."
+            raise PadError(message, is_game_lost=True)
         return f"Paused: the game lacks the focus. Click on {quoted(window.title)} to go on."
 
     def press(self, up: Collection[str], down: Collection[str]) -> bool:

@@ -142,7 +142,7 @@ class Typist:
                     self._look()
         except Exception as error:
             kind = PadOpenError if order and order.keys is None and not order.done.is_set() else PadError
-            failure = kind(describe(error))
+            failure = kind(describe(error), is_game_lost=isinstance(error, PadError) and error.is_game_lost)
             failure.__cause__, self._error = error, failure
         with contextlib.suppress(DesktopError), contextlib.closing(self._desktop):
             if order:

@@ -83,6 +83,17 @@ class RetroArchPad:
     def claims(self) -> list[str]:
         return [f"RetroArch's pad at {self._peer.canonical()}"]
 
+    def finds_game(self) -> bool:
+        try:
+            with self._peer.connect() as link:
+                link.setblocking(False)
+                link.send(IDLE)
+                self._sleep(_SETTLE_S)
+                _raise_reported(link)
+        except OSError:
+            return False
+        return True
+
     def cannot_show(self, state: PadState) -> str | None:
         return lack_of_buttons("RetroArch's pad", BUTTON_IDS, state)
 
@@ -161,7 +172,7 @@ class RetroArchPad:
     def _confirm(self) -> None:
         if (status := self._status) and self._has_pressed:
             if not status.refresh(_FROZEN_S, self._sleep) and not status.is_closed:
-                raise PadError(self._frozen())
+                raise PadError(self._frozen(), is_game_lost=True)
             self._hold_ups += status.is_paused and not self._held_up
 
     def _shut(self) -> None:
@@ -193,7 +204,7 @@ class RetroArchPad:
         self._hold_ups += bool(self._held_up and not was_held_up and self._has_pressed)
 
     def _fail(self, message: str) -> None:
-        self._failure = PadError(message)
+        self._failure = PadError(message, is_game_lost=True)
         raise self._failure
 
     def send(self, state: PadState) -> None:
@@ -243,7 +254,8 @@ class RetroArchPad:
             self._transmit(self._link, packets)
         except OSError as error:
             why = "its pad port has closed" if isinstance(error, ConnectionError) else error
-            self._failure = PadError(f"lost RetroArch at {self._peer}: {why}. Check that it is still running.")
+            message = f"lost RetroArch at {self._peer}: {why}. Check that it is still running."
+            self._failure = PadError(message, is_game_lost=isinstance(error, ConnectionError))
             raise self._failure from error
 
     def _transmit(self, link: socket.socket, packets: list[bytes]) -> None:

@@ -1,0 +1,198 @@
+"""Starting a game's program, telling when it has ended, and ending it.
+
+Only two things are ever ended: the process that owns the game's window, or where that is not known, the program that
+Waypad started and those that it started in turn. A shop, a browser or the like is neither, whatever it shows.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import psutil
+from platformdirs import user_state_path
+
+from bot.desktop.programs import is_shared_program
+from bot.errors import LaunchError, UsageError, WaypadError, printable, quoted
+from bot.files import replacing
+from bot.games.file import Game
+
+Wait = Callable[[Callable[[], bool], float], bool]
+"""Wait at most so many milliseconds for a condition, and tell whether it was met."""
+
+_TO_QUIT_MS, _TO_DIE_MS = 3000, 10_000
+_LOCK_BYTES = 1024
+
+
+class GameProcess:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        name = hashlib.sha256(printable(f"{game.name} {game.launch}").encode()).hexdigest()[:32]
+        self._note = user_state_path("waypad", appauthor=False) / "started" / name
+        """Says which process was started, so that a later run may end it too."""
+        self._child: subprocess.Popen[bytes] | None = None
+        self._started = self._recall()
+        """What Waypad has started, with the offspring that it is known to have had."""
+        self._owner: psutil.Process | None = None
+        self._found: psutil.Process | None = None
+
+    def check(self) -> None:
+        """Raise UsageError if the program or its folder is missing."""
+        game = self._game
+        if not shutil.which(game.launch[0]):
+            as_list = " Give its arguments as a list: [PROGRAM, ARGUMENT]." * (" " in game.launch[0])
+            raise game.fault(f"the program of this game's `launch` cannot be found or run. Check its path.{as_list}")
+        if game.folder and not game.folder.is_dir():
+            raise game.fault("this game's `folder` does not exist. Check its path.")
+
+    def start(self) -> None:
+        """Start the program, apart from this one, so that neither Ctrl+C nor the run's end takes it along."""
+        game, flags = self._game, 0
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        program = Path(shutil.which(game.launch[0]) or game.launch[0]).absolute()
+        if program.suffix.lower() in (".bat", ".cmd"):
+            raise game.fault("this game's `launch` leads to a batch file, which needs a shell. Name a program.")
+        home = program.parent if Path(game.launch[0]).is_absolute() else game.where.source.path.parent
+        self._child, self._started, self._owner, self._found = None, [], None, None
+        self._unlock()
+        try:
+            self._child = child = subprocess.Popen(
+                [program, *game.launch[1:]],
+                cwd=game.folder or home,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+                creationflags=flags,
+            )
+        except OSError as error:  # its own text has the path
+            raise LaunchError(f"its program did not start: {error.strerror}. Check its `launch`.") from None
+        with contextlib.suppress(psutil.Error, OSError, UsageError):
+            self._started = [process := psutil.Process(child.pid)]
+            self._note.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(self._note) as file:
+                file.write(_identity(process).encode())
+        threading.Thread(target=child.wait, name="waypad game", daemon=True).start()
+
+    def _unlock(self) -> None:
+        for number, path in enumerate(self._game.lock_files, 1):
+            try:
+                if path.stat().st_size > _LOCK_BYTES or not path.is_file():
+                    remedy = f"A lock file has at most {_LOCK_BYTES:,} bytes. Check the path."
+                    raise self._game.fault(f"number {number} of this game's `lock_files` is no lock file. {remedy}")
+                path.unlink()
+            except FileNotFoundError:
+                pass
+            except OSError as error:
+                raise LaunchError(f"its lock file cannot be deleted: {error.strerror}.") from None
+
+    def _recall(self) -> list[psutil.Process]:
+        with contextlib.suppress(OSError, ValueError, psutil.Error):
+            noted = self._note.read_text(encoding="ascii")
+            if _identity(process := psutil.Process(int(noted.partition(" ")[0]))) == noted:
+                return [process]
+        return []
+
+    def started(self) -> list[psutil.Process]:
+        """Return what still runs of the program that Waypad started, and of its offspring."""
+        self._started = list(dict.fromkeys(each for process in self._started for each in _family(process)))
+        return self._started
+
+    def look_for_program(self) -> bool:
+        """Tell whether the program runs with the files that its `launch` names, whoever started it."""
+        program, files = shutil.which(self._game.launch[0]), {a for a in self._game.launch[1:] if a[:1] != "-"}
+        for process in psutil.process_iter():
+            with contextlib.suppress(psutil.Error, OSError):
+                is_same = program and process.pid != os.getpid() and Path(process.exe()).samefile(program)
+                if is_same and files <= set(process.cmdline()) and _is_alive(process):
+                    self._found = None if is_shared_program(process.name()) else process
+                    return bool(self._found)
+        return False
+
+    def take_owner(self, process_id: int | None) -> None:
+        """Note which process owns the game's window."""
+        self._owner = None
+        with contextlib.suppress(psutil.Error):
+            if process_id and _may_end(process := psutil.Process(process_id)):
+                self._owner = process
+
+    @property
+    def has_owner(self) -> bool:
+        return self._owner is not None
+
+    @property
+    def can_end(self) -> bool:
+        return bool(self._owner or self.started())
+
+    @property
+    def status(self) -> int | None:
+        """The exit status of the program that this run started, once it has one."""
+        return self._child.returncode if self._child else None
+
+    def is_gone(self) -> bool:
+        """Tell whether every process that is known to be the game has ended."""
+        known = self._owner or self._found
+        return not _is_alive(known) if known else not self.started()
+
+    def how_it_ended(self) -> str:
+        is_ours = self._child and (not self._owner or self._owner.pid == self._child.pid)
+        if not (is_ours and (status := self.status)):
+            return "the game has closed."
+        how = (
+            f"by signal {-status}"
+            if status < 0
+            else f"with status {status:#x}"
+            if status > 255
+            else f"with status {status}"
+        )
+        return f"the game has crashed or was killed: it ended {how}."
+
+    def end(self, wait: Wait) -> None:
+        """Ask the game to quit, and kill it if it does not."""
+        processes = [self._owner] if self._owner else self.started()
+        for finish, patience_ms in ((psutil.Process.terminate, _TO_QUIT_MS), (psutil.Process.kill, _TO_DIE_MS)):
+            for process in processes:
+                with contextlib.suppress(psutil.Error):  # psutil knows a process from a later one with its id
+                    finish(process)
+            if wait(lambda: not any(map(_is_alive, processes)), patience_ms):
+                return
+        raise WaypadError(
+            f"the game {quoted(self._game.name)} could not be ended. If it runs as administrator, run Waypad so too."
+        )
+
+
+def _identity(process: psutil.Process) -> str:
+    return f"{process.pid} {process.create_time():.2f}"
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and (sys.platform == "win32" or not _is_only_a_zombie(process))
+    except psutil.Error:
+        return False
+
+
+def _is_only_a_zombie(process: psutil.Process) -> bool:
+    """Its first thread is one before the others have ended, and they keep its sockets open until then."""
+    return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+
+
+def _may_end(process: psutil.Process) -> bool:
+    own = psutil.Process()
+    return process not in (own, *own.parents()) and not is_shared_program(process.name())
+
+
+def _family(process: psutil.Process) -> Iterator[psutil.Process]:
+    with contextlib.suppress(psutil.Error):
+        if _is_alive(process) and _may_end(process):
+            yield process
+            for child in process.children():
+                yield from _family(child)
