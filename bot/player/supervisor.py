@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from types import MappingProxyType
@@ -30,7 +31,7 @@ IN_A_ROW, STEADY_MS = 5, 180_000
 """So many recoveries may follow one another with less than this time between two."""
 _WATCH_MS, _EXIT_MS, _GLANCE_MS = 200, 500, 20
 _FIRST_DELAY_MS, _RETRY_MS = 1000, 500
-_MOST_NOTES = 20
+_MOST_NOTES = 50
 
 
 class GameControl(Protocol):
@@ -96,12 +97,14 @@ class Supervisor:
         """How its process has ended, as the background has seen."""
         self._recoveries = self._in_a_row = 0
         self._recovered_at = -math.inf
-        self._notes: dict[str, None] = {}
+        self._notes: dict[str, tuple[str, int]] = {}
+        """Of the notes that differ only in their figures, the last one and how many there were."""
 
     @property
     def notes(self) -> list[str]:
         """What the sensors have to say, and what the devices had before each restart."""
-        return list(self._notes | dict.fromkeys(self.sensing.notes))
+        earlier = (f"{note} (Before {plural(times, 'restart')}.)" for note, times in self._notes.values())
+        return [*earlier, *self.sensing.notes]
 
     def open(self, first: ReadingWanted | None, check_stop: Callable[[], None]) -> None:
         """Open the sensors, and watch the game."""
@@ -169,7 +172,9 @@ class Supervisor:
         self.sensing = NoSensing(last.unknown.union(last.values) if last else frozenset(), reason)
 
     def _keep(self, notes: Iterable[str]) -> None:
-        self._notes = dict.fromkeys([*self._notes, *notes][:_MOST_NOTES])
+        for note in notes:
+            if (kind := re.sub(r"[\d,.]+( times?)?", "", note)) in self._notes or len(self._notes) < _MOST_NOTES:
+                self._notes[kind] = note, 1 + self._notes.get(kind, ("", 0))[1]
 
     # Restarting it
 

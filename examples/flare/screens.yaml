@@ -1,8 +1,8 @@
 # Flare's screens, in a window of 640×480 and in English. `reach: field` loads the saved game, or closes what is open.
 # The pad is keyboard:up=w,left=a,down=s,right=d,cross=enter,circle=escape.
 # Begin a sequence on this stage. Its values and screens last through a warp to a map, such as route-1.yaml.
-# After a kill, Flare opens with a message box in which every key means Quit. So let the game's `launch` be a script that
-# removes ~/.config/flare/flare_lock first.
+# After a kill, Flare opens with a message box in which every key means Quit. So give the game
+# `lock_files: ~/.config/flare/flare_lock` in games.yaml.
 rate: 60
 screen:
   size: [640, 480]

@@ -26,25 +26,30 @@ _SETTINGS = {
     "renderer": "sdl",
     "hwsurface": 0,
 }
-_DRIVERS = {"SDL_RENDER_DRIVER": "software", "SDL_FRAMEBUFFER_ACCELERATION": "0", "SDL_AUDIODRIVER": "dummy"}
+DRIVERS = {"SDL_RENDER_DRIVER": "software", "SDL_FRAMEBUFFER_ACCELERATION": "0", "SDL_AUDIODRIVER": "dummy"}
 
 
 def save_file(home):
     return Path(home, ".local/share/flare/saves/empyrean/1/avatar.txt")
 
 
-@contextlib.contextmanager
-def flare(home, *options):
-    """Start the game with its files under `home`, and give its desktop."""
+def install(home):
+    """Write the game's settings under `home`, and return its command."""
     if not (program := shutil.which("flare", path=os.environ["PATH"] + ":/usr/games")):
         unavailable("this needs Flare: sudo apt install flare-game")
     (folder := Path(home, ".config/flare")).mkdir(parents=True, exist_ok=True)
     (folder / "settings.txt").write_text("".join(f"{key}={value}\n" for key, value in _SETTINGS.items()))
     (folder / "flare_lock").unlink(missing_ok=True)
-    command = [program, "--no-audio", "--renderer=sdl", "--mods=fantasycore,empyrean_campaign", *options]
+    return [program, "--no-audio", "--renderer=sdl", "--mods=fantasycore,empyrean_campaign"]
+
+
+@contextlib.contextmanager
+def flare(home, *options):
+    """Start the game with its files under `home`, and give its desktop."""
+    command = [*install(home), *options]
     with desktop() as screen:
         env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-        with running(command, env=env | _DRIVERS | {"HOME": str(home)}, stdout=subprocess.DEVNULL):
+        with running(command, env=env | DRIVERS | {"HOME": str(home)}, stdout=subprocess.DEVNULL):
             yield screen
 
 

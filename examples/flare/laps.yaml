@@ -1,0 +1,23 @@
+# Laps of Perdition Harbor that go on through a crash, a freeze or a stray key.
+# docs/reference/games.md has its games.yaml.
+version: 1
+stage: screens.yaml
+vars: {laps: 0, goal: 100}
+routines:
+  go:
+    takes: {place: [0, 0]}
+    steps:
+      - try:
+          - {until: known(x), timeout: 5s}
+          - {to: $place, within: 13, timeout: 8s}
+        retries: 8
+        else: [{reach: field}]
+steps:
+  - reach: field
+  - {warp: [1300, 414], stage: route-1.yaml}
+  - repeat: forever
+    until: laps >= goal
+    steps:
+      - {label: lap, do: go, with: {place: [1149, 380]}}
+      - {do: go, with: {place: [1396, 462]}}
+      - add: {laps: 1}
