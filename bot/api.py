@@ -101,7 +101,7 @@ def play(
         variables=variables or {},
         seed=seed,
         journal=Path(journal) if journal else None,
-        notify=[notify] if isinstance(notify, str) else list(notify),
+        notify=[notify] if isinstance(notify, str) else list(notify) or None,
         stop_key=stop_key,
         view="live" if pad == "sim" or (pad is None and not game) else "speech",
         player=options,

@@ -97,7 +97,7 @@ def run(
         seed=seed,
         journal=journal,
         resume=resume,
-        notify=notify,
+        notify=notify or None,
         stop_key=stop_key,
         view="live",
         ask=ask if sys.stdin.isatty() else None,

@@ -80,7 +80,7 @@ class PageRun(Watcher):
         self.options.overwrite_states = rig.overwrite_states
         self._said: list[str] = []
         options = RunOptions(pad=rig.pad, sensors=rig.sensors, excerpt=Excerpt(start), player=self.options)
-        options.say, options.game = self._say, rig.game
+        options.say, options.game, options.notify = self._say, rig.game, ()
         self._runner = Runner(sequence, options)
         self._start_ms = self._runner.schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None

@@ -140,7 +140,7 @@ class GameProcess:
     def is_gone(self) -> bool:
         """Tell whether every process that is known to be the game has ended."""
         known = self._owner or self._found
-        return not _is_alive(known) if known else not self.started()
+        return not _is_alive(known) if known else not any(map(_is_alive, self._started))
 
     def how_it_ended(self) -> str:
         is_ours = self._child and (not self._owner or self._owner.pid == self._child.pid)

@@ -156,7 +156,7 @@ def _perform(run: Run, schedule: Schedule, options: Options, log: RunLog | None)
                 play_back(run, feed, supervisor, pacer, queuer)
             finally:
                 pacer.lateness.write_to(run.report)
-                run.report.doubts += freezing.doubts()
+                run.report.doubts += supervisor.doubts()
                 run.report.notes += _warnings(run, schedule, options, supervisor)
 
 

@@ -138,20 +138,27 @@ class Run:
                 raise
             self.report.notes.append(f"The pad did not close cleanly: {error}")
 
+    def try_to_let_go(self) -> None:
+        """Go neutral, on a pad whose game may be gone."""
+        with contextlib.suppress(WaypadError):
+            self.put(NEUTRAL, self.game_ms, self.hold.line if self.hold else 0)
+
     def unplug(self) -> None:
         """Close the pad, since its game is lost or about to be ended. Presses go nowhere until `plug_in`."""
-        self.release()
+        self.try_to_let_go()
         pad, self.pad, self._may_be_held_up, self.state = self.pad, _Unplugged(), False, NEUTRAL
         try:
             call(pad, Pad.close)
         except WaypadError as error:
-            self.report.notes += [f"The pad did not close cleanly: {error}"] * (not error.is_game_lost)
+            if not (error.is_game_lost or (note := f"The pad did not close cleanly: {error}") in self.report.notes):
+                self.report.notes.append(note)
 
     def plug_in(self, pad: AnyPad) -> None:
         if pad is not self.pad:
+            self.pad = pad  # so that it is closed, even if it does not open
             with self.controls.interruptible():
                 call(pad, Pad.open)
-            self.pad, self._may_be_held_up = pad, bool(own_method(pad, Pad.held_up))
+            self._may_be_held_up = bool(own_method(pad, Pad.held_up))
 
     def release(self) -> None:
         game_ms = max(self.report.played_ms, self.game_ms)

@@ -8,6 +8,7 @@ the only times at which the player's thread may block.
 from __future__ import annotations
 
 import contextlib
+import gc
 import math
 import re
 from collections.abc import Callable, Iterable
@@ -106,6 +107,9 @@ class Supervisor:
         earlier = (f"{note} (Before {plural(times, 'restart')}.)" for note, times in self._notes.values())
         return [*earlier, *self.sensing.notes]
 
+    def doubts(self) -> list[str]:
+        return self._freezing.doubts() + ["It ended without the game."] * bool(self._lost)
+
     def open(self, first: ReadingWanted | None, check_stop: Callable[[], None]) -> None:
         """Open the sensors, and watch the game."""
         run = self._run
@@ -147,7 +151,7 @@ class Supervisor:
                 if not (self._game and may_be_lost and not self._lost):
                     raise
                 with self._run.standing_still():
-                    self._run.release()
+                    self._run.try_to_let_go()
                     if not (reason := self._how_it_ended(self._game) or (error.is_game_lost and str(error))):
                         raise
                     self._leave(printable(reason))
@@ -196,6 +200,9 @@ class Supervisor:
             self._keep(self._pad_notes())
             delay_ms = _FIRST_DELAY_MS
             while True:
+                run.unplug()
+                game.end(self._idle)
+                gc.collect()  # the last connection's frames, while there is time
                 run.report.restarts += 1
                 run.watcher.restarting(run.report.restarts, reason, request.at_ms)
                 try:
@@ -222,11 +229,11 @@ class Supervisor:
 
     def _start(self, game: GameControl, first: ReadingWanted) -> None:
         run = self._run
-        game.end(self._idle)
-        run.unplug()
         if not game.does_pad_need_it:  # a game may look for pads only as it starts
-            with contextlib.suppress(PadError):
+            try:
                 run.plug_in(self._pad)
+            except PadError:
+                run.unplug()
         game.start()
         deadline = self._clock.now_ms() + game.timeout_ms
         while True:

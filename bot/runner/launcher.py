@@ -40,27 +40,30 @@ class Launcher(GameControl):
             self._probes.append(bind(pad, Pad.finds_game))
         self.does_pad_need_it = isinstance(pad, KeyboardPad) or bool(own_method(pad, Pad.finds_game))
         self._window: Window | None = None
-        self._is_watched = False
+        self._is_watched = self._has_failed = False
+        """Whether a process is known to be the game, and whether the last start came to nothing."""
         self._claims = contextlib.ExitStack()
         self.most_restarts, self.timeout_ms = game.restarts, game.timeout
 
     # Before the run
 
-    def start_if_need_be(self, say: Callable[[str], None]) -> bool:
+    def start_if_need_be(self, say: Callable[[str], None], before_a_start: Callable[[], None] = lambda: None) -> bool:
         """Return once the game is running, and tell whether it had to be started."""
         self._process.check()
         if self._is_running():
             return False
         say(f"Starting {quoted(self._game.name)}.")
+        before_a_start()
         try:
-            self._process.end(self._wait)  # what an earlier run started may linger, with no window
             self._launch()
         except LaunchError as error:
             raise LaunchError(f"the game {quoted(self._game.name)} did not start: {error}") from None
         return True
 
     def _is_running(self) -> bool:
-        """Go by the devices where they can tell, and otherwise by the list of processes."""
+        """Go by what an earlier run started, by the devices where they can tell, or else by the list of processes."""
+        if self._process.started():
+            return True
         if self._windowed and (self._windowed[0].title or self._preset()):
             with connect_for(self._windowed) as desktop:
                 windows = choosing.open_windows(desktop)
@@ -71,9 +74,7 @@ class Launcher(GameControl):
                 for window in windows
                 if not is_file_manager(window)
             )
-        if any(probe() for probe in self._probes):
-            return True
-        return bool(self._process.started()) or self._process.look_for_program()
+        return any(probe() for probe in self._probes) or self._process.look_for_program()
 
     def _preset(self) -> str:
         return (self._pad.bindings.preset or "") if isinstance(self._pad, KeyboardPad) else ""
@@ -94,8 +95,8 @@ class Launcher(GameControl):
         if self._window:
             with connect_for(self._windowed) as desktop:
                 self._process.take_owner(desktop.process_of(self._window))
-        # A program may hand over to another and end, so only a game that no device can miss goes by that.
-        self._is_watched = self._process.has_owner or not (self._window or self._probes or self._process.is_gone())
+        self._process.started()
+        self._is_watched = not self._process.is_gone()
 
     def _not_ours(self) -> str:
         return f"Waypad cannot end {quoted(self._game.name)}: it knows of no process that is that game and no more."
@@ -103,14 +104,16 @@ class Launcher(GameControl):
     # For the supervisor
 
     def why_gone(self) -> str | None:
-        is_known = self._is_watched or self._process.status
-        return self._process.how_it_ended() if is_known and self._process.is_gone() else None
+        process = self._process
+        may_have_handed_over = self._can_tell and not (process.has_owner or process.status)
+        return process.how_it_ended() if self._is_watched and not may_have_handed_over and process.is_gone() else None
 
     def end(self, idle: Callable[[], None]) -> None:
-        self._idle, could_end = idle, self._process.can_end or self.why_gone()
+        self._idle, is_known = idle, self._is_watched or self._has_failed or self._process.can_end
         self._process.end(self._wait)
-        is_told = self._window or self._probes
-        if not (self._wait(self._has_vanished, _TO_VANISH_MS) if is_told else could_end or not self._is_watched):
+        if not self._wait(self._has_vanished, _TO_VANISH_MS) or (
+            not is_known and not self._window and (self._process.look_for_program() or not self._probes)
+        ):
             raise WaypadError(f"{self._not_ours()} Close it, and let `waypad run --game` start it.")
 
     def _has_vanished(self) -> bool:
@@ -120,7 +123,9 @@ class Launcher(GameControl):
             return not desktop.exists(self._window)
 
     def start(self) -> None:
+        self._has_failed = True
         self._launch()
+        self._has_failed = False
         self._take()
 
     # Starting
@@ -139,7 +144,7 @@ class Launcher(GameControl):
                 is_there = windows is not None and all(probe() for probe in self._probes)
                 if (handles := [window.handle for window in windows or ()] if is_there else None) != last:
                     last, since = handles, now_ms()
-                has_failed = self._process.status and self._process.is_gone() and not (is_there and self._can_tell)
+                has_failed = not self._process.started() and self._process.status and not (is_there and self._can_tell)
                 well_at = well_at if has_failed else now_ms()
                 if is_there and not has_failed and now_ms() - since >= game.settle:
                     break

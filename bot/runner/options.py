@@ -28,7 +28,8 @@ class RunOptions:
     seed: int | None = None
     journal: Path | None = None
     resume: Path | None = None
-    notify: Sequence[str] = ()
+    notify: Sequence[str] | None = None
+    """None stands for the game's addresses, if it has any."""
     stop_key: str | None = None
     view: Literal["live", "speech", "none"] = "none"
     """What is shown on stderr: the live view, only what the sequence says, or nothing."""

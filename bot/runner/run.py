@@ -13,6 +13,7 @@ from bot.errors import UsageError, WaypadError, quoted
 from bot.games.file import Game, find_game
 from bot.night.stop_key import listening_for
 from bot.pads.sim import SimPad
+from bot.pads.virtual import VirtualPad
 from bot.planner.schedule import Schedule
 from bot.player.controls import Controls, catching_signals
 from bot.player.fitting import check_fit
@@ -49,7 +50,7 @@ class Runner:
 
             options, self._resuming = resumed(options.resume, sequence, options)
             self._game = self._game or (find_game(options.game) if options.game else None)
-        self._notify = options.notify or (self._game.notify if self._game else ())
+        self._notify = self._game.notify if self._game and options.notify is None else options.notify or ()
         seed = options.seed
         if seed is None:  # each run draws other numbers
             seed = random.SystemRandom().randrange(10**9) if sequence.uses_random else 0
@@ -146,7 +147,7 @@ class Runner:
             stack.enter_context(claiming(SimPad(), [] if is_sim else [f"the game {quoted(game.name)}"]))
             if reaches_a_game(self._pad, self.sensors):
                 launcher = Launcher(game, self._pad, self.sensors, self._player.clock, self._check_stop)
-        is_new = bool(launcher and launcher.start_if_need_be(options.say))
+        is_new = bool(launcher and launcher.start_if_need_be(options.say, lambda: self._plug_in_first(stack)))
         screen = next((stage.screen for stage in sequence.stages if stage.screen), None)
         choose_game_window(self._pad, self.sensors, screen, options.ask, options.say, is_chosen=is_new)
         if launcher and sequence.can_restart:
@@ -155,6 +156,12 @@ class Runner:
         else:
             played = () if is_sim else self.sensors
             stack.enter_context(claiming(self._pad, [name for sensor in played for name in sensor.claims()]))
+
+    def _plug_in_first(self, stack: contextlib.ExitStack) -> None:
+        """Plug a virtual pad in before its game starts, since a game may look for pads only then."""
+        if isinstance(self._pad, VirtualPad):
+            stack.callback(self._pad.close)
+            self._pad.open()
 
     def _check_stop(self) -> None:
         if stop := self._player.controls.stop:

@@ -7,6 +7,7 @@ import contextlib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -17,7 +18,7 @@ import psutil
 from tests.rigs import ROOT, flare
 from tests.rigs.desktop import desktop
 
-LAPS = ROOT / "examples" / "flare" / "laps.yaml"
+EXAMPLE = ROOT / "examples" / "flare"
 _JUDGE = """\
 APPEND
 
@@ -73,14 +74,18 @@ class Laps:
         return (self.home / "said.txt").read_text()
 
     def replay(self):
-        command = [sys.executable, "-m", "bot", "plan", LAPS, "--replay", self.journal]
+        command = [sys.executable, "-m", "bot", "plan", self.home / "flare/laps.yaml", "--replay", self.journal]
         return subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True).stderr
 
 
 @contextlib.contextmanager
-def running_laps(home, address, *options):
+def running_laps(home, address, *options, frozen=None):
     """Start the run on a desktop with no game on it. Its notices go to `address`."""
     program, *arguments, mods = flare.install(home)
+    shutil.copytree(EXAMPLE, home / "flare")
+    if frozen:
+        stage = home / "flare/route-1.yaml"
+        stage.write_text(f"{stage.read_text()}frozen: {frozen}\n")
     flare.put_in_town(home, (24, 13))
     (mod := Path(home, ".local/share/flare/mods/judge")).joinpath("maps").mkdir(parents=True)
     (mod / "settings.txt").write_text("description=Counts laps\ngame=flare-game\n")
@@ -89,7 +94,18 @@ def running_laps(home, address, *options):
         f"flare:\n  pad: {flare.DEVICE},circle=escape\n  sensor: screen:Flare\n  notify: {address}\n"
         f"  launch: [{', '.join([program, *arguments, mods + ',judge'])}]\n  lock_files: ~/.config/flare/flare_lock\n"
     )
-    command = [sys.executable, "-m", "bot", "run", LAPS, "--game", "flare", "--journal", home / "night", *options]
+    command = [
+        sys.executable,
+        "-m",
+        "bot",
+        "run",
+        home / "flare/laps.yaml",
+        "--game",
+        "flare",
+        "--journal",
+        home / "night",
+        *options,
+    ]
     with desktop(managed=True, size="800x600") as screen, (home / "said.txt").open("w") as said:
         env = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
         env |= flare.DRIVERS | {"HOME": str(home), "WAYPAD_HOME": str(home)}

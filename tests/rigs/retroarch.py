@@ -75,7 +75,7 @@ class RetroArch:
 
     def queued_bytes(self):
         """For each UDP port that is open, what RetroArch has yet to take from it."""
-        assert self.process.poll() is None, "RetroArch has quit"
+        assert not self.process or self.process.poll() is None, "RetroArch has quit"
         rows = [line.split() for line in Path("/proc/thread-self/net/udp").read_text().splitlines()[1:]]
         return {int(row[1].split(":")[1], 16): int(row[4].split(":")[1], 16) for row in rows}
 
@@ -99,27 +99,31 @@ class RetroArch:
         self.process.wait()
 
 
-@contextlib.contextmanager
-def _launch(core, game, *, name="core", settings=None, paced=True, variables=None, descriptors=()):
+def _install(home, core, game, name="core", settings=None, *, paced=True):
+    """Write its files into a folder, and return its command."""
     if not shutil.which("retroarch"):
         unavailable("needs RetroArch: apt install retroarch")
+    lines = [f'{key} = "{value}"' for value, keys in SETTINGS.items() for key in keys.split()]
+    own = dict.fromkeys(["libretro_directory", "savestate_directory", "log_dir"], home) | (settings or {})
+    lines += [f'{key} = "{value}"' for key, value in own.items()]
+    (home / "settings.cfg").write_text("\n".join([*lines, f'vrr_runloop_enable = "{str(paced).lower()}"\n']))
+    (home / f"{name}_libretro.so").write_bytes(core)
+    (home / "game.nes").write_bytes(game)
+    return ["retroarch", "-c", f"{home}/settings.cfg", "-L", f"{home}/{name}_libretro.so", f"{home}/game.nes"]
+
+
+@contextlib.contextmanager
+def _launch(core, game, *, name="core", settings=None, paced=True, variables=None, descriptors=()):
     with tempfile.TemporaryDirectory() as folder, loopback_only():
-        home = Path(folder)
-        lines = [f'{key} = "{value}"' for value, keys in SETTINGS.items() for key in keys.split()]
-        own = {"libretro_directory": folder, "savestate_directory": folder, "log_dir": folder, **(settings or {})}
-        lines += [f'{key} = "{value}"' for key, value in own.items()]
-        (home / "settings.cfg").write_text("\n".join([*lines, f'vrr_runloop_enable = "{str(paced).lower()}"\n']))
-        (home / f"{name}_libretro.so").write_bytes(core)
-        (home / "game.nes").write_bytes(game)
         process = subprocess.Popen(
-            ["retroarch", "-c", home / "settings.cfg", "-L", home / f"{name}_libretro.so", home / "game.nes"],
+            _install(home := Path(folder), core, game, name, settings, paced=paced),
             env={"PATH": os.environ["PATH"], "HOME": folder, **(variables or {})},
             stdin=subprocess.DEVNULL,
             pass_fds=descriptors,
         )
         retroarch = RetroArch(process, home)
         try:
-            ports = {PAD_PORT, int(own.get("network_cmd_port", COMMAND_PORT))}
+            ports = {PAD_PORT, int((settings or {}).get("network_cmd_port", COMMAND_PORT))}
             wait_for(lambda: ports <= retroarch.queued_bytes().keys())
             yield retroarch
         finally:
@@ -142,6 +146,13 @@ def mirror(*, mapped=False):
     with _launch(_mirror_core(), b"-", variables={"MIRROR_MAP": "1"} if mapped else {}) as retroarch:
         retroarch.ask("VERSION")
         yield retroarch
+
+
+@contextlib.contextmanager
+def mirror_to_start():
+    """Give the command that starts the mirror core, and a way to ask whichever RetroArch runs it."""
+    with tempfile.TemporaryDirectory() as folder, loopback_only():
+        yield _install(Path(folder), _mirror_core(), b"-"), RetroArch(None, Path(folder))
 
 
 @contextlib.contextmanager
