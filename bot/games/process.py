@@ -181,7 +181,7 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 def _is_only_a_zombie(process: psutil.Process) -> bool:
-    """Its first thread is one before the others have ended, and they keep its sockets open until then."""
+    """Tell whether every thread has ended. The first is a zombie while the others still keep the sockets open."""
     return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
 
 

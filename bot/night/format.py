@@ -82,7 +82,7 @@ class Start(BaseModel):
     devices: Devices | None = None
     """None if a program gave them as objects, or the journal is from before they were kept."""
     game: str | None = None
-    """Its --game."""
+    """The name that --game gave."""
     can_restart: bool = False
     walking: int = 1
     """The run's `WALKING`."""

@@ -21,7 +21,7 @@ from bot.sequence.parser import Parser, key
 from bot.sequence.quantities import Duration
 from bot.sequence.spelling import Names
 from bot.sequence.steps import Routines, Step, StepCounter, step_kind
-from bot.steps.restart import can_restart, is_game_lost, restart_game
+from bot.steps.restart import is_game_lost, restart_game
 
 _LOOKS = 5
 """How often in a row it may find nothing to go on. Each time takes the stage's `patience`."""
@@ -55,9 +55,8 @@ class Reach(ActionStep):
         trip = _Trip(self, task, run)
         if not trip.is_on_the_map():
             message = f"the screen {quoted(self.reach)} is on another stage. Warp to that stage first."
-            if any(
-                screen.name == trip.goal for screen in task.context.sequence.all_screens()
-            ):  # or reading has said so
+            # A screen that no stage has was refused as the file was read.
+            if any(screen.name == trip.goal for screen in task.context.sequence.all_screens()):
                 task.context.faults.error(self.where, "screen", message)
             return
         try:
@@ -91,7 +90,7 @@ class _Trip:
 
     def travel_or_restart(self) -> Script:
         task, run = self._task, self._run
-        if not can_restart(task):
+        if not decider(task).can_restart:
             return (yield from self._travel(_LOOKS))
         if is_game_lost(task) or (yield from attempt(task, run, [], self._travel(_LOOKS), is_retried=True)):
             self.tell("lost for good", Sighting(self.goal, "restarted"))

@@ -15,11 +15,6 @@ from bot.sequence.quantities import Duration
 from bot.sequence.steps import step_kind
 
 
-def can_restart(task: Task) -> bool:
-    """Tell whether this is a run whose game has a `launch`. In a plan it is not."""
-    return task.context.sequence.can_restart and task.context.readings.live
-
-
 def is_game_lost(task: Task) -> bool:
     """Tell whether the game has closed, crashed or frozen. Until a restart, no value is known and no press arrives."""
     return task.context.readings.outage is not None

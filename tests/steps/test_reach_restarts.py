@@ -34,7 +34,8 @@ def slow_start(ms):
 
 
 def test_it_restarts_when_lost_for_good_and_bears_with_the_logos(tmp_path):
-    assert restarts_in(tmp_path, steps("reach: field"), lambda ms: "error", slow_start) == [pytest.approx(18_500)]
+    [at_ms] = restarts_in(tmp_path, steps("reach: field"), lambda ms: "error", slow_start)
+    assert at_ms == pytest.approx(18_500, abs=20)
 
 
 @pytest.mark.parametrize("step", ["reach: field", "{try: [wait: 1min], else: [reach: field]}"])

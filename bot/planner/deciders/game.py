@@ -83,8 +83,12 @@ class GameDecider(Decider):
             yield tick
             yield Look(urgent=True)
 
+    @property
+    def can_restart(self) -> bool:
+        return self._context.sequence.can_restart
+
     def restart(self, order: Order, run: StepRun, assume: Duration | None) -> Iterator[Request]:
-        if not self._context.sequence.can_restart:  # a plug-in's hook made this step, so no run could refuse it
+        if not self.can_restart:  # a plug-in's hook made this step, so no run could refuse it
             raise StepFailure(run.step.where, NO_LAUNCH)
         self._context.readings.start_afresh()
         yield Look(urgent=True, order=order)

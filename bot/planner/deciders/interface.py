@@ -112,6 +112,11 @@ class Decider(ABC):
     def carry_out(self, order: Order, run: StepRun, assume: Duration | None) -> Iterable[Request]:
         """Have the emulator load or save a state, and wait until it has."""
 
+    @property
+    def can_restart(self) -> bool:
+        """Whether there is a game with a `launch` to restart. A plan has none."""
+        return False
+
     @abstractmethod
     def restart(self, order: Order, run: StepRun, assume: Duration | None) -> Iterable[Request]:
         """Have the game ended and started again, and wait until it has been."""
