@@ -104,6 +104,8 @@ def main() -> None:
         home = arguments.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         server = stack.enter_context(serving())
         laps = stack.enter_context(running_laps(home.absolute(), server.address, "--set", "goal=1000000"))
+        if not laps.await_a_lap(RECOVERY_S):
+            sys.exit(laps.said())
         process, began = psutil.Process(laps.run.pid), time.monotonic()
         for number, name in enumerate([*names, None]):
             due = began + (number + (draw.uniform(0.3, 0.5) if name else 0)) * arguments.every

@@ -160,6 +160,10 @@ class Desktop:
         """Return the id of the process that owns a window, if the system vouches for it."""
         raise NotImplementedError
 
+    def is_hung(self, window: Window) -> bool:
+        """Tell whether the system holds that a window's program does not respond. Any thread may ask."""
+        return False
+
     def activate(self, window: Window) -> None:
         """Ask for a window to be raised and given the focus. The system may refuse."""
         raise NotImplementedError

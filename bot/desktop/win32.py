@@ -152,6 +152,9 @@ class Win32(Desktop):
     def process_of(self, window: Window) -> int | None:
         return None if window.program == _CONSOLE else self._process_of(window.handle) or None
 
+    def is_hung(self, window: Window) -> bool:
+        return bool(self._api.IsHungAppWindow(window.handle))
+
     def activate(self, window: Window) -> None:
         """Only a thread that shares the input of the window in front may put another there."""
         api, own = self._api, threading.get_native_id()

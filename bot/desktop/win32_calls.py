@@ -89,6 +89,7 @@ _FUNCTIONS: dict[str, dict[str, tuple[type, ...]]] = {
         "GetWindowRect": (BOOL, HWND, POINTER(RECT)),
         "GetWindowThreadProcessId": (DWORD, HWND, POINTER(DWORD)),
         "InternalGetWindowText": (c_int, HWND, LPWSTR, c_int),
+        "IsHungAppWindow": (BOOL, HWND),
         "IsIconic": (BOOL, HWND),
         "IsWindow": (BOOL, HWND),
         "IsWindowVisible": (BOOL, HWND),

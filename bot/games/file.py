@@ -23,7 +23,7 @@ from bot.sequence.spelling import Names
 _FILE_BYTES = 1 << 20
 _MOST_WORDS, _LONGEST_WORD = 256, 4096
 _LONGEST_WAIT_MS = 3_600_000
-_SHELL_SCRIPTS = ".bat", ".cmd"  # Windows hands these to cmd.exe, whatever it is asked
+SHELL_SCRIPTS = ".bat", ".cmd"  # Windows hands these to cmd.exe, whatever it is asked
 
 
 def _word(node: Node, parser: Parser) -> Text:
@@ -61,7 +61,7 @@ def _launch(node: Node, parser: Parser) -> tuple[str, ...]:
     if not (words := _words(node, parser)):
         return ()
     program = words[0].text
-    if program.lower().rstrip(". ").endswith(_SHELL_SCRIPTS):
+    if program.lower().rstrip(". ").endswith(SHELL_SCRIPTS):
         raise Misread(words[0], "a batch file needs a shell, which Waypad never uses. Name the program that it starts.")
     if "://" in program or program.lower().endswith((".lnk", ".url", ".desktop")):
         raise Misread(words[0], "this is a link, and `launch` needs a program. Name the one that the link starts.")
@@ -89,7 +89,7 @@ class Game:
     folder: Path | None = key(_path, "The folder that the program starts in.", None)
     lock_files: tuple[Path, ...] = key(_paths, "Files that a crash leaves, to be deleted before each start.", ())
     settle: float = key(_wait_ms, "The game counts as started once it has been there this long.", 1000)
-    timeout: float = key(_wait_ms, "A start that takes longer has failed.", 120_000)
+    timeout: float = key(_wait_ms, "How long the game may take to start, or hang.", 120_000)
     restarts: int = key(values.count, "A run restarts the game at most this often to recover.", 100)
     faults: list[Fault] = field(default_factory=list)
     """What is wrong with the entry. `find_game` gives only one that has none."""

@@ -22,7 +22,7 @@ from platformdirs import user_state_path
 from bot.desktop.programs import is_shared_program
 from bot.errors import LaunchError, UsageError, WaypadError, printable, quoted
 from bot.files import replacing
-from bot.games.file import Game
+from bot.games.file import SHELL_SCRIPTS, Game
 
 Wait = Callable[[Callable[[], bool], float], bool]
 """Wait at most so many milliseconds for a condition, and tell whether it was met."""
@@ -32,8 +32,10 @@ _LOCK_BYTES = 1024
 
 
 class GameProcess:
+    """The processes of a game that has a `launch`."""
+
     def __init__(self, game: Game) -> None:
-        self._game = game
+        self._game, self._program = game, Path(shutil.which(game.launch[0]) or game.launch[0]).absolute()
         name = hashlib.sha256(printable(f"{game.name} {game.launch}").encode()).hexdigest()[:32]
         self._note = user_state_path("waypad", appauthor=False) / "started" / name
         """Says which process was started, so that a later run may end it too."""
@@ -41,7 +43,9 @@ class GameProcess:
         self._started = self._recall()
         """What Waypad has started, with the offspring that it is known to have had."""
         self._owner: psutil.Process | None = None
+        """The process that has the game's window."""
         self._found: psutil.Process | None = None
+        """The program as someone else has started it, which is watched but never ended."""
 
     def check(self) -> None:
         """Raise UsageError if the program or its folder is missing."""
@@ -49,6 +53,8 @@ class GameProcess:
         if not shutil.which(game.launch[0]):
             as_list = " Give its arguments as a list: [PROGRAM, ARGUMENT]." * (" " in game.launch[0])
             raise game.fault(f"the program of this game's `launch` cannot be found or run. Check its path.{as_list}")
+        if self._program.suffix.lower() in SHELL_SCRIPTS:
+            raise game.fault("this game's `launch` leads to a batch file, which needs a shell. Name a program.")
         if game.folder and not game.folder.is_dir():
             raise game.fault("this game's `folder` does not exist. Check its path.")
 
@@ -57,15 +63,12 @@ class GameProcess:
         game, flags = self._game, 0
         if sys.platform == "win32":
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        program = Path(shutil.which(game.launch[0]) or game.launch[0]).absolute()
-        if program.suffix.lower() in (".bat", ".cmd"):
-            raise game.fault("this game's `launch` leads to a batch file, which needs a shell. Name a program.")
-        home = program.parent if Path(game.launch[0]).is_absolute() else game.where.source.path.parent
+        home = self._program.parent if Path(game.launch[0]).is_absolute() else game.where.source.path.parent
         self._child, self._started, self._owner, self._found = None, [], None, None
         self._unlock()
         try:
             self._child = child = subprocess.Popen(
-                [program, *game.launch[1:]],
+                [self._program, *game.launch[1:]],
                 cwd=game.folder or home,
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
@@ -75,12 +78,17 @@ class GameProcess:
             )
         except OSError as error:  # its own text has the path
             raise LaunchError(f"its program did not start: {error.strerror}. Check its `launch`.") from None
-        with contextlib.suppress(psutil.Error, OSError, UsageError):
-            self._started = [process := psutil.Process(child.pid)]
-            self._note.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(self._note) as file:
-                file.write(_identity(process).encode())
+        self.note_as_started(child.pid)
         threading.Thread(target=child.wait, name="waypad game", daemon=True).start()
+
+    def note_as_started(self, process_id: int | None) -> None:
+        """Remember a process that the `launch` has brought about, for later runs too."""
+        with contextlib.suppress(psutil.Error, OSError, UsageError):
+            if process_id and _may_end(process := psutil.Process(process_id)):
+                self._started.append(process)
+                self._note.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(self._note) as file:
+                    file.write(_identity(process).encode())
 
     def _unlock(self) -> None:
         for number, path in enumerate(self._game.lock_files, 1):
@@ -108,14 +116,34 @@ class GameProcess:
 
     def look_for_program(self) -> bool:
         """Tell whether the program runs with the files that its `launch` names, whoever started it."""
-        program, files = shutil.which(self._game.launch[0]), {a for a in self._game.launch[1:] if a[:1] != "-"}
-        for process in psutil.process_iter():
-            with contextlib.suppress(psutil.Error, OSError):
-                is_same = program and process.pid != os.getpid() and Path(process.exe()).samefile(program)
-                if is_same and files <= set(process.cmdline()) and _is_alive(process):
-                    self._found = None if is_shared_program(process.name()) else process
-                    return bool(self._found)
+        self._found = next(filter(self._runs_the_launch, psutil.process_iter()), None)
+        return bool(self._found)
+
+    def _runs_the_launch(self, process: psutil.Process) -> bool:
+        files = {word for word in self._game.launch[1:] if not word.startswith("-")}
+        with contextlib.suppress(psutil.Error, OSError):
+            words = process.cmdline()
+            is_same = Path(process.exe()).samefile(self._program) or words[1:2] == [str(self._program)]  # or a script
+            return is_same and files <= set(words) and _is_alive(process) and _may_end(process)
         return False
+
+    def comes_from_launch(self, process_id: int) -> bool:
+        """Tell whether a process is the program, its offspring, or another program from the game's own folder."""
+        folder = self._program.parent
+        is_own_folder = not (Path.home().is_relative_to(folder) or folder in map(Path, os.get_exec_path()))
+        with contextlib.suppress(psutil.Error):
+            process = psutil.Process(process_id)
+            return (
+                process in self.started()
+                or any(map(self._runs_the_launch, [process, *process.parents()]))
+                or (is_own_folder and Path(process.exe()).is_relative_to(folder))
+            )
+        return False
+
+    @property
+    def is_from_a_shop(self) -> bool:
+        """Whether the `launch` only asks a shop or the like for the game, whose own program is then not known."""
+        return is_shared_program(self._program.name)
 
     def take_owner(self, process_id: int | None) -> None:
         """Note which process owns the game's window."""
@@ -142,17 +170,19 @@ class GameProcess:
         known = self._owner or self._found
         return not _is_alive(known) if known else not any(map(_is_alive, self._started))
 
+    def is_stopped(self) -> bool:
+        """Tell whether a signal has stopped the game, which Windows has no means for."""
+        known = self._owner or self._found
+        with contextlib.suppress(psutil.Error):
+            statuses = (process.status() for process in ([known] if known else self._started))
+            return sys.platform != "win32" and psutil.STATUS_STOPPED in statuses
+        return False
+
     def how_it_ended(self) -> str:
         is_ours = self._child and (not self._owner or self._owner.pid == self._child.pid)
         if not (is_ours and (status := self.status)):
             return "the game has closed."
-        how = (
-            f"by signal {-status}"
-            if status < 0
-            else f"with status {status:#x}"
-            if status > 255
-            else f"with status {status}"
-        )
+        how = f"by signal {-status}" if status < 0 else f"with status {status:{'#x' if status > 255 else 'd'}}"
         return f"the game has crashed or was killed: it ended {how}."
 
     def end(self, wait: Wait) -> None:

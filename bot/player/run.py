@@ -82,6 +82,8 @@ class Run:
         self.times_behind = 0
         """So often the next hold was not ready in time, and the pad had to be let go."""
         self.sensor_checks: list[Callable[[], None]] = []
+        self.check_game: Callable[[], None] = lambda: None
+        """Raises if the game's process is lost, also while the run is held up: a game that hangs loses the focus."""
         self.why_unseen: Callable[[], str | None] = lambda: None
         self._may_be_held_up = bool(own_method(pad, Pad.held_up))
         self._log = log
@@ -249,6 +251,8 @@ class Run:
         if remaining_ms < math.inf:  # a person who has paused the run may well pause the game too
             for check in self.sensor_checks:
                 check()
+        if remaining_ms < math.inf or self.timesheet.activity is Activity.HELD_UP:
+            self.check_game()
         if self.timesheet.was_held_up:
             self._check_time()
         self.watcher.idle(remaining_ms)

@@ -28,7 +28,7 @@ from bot.sensing.live import LiveSensing
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
-IN_A_ROW, STEADY_MS = 5, 180_000
+IN_A_ROW, STEADY_MS = 5, 60_000
 """So many recoveries may follow one another with less than this time between two."""
 _WATCH_MS, _EXIT_MS, _GLANCE_MS = 200, 500, 20
 _FIRST_DELAY_MS, _RETRY_MS = 1000, 500
@@ -43,8 +43,8 @@ class GameControl(Protocol):
     does_pad_need_it: bool
     """Whether the pad is joined to the game itself. Otherwise it is opened first."""
 
-    def why_gone(self) -> str | None:
-        """Say how the game's process has ended, if it has."""
+    def why_lost(self) -> str | None:
+        """Say how the game's process has ended or that it hangs, if so."""
 
     def end(self, idle: Callable[[], None]) -> None:
         """Return once the game is no more. Call `idle` while waiting, here and in the `start` that follows."""
@@ -95,7 +95,7 @@ class Supervisor:
         self._lost: str | None = None
         """Why the game is lost, until it has been restarted."""
         self._gone: str | None = None
-        """How its process has ended, as the background has seen."""
+        """What has become of its process, as the background has seen."""
         self._recoveries = self._in_a_row = 0
         self._recovered_at = -math.inf
         self._notes: dict[str, tuple[str, int]] = {}
@@ -126,7 +126,7 @@ class Supervisor:
             self._gone, over = None, Bell()
             self._joined.callback(self._clock.start(self._watch(self._game, over), "game").join, 1)
             self._joined.callback(over.ring)
-            run.sensor_checks.append(self._check_process)
+            run.check_game = self._check_process
 
     def close(self) -> None:
         self._joined.close()
@@ -135,7 +135,7 @@ class Supervisor:
 
     def _watch(self, game: GameControl, over: Bell) -> Work:
         while not self._gone and not (yield over, _WATCH_MS):
-            self._gone = game.why_gone()
+            self._gone = game.why_lost()
 
     def _check_process(self) -> None:
         if self._gone:
@@ -160,14 +160,14 @@ class Supervisor:
     def _how_it_ended(self, game: GameControl) -> str | None:
         """A game's window and sockets go a moment before its process does."""
         deadline = self._clock.now_ms() + _EXIT_MS
-        while not (reason := game.why_gone()) and self._clock.now_ms() < deadline:
+        while not (reason := game.why_lost()) and self._clock.now_ms() < deadline:
             self._clock.sleep_ms(_GLANCE_MS)
         return reason
 
     def _leave(self, reason: str) -> None:
         """Close the pad and the sensors."""
         run, last = self._run, self.last_reading
-        run.sensor_checks, run.why_unseen = [], lambda: None
+        run.sensor_checks, run.why_unseen, run.check_game = [], lambda: None, lambda: None
         run.unplug()
         self._keep(self.sensing.notes)
         self._joined.close()
@@ -222,7 +222,7 @@ class Supervisor:
         if self._recoveries > game.most_restarts:
             spent = f"the game has had its {plural(game.most_restarts, 'restart')}, as `restarts` in games.yaml allows"
         elif self._in_a_row > IN_A_ROW:
-            spent = f"{IN_A_ROW} restarts in a row have not kept the game going for {STEADY_MS // 60_000} minutes"
+            spent = f"{IN_A_ROW} restarts in a row have not kept the game going for a minute"
         else:
             return
         raise WaypadError(f"{spent}, so it is not started again. This time, {reason}")
@@ -242,7 +242,7 @@ class Supervisor:
                 return self.open(first, self._idle)
             except (PadError, SensorError) as error:  # an emulator answers before its game has loaded
                 self._leave(self._lost or "")
-                if reason := game.why_gone() or (self._clock.now_ms() > deadline and str(error)):
+                if reason := game.why_lost() or (self._clock.now_ms() > deadline and str(error)):
                     raise LaunchError(reason) from error
             self._sleep(_RETRY_MS)
 

@@ -39,10 +39,14 @@ class Launcher(GameControl):
         if own_method(pad, Pad.finds_game):
             self._probes.append(bind(pad, Pad.finds_game))
         self.does_pad_need_it = isinstance(pad, KeyboardPad) or bool(own_method(pad, Pad.finds_game))
+        self._title = folded(self._windowed[0].title or "") if self._windowed else ""
+        self._preset = (pad.bindings.preset or "") if isinstance(pad, KeyboardPad) else ""
         self._window: Window | None = None
-        self._is_watched = self._has_failed = False
-        """Whether a process is known to be the game, and whether the last start came to nothing."""
-        self._claims = contextlib.ExitStack()
+        self._desktop: Desktop | None = None
+        self._is_watched = False
+        """Whether some process was known to be the game when it was last taken."""
+        self._answered_at = 0.0
+        self._taken = contextlib.ExitStack()
         self.most_restarts, self.timeout_ms = game.restarts, game.timeout
 
     # Before the run
@@ -64,68 +68,84 @@ class Launcher(GameControl):
         """Go by what an earlier run started, by the devices where they can tell, or else by the list of processes."""
         if self._process.started():
             return True
-        if self._windowed and (self._windowed[0].title or self._preset()):
-            with connect_for(self._windowed) as desktop:
-                windows = choosing.open_windows(desktop)
-            if not (title := folded(self._windowed[0].title or "")):
-                return any(is_emulator(window, self._preset()) for window in windows)
+        if not (self._title or self._preset):
+            return any(probe() for probe in self._probes) or self._process.look_for_program()
+        with connect_for(self._windowed) as desktop:
             return any(
-                title == folded(window.title) or (title in folded(window.title) and not is_workplace(window))
-                for window in windows
-                if not is_file_manager(window)
+                self._is_surely_the_games(desktop, window)
+                or self._process.is_from_a_shop
+                or not desktop.process_of(window)
+                for window in filter(self._is_named, choosing.open_windows(desktop))
             )
-        return any(probe() for probe in self._probes) or self._process.look_for_program()
 
-    def _preset(self) -> str:
-        return (self._pad.bindings.preset or "") if isinstance(self._pad, KeyboardPad) else ""
+    def _is_named(self, window: Window) -> bool:
+        """Tell whether the devices would take this window."""
+        if not self._title:
+            return is_emulator(window, self._preset)
+        if self._title == folded(window.title):
+            return not is_file_manager(window)
+        return self._title in folded(window.title) and not is_workplace(window)
+
+    def _is_surely_the_games(self, desktop: Desktop, window: Window) -> bool:
+        """A part of its title is not enough to end a program for, since a guide to the game has that too."""
+        name, process_id = self._title or self._preset, desktop.process_of(window)
+        is_named = bool(name) and (name == folded(window.title) or name in folded(window.program))
+        return is_named or bool(process_id and self._process.comes_from_launch(process_id))
 
     @contextlib.contextmanager
     def holding(self, say: Callable[[str], None]) -> Iterator[None]:
         """Take the running game for a run, once the devices have their windows."""
-        with self._claims:
+        with self._taken:
             self._take()
             if not self._process.can_end:
-                say(f"Warning: {self._not_ours()} It can be restarted only after it has closed by itself.")
+                say(f"Warning: {self._not_ours()} Until then, it is restarted only if it closes by itself.")
             yield
 
     def _take(self) -> None:
-        self._claims.close()
-        self._claims.enter_context(claiming(self._pad, [name for each in self._sensors for name in each.claims()]))
+        self._taken.close()
+        self._taken.enter_context(claiming(self._pad, [name for each in self._sensors for name in each.claims()]))
         self._window = self._windowed[0].window if self._windowed else None
-        if self._window:
-            with connect_for(self._windowed) as desktop:
-                self._process.take_owner(desktop.process_of(self._window))
+        if window := self._window:
+            self._desktop = desktop = self._taken.enter_context(connect_for(self._windowed))
+            self._process.take_owner(desktop.process_of(window) if self._is_surely_the_games(desktop, window) else None)
         self._process.started()
-        self._is_watched = not self._process.is_gone()
+        self._is_watched, self._answered_at = not self._process.is_gone(), self._clock.now_ms()
 
     def _not_ours(self) -> str:
-        return f"Waypad cannot end {quoted(self._game.name)}: it knows of no process that is that game and no more."
+        return (
+            f"Waypad cannot end {quoted(self._game.name)}, since it is not sure which process that is. "
+            "Close the game, and let Waypad start it."
+        )
 
     # For the supervisor
 
-    def why_gone(self) -> str | None:
+    def why_lost(self) -> str | None:
         process = self._process
         may_have_handed_over = self._can_tell and not (process.has_owner or process.status)
-        return process.how_it_ended() if self._is_watched and not may_have_handed_over and process.is_gone() else None
+        if self._is_watched and not may_have_handed_over and process.is_gone():
+            return process.how_it_ended()
+        if not (process.is_stopped() or (self._desktop and self._window and self._desktop.is_hung(self._window))):
+            self._answered_at = self._clock.now_ms()
+        is_frozen = self._clock.now_ms() - self._answered_at > self.timeout_ms
+        return f"the game is frozen: it has not responded for {show_ms(self.timeout_ms)}." if is_frozen else None
 
     def end(self, idle: Callable[[], None]) -> None:
-        self._idle, is_known = idle, self._is_watched or self._has_failed or self._process.can_end
+        self._idle = idle
         self._process.end(self._wait)
-        if not self._wait(self._has_vanished, _TO_VANISH_MS) or (
-            not is_known and not self._window and (self._process.look_for_program() or not self._probes)
-        ):
-            raise WaypadError(f"{self._not_ours()} Close it, and let `waypad run --game` start it.")
+        if not self._wait(self._has_vanished, _TO_VANISH_MS):
+            raise WaypadError(self._not_ours())
 
     def _has_vanished(self) -> bool:
-        if not self._window:
-            return not any(probe() for probe in self._probes) and self._process.is_gone()
-        with connect_for(self._windowed) as desktop:
-            return not desktop.exists(self._window)
+        if self._desktop and self._window:
+            return not self._desktop.exists(self._window)
+        if any(probe() for probe in self._probes):
+            return False
+        if self._is_watched:
+            return self._process.is_gone()
+        return bool(self._probes) and not self._process.look_for_program()  # a frozen emulator answers no probe
 
     def start(self) -> None:
-        self._has_failed = True
         self._launch()
-        self._has_failed = False
         self._take()
 
     # Starting
@@ -156,8 +176,10 @@ class Launcher(GameControl):
                     )
                 self._idle()
                 self._clock.sleep_ms(_GLANCE_MS)
-            if desktop and windows and desktop.focus() != windows[0].handle:
-                desktop.activate(windows[0])
+            if desktop and windows:
+                self._process.note_as_started(desktop.process_of(windows[0]))
+                if desktop.focus() != windows[0].handle:
+                    desktop.activate(windows[0])
 
     @property
     def _can_tell(self) -> bool:
@@ -190,7 +212,7 @@ class Launcher(GameControl):
         """Tell whether a window that no title names is the game's."""
         return (
             bool(self._window and (window.title, window.program) == (self._window.title, self._window.program))
-            or bool(self._preset() and is_emulator(window, self._preset()))
+            or bool(self._preset and is_emulator(window, self._preset))
             or desktop.process_of(window) in [process.pid for process in self._process.started()]
         )
 
