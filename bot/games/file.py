@@ -6,7 +6,8 @@ The file has secrets, so a fault in it gives its place but shows neither the lin
 from __future__ import annotations
 
 import os
-from dataclasses import dataclass, field, replace
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ from bot.sequence.spelling import Names
 _FILE_BYTES = 1 << 20
 _MOST_WORDS, _LONGEST_WORD = 256, 4096
 _LONGEST_WAIT_MS = 3_600_000
+_DIRECTION_MARKS = "\u202a\u202c\u200e"  # Windows copies these along with a path
+_ADDRESS = re.compile(r"\w+://[^\s']*")
 SHELL_SCRIPTS = ".bat", ".cmd"  # Windows hands these to cmd.exe, whatever it is asked
 
 
@@ -46,7 +49,11 @@ def _texts(node: Node, parser: Parser) -> tuple[str, ...]:
 
 
 def _expanded(text: str) -> str:
-    return os.path.expanduser(text) if text.startswith(("~/", "~\\")) else text  # noqa: PTH111 - a Path would tidy it
+    """Fill in the ~ or the %VARIABLE% that a path starts with."""
+    text = text.strip(_DIRECTION_MARKS)
+    if start := re.match(r"(?:~|%(\w+(?:\(x86\))?)%)(?=[/\\])", text, re.IGNORECASE):
+        return (os.environ.get(start[1], start[0]) if start[1] else str(Path.home())) + text[start.end() :]
+    return text
 
 
 def _path(node: Node, parser: Parser) -> Path:
@@ -61,6 +68,8 @@ def _launch(node: Node, parser: Parser) -> tuple[str, ...]:
     if not (words := _words(node, parser)):
         return ()
     program = words[0].text
+    if re.match(r'["“]|.*\.exe +[-+/]', program, re.IGNORECASE):
+        raise Misread(words[0], "this is a whole command line. Give it as a list: [PROGRAM, ARGUMENT, ARGUMENT].")
     if program.lower().rstrip(". ").endswith(SHELL_SCRIPTS):
         raise Misread(words[0], "a batch file needs a shell, which Waypad never uses. Name the program that it starts.")
     if "://" in program or program.lower().endswith((".lnk", ".url", ".desktop")):
@@ -174,8 +183,11 @@ def _checked(kind: str, spec: Text) -> str:
 
 
 def _error(faults: list[Fault]) -> SequenceError:
-    """Return the error for these faults, which does not show their lines."""
+    """Return the error for these faults, which shows neither their lines nor any address."""
     return SequenceError(
-        replace(fault, place=Place(Source(fault.place.source.path), fault.place.line, fault.place.typed_column))
+        Fault(
+            Place(Source(fault.place.source.path), fault.place.line, fault.place.typed_column),
+            _ADDRESS.sub("an address", fault.message),
+        )
         for fault in faults
     )

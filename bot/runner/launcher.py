@@ -44,7 +44,7 @@ class Launcher(GameControl):
         self._window: Window | None = None
         self._desktop: Desktop | None = None
         self._is_watched = False
-        """Whether some process was known to be the game when it was last taken."""
+        """Whether its process has ever been known. If not, its `launch` may have handed over to another, and ended."""
         self._answered_at = 0.0
         self._taken = contextlib.ExitStack()
         self.most_restarts, self.timeout_ms = game.restarts, game.timeout
@@ -109,7 +109,7 @@ class Launcher(GameControl):
             self._desktop = desktop = self._taken.enter_context(connect_for(self._windowed))
             self._process.take_owner(desktop.process_of(window) if self._is_surely_the_games(desktop, window) else None)
         self._process.started()
-        self._is_watched, self._answered_at = not self._process.is_gone(), self._clock.now_ms()
+        self._is_watched, self._answered_at = self._is_watched or not self._process.is_gone(), self._clock.now_ms()
 
     def _not_ours(self) -> str:
         return (
@@ -187,7 +187,7 @@ class Launcher(GameControl):
 
     @staticmethod
     def _lack(windows: list[Window] | None) -> str:
-        return "no one new window was the game's" if windows is None else "the pad or a sensor did not find it"
+        return "no new window was clearly the game's" if windows is None else "the pad or a sensor did not find it"
 
     def _find_windows(self, desktop: Desktop, before: set[int], kept: dict[Windowed, Window]) -> list[Window] | None:
         """Give the devices their windows if all are there. Only the first, which is the game's own, has to be new."""

@@ -39,6 +39,7 @@ _KEY_AHEAD = re.compile(r" *(?:[^ ,:\]}]+ *:|[\]}]|$)")
 _CONDITION_KEY = re.compile(r"(?:^|[^\w])(?:if|when|until|unless) *: *$", re.IGNORECASE)
 _EXPRESSION_TOKEN = re.compile(r"""[(\[]|[)\]]|"[^"]*"|(?<!\w)'[^']*'|[,{}]|: | #|$""")
 _IN_QUOTES = re.compile(r'"([^"]*)"(?= *(?:[,:\]}#]|$))')
+_COMMAND_LINE = re.compile(r'"[^"]*" +[^ #]')  # as in a Windows shortcut
 _SETTING = re.compile(r",\w+=")  # as in keyboard:cross=z,circle=x
 _LONGEST_LINE = 2**21
 """No longer line than this is scanned. Such a line was written by a program, and goes to YAML as it is."""
@@ -268,29 +269,36 @@ class _Scanner:
 
 
 class _WordScanner(_Scanner):
-    """The scanner of a file that `has_only_words`. It quotes each value, and a list holds nothing but values."""
+    """The scanner of a file that `has_only_words`: names, their keys, and then only values, which it quotes."""
+
+    _margin: int | None = None
+    _key_depth = 0
 
     def _block(self, indent: int) -> None:
         shadow = self._shadow
         self._spaces(self._source.wide_space)
-        if shadow.rstrip() in ("---", "..."):
-            return self._plain(len(shadow))
+        if (text := shadow[self._at : self._end()].rstrip(" ")) in ("---", "..."):
+            self._plain(len(shadow))
+            return
+        self._margin = len(self._origins) if self._margin is None else self._margin
+        depth = len(self._origins) - self._margin
+        self._key_depth = depth and (self._key_depth or depth)
         if shadow[self._at] in "-ー・•":
             self._mark("-")
-        else:
-            if self._start_of_node():
-                colon = self._at if shadow[self._at :].lstrip(" ").startswith(":") else None
-            else:
-                colon = self._key_end()
-            if self._open or self._quote or colon is None:
-                return None if self._open or self._quote else self._plain(self._end())
-            self._plain(colon)
-            self._spaces()
-            self._mark(":")
+        elif depth <= self._key_depth:
+            self._key(is_name=not depth and text.endswith(":"))
         while not (self._open or self._quote) and self._spaces():
-            if not self._start_of_node():
+            is_command_line = _COMMAND_LINE.match(shadow, self._at)
+            if is_command_line or not self._start_of_node():
                 self._put_in_quotes(self._end())
-        return None
+
+    def _key(self, *, is_name: bool) -> None:
+        """Take a key with its colon. A name may have colons of its own."""
+        if not self._start_of_node():
+            colon = self._shadow.rindex(":", 0, self._end()) if is_name else self._key_end()
+            self._put_in_quotes(colon) if is_name and colon else self._plain(colon or self._end())
+        if not (self._open or self._quote) and self._spaces() and self._shadow[self._at] == ":":
+            self._mark(":")
 
     def _start_of_node(self) -> bool:
         if self._shadow[self._at] == "(":
