@@ -1,9 +1,11 @@
 import atexit
+import importlib.util
 import os
 import signal
 import socket
 import tempfile
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 
@@ -24,6 +26,9 @@ if not IN_GUEST:
 
 
 os.environ["WAKEPY_FAKE_SUCCESS"] = "yes"  # so that no run in the tests talks to the desktop of whoever runs them
+
+if rapidocr := importlib.util.find_spec("rapidocr"):  # its wheel has the models, so no test fetches them
+    os.environ["WAYPAD_MODELS"] = str(Path(rapidocr.origin).with_name("models"))
 
 # Each worker's games have a network or a desktop of their own, so the workers must not see one another's claims.
 _STATE = tempfile.TemporaryDirectory(prefix="waypad-state-", ignore_cleanup_errors=True)

@@ -9,6 +9,7 @@ import click
 from bot.devices import Diagnosis, Pad, Sensor
 from bot.errors import UsageError, describe, printable_lines
 from bot.formatting import joined, plural
+from bot.ocr import models
 from bot.plugins import find, names, own_method
 from bot.sequence.faults import SequenceError
 
@@ -19,13 +20,14 @@ def doctor() -> None:
     print(f"Python {platform.python_version()} on {platform.system()} {platform.release()}\n")
     for kind, name in [(each, name) for each in ("pad", "sensor") for name in names(each)]:
         for diagnosis in _examine(kind, name):
-            _show(kind, diagnosis)
+            _show(f"--{kind} ", diagnosis)
+    _show("", models.diagnose())
     for diagnosis in _examine_games():
-        _show("game", diagnosis)
+        _show("--game ", diagnosis)
 
 
-def _show(kind: str, diagnosis: Diagnosis) -> None:
-    head = f"{'ok' if diagnosis.works else 'no':4}--{kind} {diagnosis.spec}"
+def _show(option: str, diagnosis: Diagnosis) -> None:
+    head = f"{'ok' if diagnosis.works else 'no':4}{option}{diagnosis.spec}"
     print(printable_lines(f"{head}\n{textwrap.indent(diagnosis.detail, ' ' * 6)}"))
 
 

@@ -13,6 +13,7 @@ from bot.devices import SensorValues
 from bot.errors import SensorError, UsageError, quoted
 from bot.files import check_writable, refuse_existing, replacing
 from bot.geometry import Point
+from bot.ocr.loading import load_models
 from bot.sensing.group import Sensors, merged
 from bot.sequence.stage import Stage
 
@@ -64,6 +65,8 @@ def readings(
     sensors: Sensors, stage: Stage, near: Point | None, snapshot: Snapshot | None
 ) -> Iterator[Iterator[SensorValues]]:
     """The readings end with a recording. Those of a live game end only with a snapshot."""
+    if stage.screen and stage.screen.reads_text and any(sensor.seeing for sensor in sensors):
+        load_models()
     with sensors.opened(stage.memory, stage.screen, near, is_preview=True):
         yield _paced(sensors, snapshot)
 

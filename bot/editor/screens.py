@@ -44,4 +44,4 @@ def graph_of(screens: Names[GameScreen]) -> Json:
 def screen_in(values: SensorValues, screens: Names[GameScreen], sequence: Sequence) -> str | None:
     """Return the name of the screen that these values show, "" for none, or None if that cannot be told."""
     known = {name: value for name, value in values.items() if value is not None}
-    return showing(screens, Values(known | sequence.vars, float, float, is_blind=False)) if values else None
+    return showing(screens, Values(known | sequence.vars, float, float, set(), is_blind=False)) if values else None

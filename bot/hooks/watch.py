@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from bot.planner.interface import Answer, Do, Hook, HookView, Skip, Stop, unknown_for
+from bot.planner.interface import READING_MS, Answer, Do, Hook, HookView, Skip, Stop, unknown_for
 from bot.sequence.hooks import Condition, Duration, Steps
 
 
@@ -31,8 +31,8 @@ class Watch(Hook):
 
     def decide(self, view: HookView) -> Answer:
         truth = self._when.truth(view.values)
-        if truth is None and (names := [name for name in self._when.names if name in view.unknown]):
-            self._true_since = None
+        if truth is None and (names := [name for name in self._when.names if name in view.unknown | view.pending]):
+            self._true_since = None if view.pending.isdisjoint(names) else self._true_since
             return self._bear_with(names, view)  # an occasion goes on through it, so a flicker sets nothing off again
         self._unknown_since = None
         if not truth:
@@ -56,7 +56,8 @@ class Watch(Hook):
     def _bear_with(self, names: list[str], view: HookView) -> Answer:
         if self._unknown_since is None:
             self._unknown_since = view.time_ms
-        if self._ignores_unknown or view.time_ms - self._unknown_since < view.stage.patience_ms - 1e-3:
+        patience_ms = max(view.stage.patience_ms, 0 if view.pending.isdisjoint(names) else READING_MS)
+        if self._ignores_unknown or view.time_ms - self._unknown_since < patience_ms - 1e-3:
             return None
-        reason = unknown_for(names, f"{view.stage.patience_ms / 1000:g}s")
+        reason = unknown_for(names, f"{patience_ms / 1000:g}s")
         return Stop(f"{reason} If that is as it should be, give the hook `unknown: ignore`.")

@@ -151,11 +151,12 @@ class HookRunner:
             goal.body if goal else None,
             actor.trail(afresh=afresh),
             world.bodies,
-            context.store.values,
+            values := context.store.values,
             self._stage_view,
             readings.unknown,
             bool(readings.position_names),
             is_open,
+            values.pending,
         ]
         view: HookView | None = None
         decision, walkable = None, self._stage_view.velocities

@@ -19,6 +19,9 @@ from bot.planner.timebase import Timebase
 from bot.sequence.bodies import BodySpec
 from bot.sequence.stage import Stage
 
+READING_MS = 10_000
+"""Text that is still being read is waited for this long, if the stage's `patience` is shorter."""
+
 
 class Body:
     """A body is a sphere or a shape on the stage. A patrol walks in straight lines from game time 0."""
@@ -172,6 +175,8 @@ class HookView(NamedTuple):
     """Whether the position comes from a sensor."""
     is_open: Callable[[Direction], bool] | None = None
     """Among walls, this tells whether a tick in a direction keeps clear of them."""
+    pending: frozenset[str] = frozenset()
+    """The names of the values that are unknown only because their text is still being read."""
 
 
 def unknown_for(names: list[str], time: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from bot.geometry import Point
 from bot.sequence.memory import Variable
+from bot.sequence.phrases import as_read
 from bot.sequence.screen import Screen
 
 POSITION = "x", "y"
@@ -53,7 +54,7 @@ class Readings:
     def __init__(self, *, sensed: bool) -> None:
         self._sensed = sensed
         self.live = False
-        self.values: Mapping[str, float] = MappingProxyType({})
+        self.values: Mapping[str, Any] = MappingProxyType({})
         self.unknown: frozenset[str] = frozenset()
         self.memory: Mapping[str, Variable] | None = None
         """The last reading came from these addresses."""
@@ -76,7 +77,7 @@ class Readings:
         self.outage, self._orders_given = None, 0
 
     def take(self, reading: Reading, memory: Mapping[str, Variable], sight: Sight | None) -> None:
-        self.values, self.unknown, self.memory, self.sight = reading.values, reading.unknown, memory, sight
+        self.values, self.unknown, self.memory, self.sight = as_read(reading.values), reading.unknown, memory, sight
         self.orders_done = reading.orders_done
         self.outage = (self.outage or Outage(reading.game_failure)) if reading.game_failure else None
         self.position_names = POSITION if all(n in self.values or n in self.unknown for n in POSITION) else ()

@@ -421,6 +421,8 @@ class ReadingWanted:
     sight: Sight | None = None
     position: Point = (0, 0)
     """The character should be here."""
+    wanted: frozenset[str] = frozenset()
+    """Something has asked for these values, which are read only on demand."""
 
 
 Message = PlannedHold | CutShort | ReadingWanted

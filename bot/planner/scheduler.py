@@ -342,7 +342,8 @@ class Scheduler:
         actions = (task.action for task in (self._stack[-1], *self._beside))
         rest = with_actions(context.held.state, (action for action in actions if action and (mid_hold or action.spent)))
         at_ms = context.timebase.to_ms(self._clock.now - start)
-        reading = yield ReadingWanted(at_ms, memory, look.urgent, rest, look.order, sight, self._actor.position)
+        position, wanted = self._actor.position, context.store.take_wanted()
+        reading = yield ReadingWanted(at_ms, memory, look.urgent, rest, look.order, sight, position, wanted)
         assert reading
         self._last_read = self._clock.now, look.urgent
         self._readings.take(reading, memory, sight)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
 from bot.planner.context import Context
+from bot.planner.interface import READING_MS
 from bot.sequence.conditions import Condition
 from bot.sequence.faults import Misread
 from bot.sequence.variables import Value, Values
@@ -43,6 +44,12 @@ class Scope:
             inputs = object() if varies else tuple(map(self.values.get, condition.names))
             repetition.note((condition.where, inputs), is_question=True)
         return self.attempt(lambda: condition.truth(self.values))
+
+    def is_being_read(self, names: Iterable[str], since: float) -> bool:
+        """Tell whether one of these is text that is still being read, and worth waiting for from this time on."""
+        context = self._context
+        is_early = context.clock.now - since < context.timebase.from_ms(READING_MS)
+        return is_early and not self._store.values.pending.isdisjoint(names)
 
     def attempt(self, work: Callable[[], T]) -> T | None:
         """End the plan at a fault in a value. If that may be due to a guess, only warn of it, and return None."""

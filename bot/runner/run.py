@@ -12,6 +12,7 @@ from bot.claims import claiming
 from bot.errors import UsageError, WaypadError, quoted
 from bot.games.file import Game, find_game
 from bot.night.stop_key import listening_for
+from bot.ocr.loading import load_models
 from bot.pads.sim import SimPad
 from bot.pads.virtual import VirtualPad
 from bot.planner.schedule import Schedule
@@ -127,6 +128,8 @@ class Runner:
         """Take the game, listen for the stop key and hold off sleep, until the stack closes."""
         options, schedule = self._options, self.schedule
         check_fit(schedule, self._pad)  # a fault of the file is told before any question about windows
+        if schedule.sequence.may_read_text and any(sensor.seeing for sensor in self.sensors):
+            load_models()
         self._take_game(stack)
         if key := stack.enter_context(listening_for(options.stop_key, self._pad, self._player.controls, options.say)):
             options.say(f"{key} stops the run, from any window.")

@@ -44,7 +44,7 @@ class LiveSensing:
         self._may_be_held_up = [reader for reader in self._readers if reader.sensor.may_be_held_up]
         self._silences: dict[SensorReader, tuple[float | None, float]] = {}
         self._coordinates = {*POSITION, *(name for body in sequence.all_bodies.values() for name in body.sensed_names)}
-        self._numbers = self._coordinates | sequence.deciding
+        self._numbers = self._coordinates | sequence.numbers
         """The values that may not be text."""
         self._memory: Mapping[str, Variable] = {}
         self._sight: Sight | None = None
@@ -87,6 +87,9 @@ class LiveSensing:
         if is_new:
             self._last_given = None
             self.expect(self._clock.now_ms())
+        for sensor in self._sensors if request.wanted else ():
+            if sensor.seeing:
+                sensor.seeing.want(request.wanted)
         if order := request.order:
             emulator = emulator_for(order.word, self._sensors, may_save=self._may_save)
             self._readers[self._sensors.index(emulator)].give(order)
@@ -134,6 +137,10 @@ class LiveSensing:
                 values[name] = None
                 message = f"Warning: the sensor read {quoted(name)} as {value:.3g}, which is no place on any stage."
                 self._notes.setdefault(name, f"{message} It was taken as unknown. Check its address and type.")
+        for name in self._sequence.texts & self._sequence.sensed.keys():
+            if isinstance(value := values.get(name), float):
+                message = f"the sensor read {quoted(name)} as the number {value:g}, and the sequence needs text."
+                raise SensorError(f"{message} Compare it with a number, without quotes.")
         known = {name: value for name, value in values.items() if value is not None}
         self.has_lacked_position |= "x" not in values or "y" not in values
         samples = [reader.last for reader in self._readers if reader.last]

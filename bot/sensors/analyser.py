@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from bot.capture.frames import WHOLE, Visibility
@@ -9,6 +10,7 @@ from bot.desktop.interface import Box
 from bot.devices import SensorValues
 from bot.errors import SensorError, quoted
 from bot.geometry import Point
+from bot.ocr.demand import Demand
 from bot.sensors.framing import Framing, area_of
 from bot.sequence.faults import SequenceError
 from bot.sequence.screen import Context, Position, Recogniser, Screen, ScreenValue
@@ -28,6 +30,7 @@ class FrameAnalyser:
         self._screen = Screen()
         self.framing = Framing()
         self._context = Context((0, 0, 0, 0))
+        self.demand = self._context.shared(Demand)
         self._recognisers: dict[ScreenValue, Recogniser] = {}
         self._finders: dict[Position, Finder] = {}
         self._tracker: Tracker | None = None
@@ -61,6 +64,11 @@ class FrameAnalyser:
         self.framing.use(screen)
         self._screen, self._tracker, self._placed, self.results = screen, None, None, {}
 
+    def want(self, names: Collection[str]) -> None:
+        for name, value in self._screen.all_values.items():
+            if value.reads_text and any(name + suffix in names for suffix in value.suffixes):
+                self.demand.wanted.add(value)
+
     def look_near(self, position: Point, has_jumped: bool) -> None:
         if spec := self._screen.position:
             x, y = (
@@ -84,7 +92,7 @@ class FrameAnalyser:
         hidden, results = self._hidden(visibility, Box(*frame.area)), {}
         if screen.position:
             results["x"] = _HIDDEN if "x" in hidden else self._position(screen.position, frame, ms)
-        for name, value in (screen.values or {}).items():
+        for name, value in screen.all_values.items():
             results[name] = result = _HIDDEN if name in hidden else self._recognisers[value](frame, ms)
             if result.remedy:
                 self.warnings.setdefault(name, f"{quoted(name)} was unknown: it was {result.reason}. {result.remedy}")
@@ -93,7 +101,7 @@ class FrameAnalyser:
 
     def see_again(self, ms: float) -> SensorValues:
         """Return the last frame's values at a later time."""
-        for name, value in (self._screen.values or {}).items():
+        for name, value in self._screen.all_values.items():
             if value.depends_on_time and self._last and self.results.get(name, _HIDDEN) is not _HIDDEN:
                 self.results = self.results | {name: self._recognisers[value](self._last, ms)}
         return self._values()
@@ -134,7 +142,7 @@ class FrameAnalyser:
                 {},
                 None,
             )
-        new = [value for value in (screen.values or {}).values() if value not in self._recognisers]
+        new = [value for value in screen.all_values.values() if value not in self._recognisers]
         if (new or (screen.position and not self._tracker)) and (faults := misfits(screen, area[2:])):
             raise SequenceError(faults)
         self._recognisers |= {value: value.recogniser(self._context) for value in new}

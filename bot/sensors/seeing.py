@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
 from bot.capture import camera, screen
@@ -47,6 +47,10 @@ class SeeingSensor(Sensor):
         self._analyser.look_near(position, has_jumped)
         self._number = None if has_jumped else self._number
 
+    def want(self, names: Collection[str]) -> None:
+        """Have the text of these values read, if it has changed. Any thread may call this."""
+        self._analyser.want(names)
+
     def open(self) -> None:
         """Open the source, and keep OpenCV to one thread, which leaves the other cores to the game and the player."""
         self._number = self.unseen = self._misfit = self._analyser.framing.first_size = None
@@ -61,6 +65,9 @@ class SeeingSensor(Sensor):
         except OutOfSight as reason:
             self.unseen = str(reason)
             return dict.fromkeys(self._screen.names)
+        self._analyser.demand.is_live = True
+        if self.source.is_preview:
+            self.want(self._screen.names)
         now_ms, self.age_ms = self._now() * 1000, frame.age_ms
         if frame.number == self._number:
             values = self._analyser.see_again(now_ms)

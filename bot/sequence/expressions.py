@@ -17,7 +17,7 @@ from typing import Any
 
 from bot.errors import quoted, suggest
 from bot.geometry.legs import round_ties_up
-from bot.sequence import limits
+from bot.sequence import limits, phrases
 from bot.sequence.faults import Fault, Misread, Place
 from bot.sequence.nodes import Text
 from bot.sequence.parser import Parser
@@ -25,12 +25,13 @@ from bot.sequence.spelling import INVISIBLE, TO_ASCII
 from bot.sequence.variables import Value, Values, kind_of
 
 Evaluate = Callable[[Mapping[str, Any]], Any]
-NUMBER = kind_of(0)
+NUMBER, TEXT = kind_of(0), kind_of("")
 
 PLAIN = TO_ASCII | dict.fromkeys(map(ord, INVISIBLE + "\n"), " ")
 PLAIN |= dict(zip(map(ord, "×ﾗ÷“”„‘’"), "**/" + '"' * 3 + "''", strict=True))
 """A table that makes look-alikes plain, one for one."""
-_TOKEN = re.compile(r"""("[^"]*"|'[^']*')|(?<![\w.])0+(?=\d)|[$≤≥≠≦≧]""")
+_TOKEN = re.compile(r"""("[^"]*"|'[^']*')|(?<![\w.])0+(?=\d)|[$≤≥≠≦≧]|\b(?:has|is)\b""")
+_AFTER_AN_OPERAND = re.compile(r"""(?:[)\]"']|\b(?!(?:and|or|not|in|is)\b)\w+)\s*$""")
 _SIGNS = {"≤": "<=", "≦": "<=", "≥": ">=", "≧": ">=", "≠": "!="}
 _SLIPS = {
     r"&&": "Write `and`.",
@@ -38,12 +39,16 @@ _SLIPS = {
     r"!(?!=)": "Write `not`.",
     r"=[<>]|<>": "Write <=, >= or !=.",
     r"(?<![=!<>])=(?!=)": "To compare, write ==.",
-    r"\b(AND|OR|NOT|IN)\b": "Write it in small letters.",
+    r"\bnot\s+has\b": 'Write `not` first, as in not message has "gone".',
+    r"\b(contains|includes)\b": "Write `has`.",
+    r"\b(AND|OR|NOT|IN|HAS)\b": "Write it in small letters.",
     r"\d(ms|s|min|h|f)\b": "An expression has no units. `elapsed()` counts seconds.",
 }
 
 
 def equal(a: Value, b: Value) -> bool:
+    if isinstance(a, str) and isinstance(b, str) and phrases.ReadText in (type(a), type(b)):
+        return phrases.is_same(a, b)
     if isinstance(a, str | tuple) or isinstance(b, str | tuple):
         return a == b
     return math.isclose(a, b, rel_tol=2e-7) if a % 1 or b % 1 else a == b  # a float32 never holds 0.1 exactly
@@ -84,6 +89,7 @@ _ORDERS: dict[type, Callable[[Any, Any], bool]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+_HAS = {ast.Is, ast.IsNot}
 _FUNCTIONS: dict[str, tuple[Callable[..., float] | None, int, int, str]] = {
     "abs": (abs, 1, 1, "abs(x - 5)"),
     "min": (min, 2, 100, "min(hp, 50)"),
@@ -102,7 +108,9 @@ _Part = tuple[Evaluate, Callable[[], str]]
 class Expression:
     """Making one raises Misread for what is wrong in it, and leaves its names and kinds for `parser` to check."""
 
-    def __init__(self, node: Text, parser: Parser, start: int = 0, end: int | None = None) -> None:
+    def __init__(
+        self, node: Text, parser: Parser, start: int = 0, end: int | None = None, *, is_any_kind: bool = False
+    ) -> None:
         self.text = node.text[start:end]
         self.where = Place(node.source, node.line, node.column + start + (not node.plain))
         self.names: dict[str, None] = {}
@@ -111,7 +119,8 @@ class Expression:
         if len(self.text) > limits.EXPRESSION:
             message = f"this expression is longer than the limit of {limits.EXPRESSION:,} characters."
             raise Misread(self.where, f"{message} Work out a part of it with `set`.")
-        self.evaluate, self._kind = self._part(self._parse(), 0)
+        tree = self._parse()
+        self.evaluate, self._kind = self._bare(tree) if is_any_kind else self._part(tree, 0)
         parser.later(self._kind)
         parser.uses_random |= self.uses_random
 
@@ -132,6 +141,8 @@ class Expression:
             new = _SIGNS.get(plain[start:end], "")
             if token and token[1]:
                 new = plain[start] + self.text[start + 1 : end - 1].replace("\\", "\\\\") + plain[start]
+            elif token and token[0].isalpha():
+                new = self._word(token[0], self._code + plain[at:start], start)
             self._code += plain[at:start] + new
             self._origins += [*range(at, start), *[start] * len(new)]
             at = end
@@ -153,6 +164,15 @@ class Expression:
                 offset, remedy = found.start(), advice
                 break
         raise Misread(self._place(offset), f"{quoted(self.text)} cannot be read as an expression. {remedy}")
+
+    def _word(self, word: str, before: str, offset: int) -> str:
+        """Python's parser has no `has`, so its `is` stands in for that."""
+        if not _AFTER_AN_OPERAND.search(before):
+            return word
+        if word == "is":
+            place = Place(self.where.source, self.where.line, self.where.column + offset)
+            raise Misread(place, "`is` is not allowed in an expression. Write == or !=.")
+        return "is "
 
     def _place(self, offset: int) -> Place:
         typed = self._origins[max(0, min(offset, len(self._origins) - 1))] if self._origins else 0
@@ -190,9 +210,16 @@ class Expression:
         raise Misread(
             self._place_of(node),
             f"{quoted(ast.get_source_segment(self._code, node) or self.text)} is not allowed in an expression. It has "
-            f"numbers, quoted text, names, + - * / // % & | << >>, comparisons, in, and, or, not, "
+            f"numbers, quoted text, names, + - * / // % & | << >>, comparisons, in, has, and, or, not, "
             f"{', '.join(_FUNCTIONS)}.",
         )
+
+    def _bare(self, node: ast.expr, depth: int = 0) -> _Part:
+        """Read a part that may be of any kind. If it is only a name, a plug-in sensor may give text for it."""
+        part = self._part(node, depth)
+        if _name_in(node) and _name_in(node) not in self._parameters:
+            self._parser.sensed[-1] = self._parser.sensed[-1]._replace(takes_text=True)
+        return part
 
     def _warn_of_a_lone_number(self, operands: list[ast.expr]) -> None:
         for before, after in itertools.pairwise(operands):
@@ -213,7 +240,7 @@ class Expression:
             for node, (_, kind) in zip(nodes, parts, strict=True):
                 if (found := kind()) != NUMBER:
                     message = f"{quoted(ast.unparse(node))} is {found}, but a number is needed here."
-                    raise Misread(self._place_of(node), f"{message} It can only be compared, with ==, != or in.")
+                    raise Misread(self._place_of(node), f"{message} It can only be compared, with ==, !=, in or has.")
             return NUMBER
 
         return [evaluate for evaluate, _ in parts], check
@@ -251,12 +278,14 @@ class Expression:
         """Each side is worked out once, and then stands under its number in a list."""
         groups = [[node.left]]
         for sign, other in zip(node.ops, node.comparators, strict=True):
-            if isinstance(sign, ast.Is | ast.IsNot):
-                raise Misread(self._place_of(other), "`is` is not allowed in an expression. Write == or !=.")
             is_list = isinstance(sign, ast.In | ast.NotIn) and other is node.comparators[-1]
             groups.append(other.elts if is_list and isinstance(other, ast.Tuple | ast.List | ast.Set) else [other])
         sides = [[self._part(item, depth + 1) for item in group] for group in groups]
         self._note_compared(node, groups)
+        signs = {type(sign) for sign in node.ops}
+        wanted = NUMBER if signs & _ORDERS.keys() else TEXT if signs & _HAS else None
+        if wanted != NUMBER:
+            self._note_texts(groups, sides, is_sure=wanted == TEXT)
 
         def evaluate(values: Mapping[str, Any]) -> bool | None:
             truth: bool | None = True
@@ -269,7 +298,7 @@ class Expression:
             return truth
 
         def check() -> str:
-            first = NUMBER if any(type(sign) in _ORDERS for sign in node.ops) else sides[0][0][1]()
+            first = wanted or sides[0][0][1]()
             for group, side in zip(groups, sides, strict=True):
                 for item, (_, kind) in zip(group, side, strict=True):
                     if (found := kind()) != first:
@@ -278,6 +307,15 @@ class Expression:
             return NUMBER
 
         return evaluate, check
+
+    def _note_texts(self, groups: list[list[ast.expr]], sides: list[list[_Part]], *, is_sure: bool) -> None:
+        """Tell the parser what shows that a name holds text. One on the right may only be text that lacks quotes."""
+        left = groups[0][0]
+        if (name := _name_in(left)) and name not in self._parameters:
+            self._parser.text_signs.append((name, lambda: is_sure or any(kind() == TEXT for _, kind in sides[1])))
+        elif isinstance(left, ast.Constant) and isinstance(left.value, str):
+            names = {_name_in(item) for item in groups[1]} - self._parameters.keys()
+            self._parser.text_signs += ((name, lambda: True) for name in names if name)
 
     def _note_compared(self, node: ast.Compare, groups: list[list[ast.expr]]) -> None:
         """Tell the parser of each text that a name is asked to equal."""
@@ -302,10 +340,10 @@ class Expression:
                 return self._name(text, inside, is_explicit=True)
             case "known", [inside]:
                 if isinstance(inside, ast.Constant) and isinstance(inside.value, str):
-                    part, kind = self._name(inside.value, inside, is_explicit=True)
-                else:
-                    part, kind = self._part(inside, depth + 1)
-                return lambda values: _is_known(part(values), values), lambda: kind() and NUMBER
+                    inside = ast.copy_location(ast.Call(ast.Name("value"), [inside], []), inside)
+                part, kind = self._bare(inside, depth + 1)
+                names = list(filter(None, map(_name_in, ast.walk(inside))))
+                return lambda values: _is_known(part(values), names, values), lambda: kind() and NUMBER
             case "elapsed", []:
                 self.uses_clock = True
                 return lambda values: values.elapsed() if isinstance(values, Values) else None, lambda: NUMBER
@@ -315,17 +353,29 @@ class Expression:
         raise Misread(self._place_of(node), f"this is not how {name}() is used. Write it as in {example}.")
 
 
-def _is_known(value: Value | None, values: Mapping[str, Any]) -> bool | None:
+def _name_in(node: ast.AST) -> str | None:
+    """Return the name that a part consists of, if it is nothing more."""
+    match node:
+        case ast.Name(id=name) if name.lower() not in ("true", "false"):
+            return name
+        case ast.Call(func=ast.Name(id="value"), args=[ast.Constant(value=str() as name)]):
+            return name
+    return None
+
+
+def _is_known(value: Value | None, names: list[str], values: Mapping[str, Any]) -> bool | None:
     if value is not None:
         return True
-    return False if isinstance(values, Values) and not values.is_blind else None
+    return False if isinstance(values, Values) and not values.is_blind and values.pending.isdisjoint(names) else None
 
 
-def _compared(a: Value | None, sign: type, others: list[Any]) -> bool | None:
+def _compared(a: Any, sign: type, others: list[Any]) -> bool | None:
     if a is None:
         return None
     if sign in _ORDERS:
         return None if others[0] is None else _ORDERS[sign](a, others[0])
+    if sign in _HAS:
+        return None if others[0] is None else phrases.has(a, others[0]) == (sign is ast.Is)
     is_among = any(other is not None and equal(a, other) for other in others)
     return None if not is_among and None in others else is_among == (sign in (ast.Eq, ast.In))
 

@@ -30,6 +30,7 @@ COUNTING_PASSES = 100_000
 SCREENS = 256
 """Under one `screens`."""
 SCREEN_VALUES = 256
+SETTLE_MS = 5000
 SCREEN_SIDE = 4096
 """Pixels along a side of any picture but a `map`."""
 MAP_SIDE = 8192

@@ -133,6 +133,7 @@ def _read(source: Source, root: Node, parser: Parser) -> Sequence:
     if parser.goals or any(use.name in sequence.derived for use in uses):
         uses = parser.sensed
     sequence.deciding = {use.name for use in uses if not use.is_only_shown}
+    sequence.numbers = {use.name for use in uses if not use.takes_text} - sequence.texts - sequence.derived.keys()
     for use in sorted(uses, key=lambda use: use.place.line):
         if use.name not in sequence.vars:
             sequence.sensed.setdefault(use.name, use.place)

@@ -18,6 +18,7 @@ from bot.sequence.nodes import Node, place_of
 from bot.sequence.parser import Parser, accepts, key
 from bot.sequence.quantities import Duration
 from bot.sequence.routines import Routine
+from bot.sequence.screen import ScreenValue
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Definitions, Stage, frequency, read_stage
 from bot.sequence.steps import Step, read_steps
@@ -55,6 +56,12 @@ class Sequence(Definitions):
     """The values that it needs from a sensor, each with its first use."""
     deciding: set[str] = field(default_factory=set)
     """The names that a condition or a step's value goes by. Any other variable is only counted and shown."""
+    texts: set[str] = field(default_factory=set)
+    """The sensor's values that are text: those that a `screen` says are, and a plug-in's that are compared with it."""
+    numbers: set[str] = field(default_factory=set)
+    """Those that must be numbers. Any other may be of either kind."""
+    read_variables: set[str] = field(default_factory=set)
+    """The variables that `set` copies a sensor's value into. What a journal gives them counts as read from the game."""
     dashed: dict[str, Place] = field(default_factory=dict)
     """The subtractions in expressions, which would be misread if a sensor had a value of that name."""
     needs: dict[str, list[tuple[Place, Any]]] = field(default_factory=dict)
@@ -142,6 +149,23 @@ class Sequence(Definitions):
         screens = self.all_screens()
         taken = [*self.vars, *(name for stage in self.stages for name in stage.value_names)]
         return {SCREEN: ""} if screens and SCREEN not in taken + [n for s in screens for n in s.when.names] else {}
+
+    @cached_property
+    def screen_values(self) -> list[tuple[str, ScreenValue]]:
+        """The values and menus of every stage's `screen`."""
+        return [pair for stage in self.stages if stage.screen for pair in stage.screen.all_values.items()]
+
+    @cached_property
+    def slow_values(self) -> dict[str, str]:
+        """The names that take a while to read, each with that of its score, which is unknown meanwhile."""
+        slow = [(name, value) for name, value in self.screen_values if value.reads_text]
+        return {name + suffix: f"{name}_score" for name, value in slow for suffix in value.suffixes}
+
+    @property
+    def may_read_text(self) -> bool:
+        """Whether a step or a hook may ask for a slow value. A plug-in's hook may ask for any."""
+        has_a_plugin = any(not getattr(use.hook, "__module__", "").startswith("bot.") for use in self.hooks)
+        return bool(self.slow_values) and (has_a_plugin or not self.slow_values.keys().isdisjoint(self.sensed))
 
     @cached_property
     def memo(self) -> dict[object, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from difflib import SequenceMatcher
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from bot.sequence.model import Sequence
 from bot.sequence.parser import Parser, ValueUse
 from bot.sequence.spelling import Names, fold
 from bot.sequence.steps import KINDS
+
+_NO_MENUS = "Add it under the stage's `screen`, as in `menus: {main: {in: [x, y, width, height]}}`."
 
 
 def dashed_fault(name: str, place: Place) -> Fault:
@@ -33,6 +36,7 @@ class Definitions:
             "screen": ("screens", Names({screen.name: None for screen in sequence.all_screens()})),
         }
         self._memory = Names({name: None for stage in sequence.stages for name in stage.value_names})
+        self._menus = [name for stage in sequence.stages if stage.screen for name in stage.screen.menus or ()]
         sections = (word for word in ("memory", "screen") if any(getattr(stage, word) for stage in sequence.stages))
         self._sections = " or ".join(f"`{word}`" for word in sections)
 
@@ -64,14 +68,26 @@ class Definitions:
                 parser.fault(place, f"unknown screen {quoted(text)}. {suggest(text, screens, 'screens')}")
         misread = [(n, place) for n, place, own in parser.dashed if n in (*self._memory, *sequence.vars, *own)]
         parser.faults += (dashed_fault(*pair) for pair in misread)
+        self._tell_texts(parser)
         for use in parser.sensed if not misread else ():
-            if use.name not in sequence.vars:
+            if use.is_menu and use.name not in self._menus:
+                remedy = suggest(use.name, self._menus, "menus") if self._menus else _NO_MENUS
+                parser.fault(use.place, f"unknown menu {quoted(use.name)}. {remedy}")
+            elif use.name not in sequence.vars:
                 self._check_value(use, parser)
         for check in parser.checks:
             try:
                 check()
             except Misread as error:
                 parser.fault(error.fault.place, error.fault.message)
+
+    def _tell_texts(self, parser: Parser) -> None:
+        sequence = self._sequence
+        sequence.texts.update(name + suffix for name, value in sequence.screen_values for suffix in value.text_suffixes)
+        for name, is_text in parser.text_signs:
+            with contextlib.suppress(Misread):  # the checks that follow will find it again
+                if name not in (*self._memory.keys(), *sequence.vars, *sequence.derived) and is_text():
+                    sequence.texts.add(name)
 
     def _check_value(self, use: ValueUse, parser: Parser) -> None:
         """A name that is not defined must come from a plug-in sensor, and is checked against its first reading."""

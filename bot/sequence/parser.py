@@ -105,6 +105,10 @@ class ValueUse(NamedTuple):
     """Whether it is in a message, and so decides nothing."""
     is_for_screens: bool = False
     """Whether it is under `screens` or `lost`."""
+    takes_text: bool = False
+    """Whether text would do there as well as a number."""
+    is_menu: bool = False
+    """Whether it must name one of the `menus`."""
 
 
 @dataclass
@@ -126,6 +130,8 @@ class Parser:
     """Each is text such as `boss-hp` in an expression, with its place and the parameters there."""
     compared: list[tuple[str, str, Place]] = field(default_factory=list)
     """Each is a name and a text that an expression compares it with."""
+    text_signs: list[tuple[str, Callable[[], bool]]] = field(default_factory=list)
+    """Each is a name, and what tells once the file is read whether it is used as text."""
     checks: list[Callable[[], object]] = field(default_factory=list)
     parameters: dict[str, Any] = field(default_factory=dict)
     """The parameters of the routine that is being read."""
@@ -169,8 +175,10 @@ class Parser:
         self.dashed.append((text, place, self.parameters))
 
     def default_of(self, name: str, parameters: dict[str, Any]) -> Any:
-        """Give a value of the kind that a name has. A sensor's values are numbers."""
-        return parameters.get(name, self.sequence.vars.get(name, self.sequence.derived.get(name, 0)))
+        """Give a value of the kind that a name has."""
+        sequence = self.sequence
+        is_text = name in sequence.texts or name in sequence.derived
+        return parameters.get(name, sequence.vars.get(name, "" if is_text else 0))
 
     def attempt(self, read: Reader[T], node: Node) -> T | None:
         """The value, or None with its fault noted."""

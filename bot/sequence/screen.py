@@ -33,6 +33,7 @@ Colour = tuple[int, int, int]
 Area = tuple[int, int, int, int]
 Size = tuple[int, int]
 POSITION_NAMES = "x", "y", "position_score"
+MENU_SUFFIXES = "", "_entries", "_row", "_column", "_score"
 SMEARED_LEVELS = 30
 """The default tolerance of a bar or a character, much of whose colour video takes."""
 _SMALLEST_SIZE = 16
@@ -172,6 +173,10 @@ class Target:
 class ScreenValue(Target):
     suffixes: ClassVar[tuple[str, ...]] = "", "_score"
     """The endings of the names that it gives. `_x` and `_y` are a recognition's point, and any others its extras."""
+    text_suffixes: ClassVar[tuple[str, ...]] = ()
+    """Those of them that hold text."""
+    reads_text: ClassVar[bool] = False
+    """Whether it needs the models. It is then read in the background, and its score is unknown meanwhile."""
     depends_on_time: ClassVar[bool] = False
     """Whether it is given the last frame again, with a later time, while no new one comes."""
 
@@ -197,6 +202,7 @@ class Position(Target):
 
 VALUE_KINDS: dict[str, type[ScreenValue]] = {}
 POSITION_METHODS: dict[str, type[Position]] = {}
+MENU_KINDS: dict[str, type[ScreenValue]] = {}
 
 
 def _registered(word: str, kinds: dict[str, Any]) -> Callable[[Kind], Kind]:
@@ -217,6 +223,12 @@ def value_kind(word: str) -> Callable[[Kind], Kind]:
 def position_method(word: str) -> Callable[[Kind], Kind]:
     """Make a subclass of Position the method that the key `word` names. It becomes a dataclass."""
     return _registered(word, POSITION_METHODS)
+
+
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def menu_kind(word: str) -> Callable[[Kind], Kind]:
+    """Make a subclass of ScreenValue what an entry of `menus` is."""
+    return _registered(word, MENU_KINDS)
 
 
 def _one_kind(kinds: Mapping[str, type[Found]], node: Node, parser: Parser) -> Found:
@@ -242,13 +254,23 @@ def read_position(node: Node, parser: Parser) -> Position:
 
 
 def read_values(node: Node, parser: Parser) -> dict[str, ScreenValue]:
-    entries = parser.entries(node, "values on the screen", exact=True)
+    return _table(node, parser, "values", VALUE_KINDS, _Faulty)
+
+
+def read_menus(node: Node, parser: Parser) -> dict[str, ScreenValue]:
+    return _table(node, parser, "menus", MENU_KINDS, _FaultyMenu)
+
+
+def _table(
+    node: Node, parser: Parser, what: str, kinds: Mapping[str, type[ScreenValue]], stand_in: type[ScreenValue]
+) -> dict[str, ScreenValue]:
+    entries = parser.entries(node, f"{what} on the screen", exact=True)
     if len(entries) > limits.SCREEN_VALUES:
-        raise Misread(node, f"there are more values than the limit of {limits.SCREEN_VALUES}. Share them among stages.")
+        raise Misread(node, f"there are more {what} than the limit of {limits.SCREEN_VALUES}. Share them among stages.")
     table: dict[str, ScreenValue] = {}
     for name, (written, value) in entries.items():
-        # One with a fault stands in as a picture, so that the uses of its names raise no further faults.
-        read = parser.attempt(partial(_one_kind, VALUE_KINDS), value) or _Faulty(places={})
+        # One with a fault has a stand-in, so that the uses of its names raise no further faults.
+        read = parser.attempt(partial(_one_kind, kinds), value) or stand_in(places={})
         table[name] = replace(read, places={**read.places, "name": place_of(written)})
     return table
 
@@ -257,45 +279,63 @@ class _Faulty(ScreenValue):
     suffixes = "", "_x", "_y", "_score"
 
 
+class _FaultyMenu(ScreenValue):
+    suffixes, text_suffixes = MENU_SUFFIXES, MENU_SUFFIXES[:2]
+
+
 @dataclass(kw_only=True, eq=False)
 class Screen:
     size: Size | None = key(_frame_size, "Every frame is scaled to this [width, height].", None)
     crop: Area | Literal["auto"] | None = key(
         _crop, "Keep only this [x, y, width, height] of the source's frame. `auto` cuts off black bars.", None
     )
-    values: dict[str, ScreenValue] | None = key(read_values, "Named pictures, colours, numbers and changes.", None)
+    values: dict[str, ScreenValue] | None = key(read_values, "Named pictures, colours, texts and so on.", None)
+    menus: dict[str, ScreenValue] | None = key(read_menus, "Named menus, for `pick` to choose from.", None)
     position: Position | None = key(read_position, "How to find the character. This gives x and y.", None)
     crop_place: Place | None = None
 
     @cached_property
+    def all_values(self) -> dict[str, ScreenValue]:
+        """The values, and then the menus."""
+        return (self.values or {}) | (self.menus or {})
+
+    @property
+    def reads_text(self) -> bool:
+        return any(value.reads_text for value in self.all_values.values())
+
+    @cached_property
     def names(self) -> list[str]:
         """The names that a sensor gives."""
-        own = [name + suffix for name, value in (self.values or {}).items() for suffix in value.suffixes]
+        own = [name + suffix for name, value in self.all_values.items() for suffix in value.suffixes]
         return [*POSITION_NAMES, *own] if self.position else own
 
     @cached_property
     def targets(self) -> dict[str, Target]:
         """All that is looked for. The position goes by the name of its `x`, which no value can have beside it."""
-        return {**({"x": self.position} if self.position else {}), **(self.values or {})}
+        return {**({"x": self.position} if self.position else {}), **self.all_values}
 
     def after(self, earlier: Screen) -> Screen:
         """Return the screen that holds after a warp from an earlier one. Only `position` is never kept."""
         cropper = self if self.crop else earlier
-        kept = earlier.values if self.values is None else self.values
         return replace(
-            self, size=self.size or earlier.size, values=kept, crop=cropper.crop, crop_place=cropper.crop_place
+            self,
+            size=self.size or earlier.size,
+            values=earlier.values if self.values is None else self.values,
+            menus=earlier.menus if self.menus is None else self.menus,
+            crop=cropper.crop,
+            crop_place=cropper.crop_place,
         )
 
 
 @accepts(Screen)
 def read_screen(node: Node, parser: Parser) -> Screen:
-    entries = parser.entries(node, "`size`, `values` and `position`")
+    entries = parser.entries(node, "`size`, `values`, `menus` and `position`")
     fields, _ = parser.fields(Screen, entries, node)
     if "position" in entries:
         fields.setdefault("position", Position(places={"name": place_of(entries["position"][0])}))
     screen = Screen(crop_place=place_of(entries["crop"][1]) if "crop" in entries else None, **fields)
     taken = dict.fromkeys(POSITION_NAMES if screen.position else (), "`position`")
-    for name, value in (screen.values or {}).items():
+    for name, value in (*(screen.values or {}).items(), *(screen.menus or {}).items()):
         if both := next((name + suffix for suffix in value.suffixes if name + suffix in taken), None):
             parser.fault(value.places["name"], f"{taken[both]} gives {quoted(both)} too. Rename this value.")
         taken |= {name + suffix: f"the value {quoted(name)}" for suffix in value.suffixes}

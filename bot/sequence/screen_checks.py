@@ -18,6 +18,7 @@ def check_screens(stages: list[Stage], variables: Collection[str], parser: Parse
     sure = Screen(
         size=first.size if all(screen.size in (None, first.size) for screen in later) else None,
         values=first.values if all(screen.values is None for screen in later) else None,
+        menus=first.menus if all(screen.menus is None for screen in later) else None,
     )
     taken = {name: "a value under `memory`" for stage in stages for name in stage.memory}
     taken |= dict.fromkeys(variables, "a variable")
@@ -37,7 +38,7 @@ def check_screens(stages: list[Stage], variables: Collection[str], parser: Parse
 
 
 def _names(screen: Screen) -> Iterator[tuple[str, Place]]:
-    for name, value in (screen.values or {}).items():
+    for name, value in screen.all_values.items():
         yield from ((name + suffix, value.places["name"]) for suffix in value.suffixes)
     if screen.position:
         yield from ((name, _first_place(screen.position)) for name in POSITION_NAMES)

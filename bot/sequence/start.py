@@ -12,8 +12,9 @@ from bot.sequence.faults import Misread, Place, Source
 from bot.sequence.model import Sequence
 from bot.sequence.nodes import from_python
 from bot.sequence.parser import Incomplete, Parser
+from bot.sequence.phrases import as_read
 from bot.sequence.spelling import fold
-from bot.sequence.variables import Buttons, Value, value_like
+from bot.sequence.variables import Buttons, Value, looks_like_number, value_like
 
 _MOST_SEED = 2**64 - 1
 
@@ -24,11 +25,17 @@ def started(
     """Give a copy of the sequence that starts with these."""
     if not (isinstance(seed, int) and 0 <= seed <= _MOST_SEED):
         raise UsageError(f"--seed {quoted(str(seed))} is no seed. Give a whole number from 0 to {_MOST_SEED:,}.")
-    readable = dict.fromkeys([*sequence.sensed, *(name for stage in sequence.stages for name in stage.value_names)], 0)
+    declared = [name for stage in sequence.stages for name in stage.value_names]
+    kinds: dict[str, Value] = dict.fromkeys([*sequence.sensed, *declared], 0) | dict.fromkeys(sequence.texts, "")
+    for name in sequence.sensed.keys() - sequence.numbers - {*declared}:  # a plug-in's, of which any kind will do
+        if not looks_like_number(str((assumed or {}).get(name, 0))):
+            kinds[name] = ""
+    read = read_given("--assume", assumed or {}, kinds | sequence.derived, "values that a sensor would give")
+    given = read_given("--set", variables or {}, sequence.vars, "variables under `vars`")
     return replace(
         sequence,
-        given=read_given("--set", variables or {}, sequence.vars, "variables under `vars`"),
-        assumed=read_given("--assume", assumed or {}, readable | sequence.derived, "values that a sensor would give"),
+        given=given | as_read({name: given[name] for name in given.keys() & sequence.read_variables}),
+        assumed=read | as_read({name: read[name] for name in read.keys() - sequence.derived.keys()}),
         seed=seed,
     )
 

@@ -95,11 +95,11 @@ def _pieces(node: Text, parser: Parser) -> list[str | Expression]:
             pieces.append("$")
         elif dollar[2] == "(":
             at = _closing(plain, start, place)
-            pieces.append(Expression(node, parser, start + 1, at - 1))
+            pieces.append(Expression(node, parser, start + 1, at - 1, is_any_kind=True))
         else:
             if dashed := re.compile(r"\w+(?:-\w+)+").match(plain, start):
                 parser.note_dashed(dashed[0], place)
-            pieces.append(Expression(node, parser, start, at))
+            pieces.append(Expression(node, parser, start, at, is_any_kind=True))
             if split := _WITH_A_UNIT.fullmatch(plain, start, at):
                 parser.later(partial(_refuse_joined, split[1] or split[3], split[0], place, parser.parameters, parser))
     return [piece for piece in (*pieces, node.text[at:]) if piece != ""]

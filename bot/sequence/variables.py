@@ -31,18 +31,32 @@ class Values(Mapping[str, Any]):
     """The values that an expression can name: a sensor's, the variables and a routine's parameters."""
 
     def __init__(
-        self, known: Mapping[str, Any], elapsed: Callable[[], float], random: Callable[[], float], *, is_blind: bool
+        self,
+        known: Mapping[str, Any],
+        elapsed: Callable[[], float],
+        random: Callable[[], float],
+        asked: set[str],
+        *,
+        is_blind: bool,
+        pending: frozenset[str] = frozenset(),
     ) -> None:
-        self._known, self.elapsed, self.random = known, elapsed, random
-        self.get = known.get  # type: ignore[method-assign]
+        """Each name that is looked up is added to `asked`, since text is read only while something needs it."""
+        self._known, self.elapsed, self.random, self._asked = known, elapsed, random, asked
         self.is_blind = is_blind
         """Without a sensor, it cannot even be told whether a value would be known."""
+        self.pending = pending
+        """The names that are unknown only because their text is still being read."""
+
+    def get(self, name: str, default: Any = None) -> Any:
+        self._asked.add(name)
+        return self._known.get(name, default)
 
     def __getitem__(self, name: str) -> Any:
+        self._asked.add(name)
         return self._known[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in self._known
+        return isinstance(name, str) and self.get(name) is not None
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._known)
@@ -55,10 +69,13 @@ class Values(Mapping[str, Any]):
 
     def at(self, elapsed_s: float) -> Values:
         """Return the same values at another time."""
-        return Values(self._known, lambda: elapsed_s, self.random, is_blind=self.is_blind)
+        return self._with(self._known, lambda: elapsed_s)
 
     def beside(self, more: Mapping[str, Value]) -> Values:
-        return Values({**self._known, **more}, self.elapsed, self.random, is_blind=self.is_blind)
+        return self._with({**self._known, **more}, self.elapsed)
+
+    def _with(self, known: Mapping[str, Any], elapsed: Callable[[], float]) -> Values:
+        return Values(known, elapsed, self.random, self._asked, is_blind=self.is_blind, pending=self.pending)
 
 
 def kind_of(value: Value) -> str:
@@ -110,6 +127,13 @@ def _number(text: str) -> float | None:
     if abs(number) > limits.RESULT:
         raise ValueError(limits.TOO_LARGE)
     return int(number) if number == int(number) else number
+
+
+def looks_like_number(text: str) -> bool:
+    try:
+        return _number(text) is not None
+    except ValueError:
+        return True
 
 
 def _text(node: Node, parser: Parser) -> str:

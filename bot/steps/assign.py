@@ -19,6 +19,7 @@ from bot.sequence.faults import Misread
 from bot.sequence.loader import read_late
 from bot.sequence.nodes import Node, Text
 from bot.sequence.parser import Incomplete, Parser, accepts, key, reads_dollars
+from bot.sequence.phrases import ReadText
 from bot.sequence.steps import Step, step_kind
 from bot.sequence.templates import Template
 from bot.sequence.variables import Value, default_value, kind_of, listed, value_like, variable_name
@@ -65,6 +66,8 @@ def check_assignments(given: Assignments, defaults: Mapping[str, Value], what: s
 
 def _value(like: Value, name: str, template: Template, results: Mapping[Expression, Value], parser: Parser) -> Value:
     typed = str(template) if template.expressions and not template.whole else None
+    if type(like) in (str, ReadText) and template.whole and isinstance(read := results[template.whole], ReadText):
+        return read
     try:
         return value_like(like, name, template.filled(results), parser, typed)
     except ValueError as error:
@@ -90,7 +93,14 @@ def worked_out(
 @accepts(assignments)
 def _new_values(node: Node, parser: Parser) -> Assignments:
     given, parameters = assignments(node, parser), parser.parameters
-    parser.later(lambda: check_assignments(given, parser.sequence.vars | parameters, _VARIABLES, parser))
+
+    def check() -> None:
+        sequence = parser.sequence
+        check_assignments(given, sequence.vars | parameters, _VARIABLES, parser)
+        own = (sequence.vars.keys() - sequence.read_variables) | sequence.derived.keys() | parameters.keys()
+        sequence.read_variables.update(n for n, (_, v) in given.items() if v.whole and v.whole.names.keys() - own)
+
+    parser.later(check)
     return given
 
 

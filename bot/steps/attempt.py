@@ -73,7 +73,7 @@ class Try(ActionStep):
     def _trying(self, unless: Condition | None, task: Task, run: StepRun) -> Script:
         with contextlib.ExitStack() as block:
             if unless:
-                if (truth := (yield from decider(task).truth(unless))) is None:
+                if (truth := (yield from decider(task).truth(unless, run))) is None:
                     decider(task).guess(run, f"never {unless}")
                 block.enter_context(task.tripwires.over(self._watching(unless, task, is_told=truth is not None)))
                 if truth:

@@ -49,18 +49,7 @@ class Tap(MayEndEarly):
             yield from awaited.run_out()
 
     def _once(self, down: float, task: Task, run: StepRun) -> Iterator[Request]:
-        yield from task.gap_before(self.tap, run, is_tap=True)
-        task.context.checks.tapped(self.tap, self.where)
-        press = Action(run, down, Purpose.TAP, self.tap, cut=Cut.NEVER)
-        try:
-            yield press
-        except Skipped:
-            if press.spent:  # or the next tap would join this one
-                yield Action(
-                    run, task.context.timebase.press(SHORTEST_GAP), Purpose.GAP, cut=Cut.NEVER, asks_hooks=False
-                )
-            raise
-        yield Action(run, task.context.timebase.press(self.gap), Purpose.GAP, cut=Cut.NEVER)
+        return tapping(self.tap, down, self.gap, task, run)
 
     def words(self) -> str:
         return f"tap {PadState(self.tap)}" + (f" x{self.times}" if (self.times or 0) > 1 else "") + self.until_words
@@ -68,3 +57,18 @@ class Tap(MayEndEarly):
     @property
     def named_buttons(self) -> frozenset[Button]:
         return self.tap
+
+
+def tapping(buttons: frozenset[Button], down: float, gap: Duration, task: Task, run: StepRun) -> Iterator[Request]:
+    """Press once and leave a gap. Nothing cuts either short."""
+    timebase = task.context.timebase
+    yield from task.gap_before(buttons, run, is_tap=True)
+    task.context.checks.tapped(buttons, run.step.where)
+    press = Action(run, down, Purpose.TAP, buttons, cut=Cut.NEVER)
+    try:
+        yield press
+    except Skipped:
+        if press.spent:  # or the next tap would join this one
+            yield Action(run, timebase.press(SHORTEST_GAP), Purpose.GAP, cut=Cut.NEVER, asks_hooks=False)
+        raise
+    yield Action(run, timebase.press(gap), Purpose.GAP, cut=Cut.NEVER)

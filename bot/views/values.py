@@ -11,7 +11,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from bot.errors import printable, quoted
+from bot.errors import printable
 
 Values = Mapping[str, float | str | None]
 Reasons = Mapping[str, str]
@@ -75,5 +75,5 @@ def _plain(value: float | str | None) -> float | str | None:
 
 def _shown(value: float | str | None) -> str:
     if value is None or isinstance(value, str):
-        return "unknown" if value is None else quoted(value)
+        return "unknown" if value is None else f"'{printable(value.replace(chr(9), ' | ').replace(chr(10), ' / '))}'"
     return str(_plain(round(value, 3)) or _plain(float(f"{value:.3g}")))

@@ -51,6 +51,10 @@ def cut(image: Image, area: Area) -> Image:
     return image[y : y + height, x : x + width]
 
 
+def whole_of(image: Image) -> Area:
+    return 0, 0, image.shape[1], image.shape[0]
+
+
 def rim_of(image: Image) -> Image:
     return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
 

@@ -19,7 +19,7 @@ class Recognition(NamedTuple):
     """Where it was found."""
     remedy: str = ""
     """What the person should do about the reason, if it will not pass by itself. The run's report then has both."""
-    extras: Mapping[str, float | None] = MappingProxyType({})
+    extras: Mapping[str, float | str | None] = MappingProxyType({})
     """Further values, by the suffix that their names have."""
 
 

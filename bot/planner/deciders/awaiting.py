@@ -16,7 +16,19 @@ _AGES_S = 1e9
 
 def look_for(task: Task, names: Iterable[str]) -> Iterable[Look]:
     """Ask for a reading for this instant, if any of these names is a sensor's."""
-    return [Look(urgent=True)] if task.context.readings.live and task.scope.from_the_game(names) else ()
+    if not (task.context.readings.live and (sensed := task.scope.from_the_game(names))):
+        return ()
+    task.context.store.ask_for(sensed)
+    return [Look(urgent=True)]
+
+
+def read_for(task: Task, condition: Condition, run: StepRun) -> Iterator[Request]:
+    """Ask for a reading, and wait while the condition turns on text that is still being read."""
+    began = task.context.clock.now
+    yield from look_for(task, condition.names)
+    while task.scope.is_being_read(condition.names, began) and task.scope.truth(condition) is None:
+        yield task.tick(run)
+        yield from look_for(task, condition.names)
 
 
 class Awaited:
@@ -45,7 +57,8 @@ class Awaited:
 
     def is_met(self, *, guess: bool) -> Asking[bool]:
         """Tell whether it is met by now. With no reading and no `assume` to go by, the answer is `guess`."""
-        yield from look_for(self._task, self._condition.names)
+        task, condition = self._task, self._condition
+        yield from look_for(task, condition.names) if self._was_met else read_for(task, condition, self._run)
         return self._was_met or bool(self._truth())
 
     def is_met_at_once(self, *, is_whole: bool) -> Asking[bool]:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from bot.planner.deciders.awaiting import Awaited, look_for
+from bot.planner.deciders.awaiting import Awaited, look_for, read_for
 from bot.planner.deciders.interface import Answer, Decider, Option
 from bot.planner.deciders.settling import settled_screen
 from bot.planner.interface import unknown_for
@@ -29,18 +29,20 @@ class GameDecider(Decider):
 
     def _once_known(self, find: Callable[[], T | None], names: list[str], run: StepRun) -> Asking[T | None]:
         clock, patience = self._context.clock, self._context.world.stage.patience
-        end = clock.now + self._context.timebase.exact(patience)
+        began, end = clock.now, clock.now + self._context.timebase.exact(patience)
         while True:
             yield from look_for(self._task, names)
             if (found := find()) is not None:
                 return found
-            if clock.now >= end - INSTANT:
+            if clock.now >= end - INSTANT and not self._scope.is_being_read(names, began):
                 unknown = [name for name in dict.fromkeys(names) if name not in self._scope.values]
-                raise StepFailure(run.step.where, f"this step cannot go on: {unknown_for(unknown, str(patience))}")
+                is_longer = clock.now > end + self._context.timebase.tick
+                waited = f"{self._context.timebase.to_ms(clock.now - began) / 1000:.0f}s" if is_longer else patience
+                raise StepFailure(run.step.where, f"this step cannot go on: {unknown_for(unknown, str(waited))}")
             yield self._task.tick(run)
 
-    def truth(self, condition: Condition) -> Asking[bool | None]:
-        yield from look_for(self._task, condition.names)
+    def truth(self, condition: Condition, run: StepRun) -> Asking[bool | None]:
+        yield from read_for(self._task, condition, run)
         return self._scope.truth(condition)
 
     def decide(self, option: Option, otherwise: list[Step] | None, run: StepRun) -> Asking[Answer]:
@@ -52,11 +54,19 @@ class GameDecider(Decider):
         self, options: Sequence[Option], run: StepRun, is_time_up: Callable[[], bool], *, needs_one: bool
     ) -> Asking[Answer]:
         task, names = self._task, [name for option in options for name in option.condition.names]
+        clock, scope, all_read_at = self._context.clock, self._scope, self._context.clock.now
         while True:
             yield from look_for(task, names)
-            met = (index for index, option in enumerate(options) if self._scope.truth(option.condition))
-            if (index := next(met, None)) is not None or is_time_up():
-                return Answer(index)
+            met, untold = None, list[str]()
+            for index, option in enumerate(options):
+                if truth := scope.truth(option.condition):
+                    met = index
+                    break
+                untold += option.condition.names if truth is None else ()
+            if scope.values.pending.isdisjoint(untold):
+                all_read_at = clock.now
+            if not scope.is_being_read(untold, all_read_at) and (met is not None or is_time_up()):
+                return Answer(met)
             task.give_up_if_the_walk_has_ended()
             yield task.tick(run, follows_game=bool(self._scope.from_the_game(names)))
 

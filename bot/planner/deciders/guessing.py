@@ -29,12 +29,12 @@ class Guesser(Decider):
         yield from ()
         return find()
 
-    def truth(self, condition: Condition) -> Asking[bool | None]:
+    def truth(self, condition: Condition, run: StepRun) -> Asking[bool | None]:
         yield from ()
         return self._scope.truth(condition)
 
     def decide(self, option: Option, otherwise: list[Step] | None, run: StepRun) -> Asking[Answer]:
-        truth = yield from self.truth(option.condition)
+        truth = yield from self.truth(option.condition, run)
         is_met = self.would_start_in(option.steps) if truth is None else truth
         return Answer(0 if is_met else None, is_guess=truth is None)
 

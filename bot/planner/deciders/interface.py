@@ -74,7 +74,7 @@ class Decider(ABC):
     # Conditions
 
     @abstractmethod
-    def truth(self, condition: Condition) -> Asking[bool | None]:
+    def truth(self, condition: Condition, run: StepRun) -> Asking[bool | None]:
         """Tell whether a condition is met at this instant, or return None if that is not known."""
 
     @abstractmethod

@@ -33,6 +33,8 @@ def settled_screen(task: Task, run: StepRun, left: str | None) -> Asking[str]:
             else:
                 unknown_since.pop(name, None)
         unknown_since.pop(met, None)
+        if untold and task.scope.is_being_read(names, max(untold)):
+            return None
         return met if all(clock.now - since >= patience for since in untold) else None
 
     last_met, met_since, blank_since = "", clock.now, None
