@@ -9,6 +9,7 @@ from bot.ocr.pages import Page
 from bot.vision.images import NEIGHBOURS, Image, grey, strongest_channel
 
 _LEAST_CHANGE, _SURE_CHANGE, _PEAKS = 4, 28, 14  # noise peaks at fewer times its mean than this
+_STIR = 8  # levels by which smooth scenery shows that it moves
 _SHIFT = 12  # levels by which moving scenery may change its average colour
 _EDGE, _MORE_EDGES, _FEW_EDGES = 80, 1.25, 24
 
@@ -27,8 +28,8 @@ class Snapshot:
             return True
         return most <= _SURE_CHANGE and most <= _PEAKS * float(np.mean(cv2.mean(difference)[:3]))
 
-    def changes_from(self, other: Snapshot) -> Image:
-        return (strongest_channel(cv2.absdiff(self._smooth, other._smooth)) > _SURE_CHANGE).astype(np.uint8)
+    def changes_from(self, other: Snapshot, levels: int) -> Image:
+        return (strongest_channel(cv2.absdiff(self._smooth, other._smooth)) > levels).astype(np.uint8)
 
 
 class Motion:
@@ -36,7 +37,7 @@ class Motion:
 
     def __init__(self, page: Page, seen: Snapshot, before: Snapshot, earlier: Motion | None) -> None:
         self._page, self._seen = page, seen
-        self._moving: Image = cv2.dilate(seen.changes_from(before), NEIGHBOURS, iterations=8)
+        self._moving: Image = cv2.dilate(seen.changes_from(before, _STIR), NEIGHBOURS, iterations=8)
         if earlier:
             self._moving = cv2.max(self._moving, earlier._moving)
         self._edges = max(_edges(seen.picture), _edges(before.picture))
@@ -45,7 +46,7 @@ class Motion:
         """Tell whether a later picture differs only by more such movement, and so has the same text."""
         picture = now.picture
         return (
-            not (now.changes_from(self._seen) > self._moving).any()
+            not (now.changes_from(self._seen, _SURE_CHANGE) > self._moving).any()
             and np.abs(np.subtract(cv2.mean(picture), cv2.mean(self._seen.picture))).max() <= _SHIFT
             and _edges(picture) <= _MORE_EDGES * self._edges + _FEW_EDGES
             and all(line.ink.persists_in(picture) for line in self._page.lines)

@@ -112,7 +112,7 @@ def test_moving_scenery_is_no_text_until_some_comes(live):
 
 
 def test_a_number_that_outgrows_its_area_is_unknown(live):
-    assert set(live.watch("gold", [frame(gold="1234567890")] * 50)) == {None}
+    assert set(live.watch("gold", [frame(gold=" " * 14 + "1250")] * 50)) == {None}
     assert live.analyser.reasons["gold"] == "partly outside its area"
 
 
@@ -139,9 +139,7 @@ def test_what_is_a_number(text, value):
 
 @pytest.mark.parametrize("is_through_a_card", [False, True])
 def test_real_games(is_through_a_card):
-    """A third of the phrases is enough here. benchmarks/text.py has them all."""
-    tried = [label for at, label in enumerate(labels()) if label.kind != "text" or at % 3 == 0]
-    counts = Counter((label.kind, outcome(label, is_through_a_card)) for label in tried)
-    assert counts["number", "wrong"] == counts["scenery", "wrong"] == 0
-    for kind, least in ({"text": 0.8, "number": 0.5} if is_through_a_card else {"text": 0.95, "number": 0.8}).items():
-        assert counts[kind, "right"] >= least * (counts[kind, "right"] + counts[kind, "missed"]), counts
+    """A sample is enough here. benchmarks/text.py reads them all."""
+    tried = labels()[is_through_a_card::8]
+    counts = Counter(outcome(label, is_through_a_card) for label in tried)
+    assert (counts["wrong"], counts["right"] >= (0.7 if is_through_a_card else 0.9) * len(tried)) == (0, True), counts

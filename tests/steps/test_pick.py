@@ -17,10 +17,10 @@ def picked(folder, wanted, names=BAG, more="", **layout):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("first", [0, 500])
-def test_a_thousand_picks_with_dropped_and_doubled_presses(tmp_path, first):
-    outcomes = Counter(trial(seed, tmp_path) for seed in range(first, first + 500))
-    assert (outcomes["wrong"], outcomes["right"] >= 495) == (0, True), outcomes
+def test_random_menus_with_dropped_and_doubled_presses(tmp_path):
+    """benchmarks/text.py makes a thousand such picks, from pixels."""
+    outcomes = Counter(trial(seed, tmp_path) for seed in range(200))
+    assert (outcomes["wrong"], outcomes["right"] >= 198) == (0, True), outcomes
 
 
 @pytest.mark.parametrize("wraps", [False, True])
