@@ -21,14 +21,17 @@ from bot.editor.points import (
     spelt_point,
     value_of,
 )
+from bot.editor.renaming import entry_of
 from bot.editor.retiming import Retimer
+from bot.editor.stepview import owner_of_place
 from bot.editor.touching import Touch, with_touch, without_body
 from bot.errors import UsageError, quoted
 from bot.rewriting.outline import Outline, Part
 from bot.rewriting.splicing import Splice, add_entry, add_to, insert_after, remove, spliced, swap
 from bot.sequence import limits
 from bot.sequence.faults import Source
-from bot.sequence.spelling import Names, fold
+from bot.sequence.spelling import fold
+from bot.sequence.stage import Stage
 
 StepId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,8}:[1-9][0-9]{0,8}$")]
 Frequency = Annotated[float, Field(ge=1, le=1000)]
@@ -51,6 +54,7 @@ class Edit(BaseModel):
         "move-body",
         "resize-body",
         "delete-body",
+        "delete-corner",
         "touch-body",
         "shift",
         "stretch",
@@ -62,7 +66,8 @@ class Edit(BaseModel):
     from_: tuple[Number, Number] = Field((0, 0), alias="from")
     by: Literal[-1, 1] = 1
     radius: Annotated[Number, Field(ge=0)] = 1
-    corner: int = Field(0, ge=0)
+    corner: int | None = Field(0, ge=0)
+    """With None, a whole patrol is moved, as far as from `from` to `to`."""
     figures: Figures = None, None
     stage: int = Field(0, ge=0)
     """The index of the stage on which a place's name is meant."""
@@ -74,6 +79,11 @@ class Edit(BaseModel):
     """The later step that ends the press, and is shifted with it."""
     rate: Frequency | None = None
     tempo: Frequency | None = None
+    in_beats: bool = False
+    """Whether the timeline shows beats."""
+
+    def retimer(self, text: str, offset: int) -> Retimer:
+        return Retimer(text, offset, self.rate, self.tempo, in_beats=self.in_beats)
 
 
 def apply(source: Source, edit: Edit) -> tuple[str, int | None]:
@@ -120,28 +130,30 @@ class _Editor:
             return part
         raise UsageError("that step is not written out in this file. Change it in the text.")
 
-    def _named(self, table: str, name: str, owner: Part | None = None) -> tuple[Part, Part]:
-        """Give the key and the value, from a table of the top level or of `owner`."""
-        entries = (owner or self._root).get(table)
-        parts = entries.parts if entries and entries.kind == "mapping" else []
-        if found := Names({k.text: (k, v) for k, v in zip(parts[::2], parts[1::2], strict=True)}).find(name):
-            return found
-        raise UsageError(f"{quoted(name)} is not under `{table}` in this file. Change it where it is written.")
+    def _body(self, name: str) -> tuple[Part, Part]:
+        return entry_of(self._root, "bodies", name)
 
     def _place(self, name: str, index: int) -> Part:
         """Give the point that a name means on one stage. Each stage may have a place of that name."""
         sequence = sequence_of(self._path, self.text)
-        stage = stage_at(sequence, index)
-        if not stage.where or sequence.place(name, stage) is sequence.places.find(name):
-            return self._named("places", name)[1]
-        if (source := stage.where.source) is not sequence.source:
-            raise UsageError(f"{quoted(name)} is a place in {quoted(source.path.name)}. Open that file to move it.")
-        return self._named("places", name, self._outline.mapping_at(stage.where.line, stage.where.typed_column))[1]
+        owner = owner_of_place(sequence, name, stage_at(sequence, index))
+        if not (where := owner.where if isinstance(owner, Stage) else None):
+            return entry_of(self._root, "places", name)[1]
+        if where.source is not sequence.source:
+            raise UsageError(f"{quoted(name)} has meanwhile moved to {quoted(where.source.path.name)}. Try again.")
+        return entry_of(self._outline.mapping_at(where.line, where.typed_column) or self._root, "places", name)[1]
 
     def _move_target(self, target: Part, edit: Edit) -> list[Splice]:
         """Move a point, or the place that it names."""
         point = self._place(target.text, edit.stage) if is_name(target) else target
         return moved(self.text, point, edit.to, edit.figures)
+
+    def _carried(self, point: Part, edit: Edit, what: str) -> list[Splice]:
+        """Move a point as far as the pointer has gone."""
+        x, y, *_ = *map(value_of, numbers_of(point)), None, None
+        if x is None or y is None:
+            raise UsageError(f"this {what} is not written as two numbers. Change it in the text.")
+        return moved(self.text, point, (x + edit.to[0] - edit.from_[0], y + edit.to[1] - edit.from_[1]))
 
     def _replaced_by(self, text: str) -> list[Splice]:
         return [(0, len(self.text), text)]
@@ -160,11 +172,7 @@ class _Editor:
     def move(self, edit: Edit) -> list[Splice]:
         step = self._step(edit.step)
         if offset := step.get("move"):
-            old = [*map(value_of, numbers_of(offset)), None, None]
-            if old[0] is None or old[1] is None:
-                raise UsageError("this `move` is not written as two numbers. Change it in the text.")
-            to = old[0] + edit.to[0] - edit.from_[0], old[1] + edit.to[1] - edit.from_[1]
-            splices = moved(self.text, offset, to)
+            splices = self._carried(offset, edit, "`move`")
         elif (point := step.get("to") or step.get("warp")) or step.kind != "mapping" or step.get("x"):
             splices = self._move_target(point or step, edit)
         else:
@@ -194,16 +202,16 @@ class _Editor:
         release = self._step(edit.release) if edit.release else None
         text, from_the_end = self.text, len(self.text) - (release.start if release else 0)
         if release and by_ms > 0:
-            (retimer := Retimer(text, release.start, edit.rate, edit.tempo)).shift(by_ms)
+            (retimer := edit.retimer(text, release.start)).shift(by_ms)
             text = retimer.text
-        by_ms = (retimer := Retimer(text, press.start, edit.rate, edit.tempo)).shift(by_ms)
+        by_ms = (retimer := edit.retimer(text, press.start)).shift(by_ms)
         text, self.selected = retimer.text, retimer.offset
         if release and by_ms < 0:
-            (retimer := Retimer(text, len(text) - from_the_end, edit.rate, edit.tempo)).shift(by_ms)
+            (retimer := edit.retimer(text, len(text) - from_the_end)).shift(by_ms)
         return self._replaced_by(retimer.text)
 
     def stretch(self, edit: Edit) -> list[Splice]:
-        (retimer := Retimer(self.text, self._step(edit.step).start, edit.rate, edit.tempo)).stretch(edit.by_ms)
+        (retimer := edit.retimer(self.text, self._step(edit.step).start)).stretch(edit.by_ms)
         self.selected = retimer.offset
         return self._replaced_by(retimer.text)
 
@@ -224,21 +232,30 @@ class _Editor:
         return add_to(self.text, self._root, "bodies", entry, is_item=False)
 
     def move_body(self, edit: Edit) -> list[Splice]:
-        body = self._named("bodies", edit.name)[1]
+        body = self._body(edit.name)[1]
         patrol = body.get("patrol")
-        point = patrol.parts[edit.corner] if patrol and edit.corner < len(patrol.parts) else body.get("at")
+        corners = patrol.parts if patrol else []
+        if corners and edit.corner is None:
+            return [splice for corner in corners for splice in self._carried(corner, edit, "corner")]
+        point = next(iter(corners[edit.corner :]), body.get("at"))
         if not point:
             raise UsageError(f"the place of {quoted(edit.name)} is not written out here. Change it in the text.")
         return moved(self.text, point, edit.to, edit.figures)
 
     def resize_body(self, edit: Edit) -> list[Splice]:
-        if not (radius := self._named("bodies", edit.name)[1].get("radius")):
+        if not (radius := self._body(edit.name)[1].get("radius")):
             raise UsageError(f"the radius of {quoted(edit.name)} is not written out here. Change it in the text.")
         return [(*radius.span, spelt_as_typed(edit.radius, edit.figures[0]))]
 
     def delete_body(self, edit: Edit) -> list[Splice]:
-        text = spliced(self.text, remove(self.text, *self._named("bodies", edit.name)))
+        text = spliced(self.text, remove(self.text, *self._body(edit.name)))
         return self._replaced_by(without_body(text, edit.name, edit.bodies))
+
+    def delete_corner(self, edit: Edit) -> list[Splice]:
+        patrol = self._body(edit.name)[1].get("patrol")
+        if not (corner := next(iter(patrol.parts[edit.corner :] if patrol else ()), None)):
+            raise UsageError(f"the patrol of {quoted(edit.name)} is not written out here. Change it in the text.")
+        return remove(self.text, corner, corner)
 
     def touch_body(self, edit: Edit) -> list[Splice]:
         return self._replaced_by(with_touch(self.text, edit.name, edit.touch, edit.bodies))

@@ -1,28 +1,26 @@
-"""The calls that show the game, and change a stage by what is pointed at."""
+"""The calls that show the game, and make a value of what is pointed at."""
 
 from __future__ import annotations
 
 import base64
 import binascii
-import itertools
-from functools import lru_cache, partial
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from bot.editor.calls import Call
+from bot.editor.file_changes import FileChanges
 from bot.editor.marking import Mark, Marker, looks_for_anything
 from bot.editor.opened import among_its_users, sequence_of, stage_at
 from bot.editor.playing import RunManager
 from bot.editor.screens import graph_of, screen_in, screens_at
-from bot.editor.stages import FileChanges, StageChanges
+from bot.editor.stage_calls import OnStage
 from bot.editor.stepview import Json
 from bot.editor.viewer import Snapshot, Wanted, as_data_url
-from bot.editor.walls import WallEdit
 from bot.errors import UsageError
 from bot.files import stamp
-from bot.rewriting.splicing import set_entry
 from bot.sensing.group import position_in
 from bot.sequence import limits
 from bot.sequence.model import Sequence
@@ -31,57 +29,41 @@ from bot.sequence.screen import Screen, Target
 _BACKDROP_SIDE = 3072
 
 
-class _OnStage(BaseModel):
-    text: str
-    stage: int = Field(ge=0)
-
-
-class _Look(_OnStage):
+class _Look(OnStage):
     frame: int | None = None
     """The number of a frame to hold still. Without one, the game is shown live."""
     shown: int | None = None
     """The page has this frame's picture already."""
 
 
-class _Take(_OnStage):
+class _Take(OnStage):
     data: str = Field(max_length=limits.PICTURE_BYTES * 4 // 3 + 4)
     is_cropped: bool = False
 
 
-class _Mark(_OnStage):
+class _Mark(OnStage):
     frame: int
     mark: Mark
 
 
-class _Wall(_OnStage):
-    edit: WallEdit
-
-
-class _TakeBack(BaseModel):
-    change: int
-
-
 class Game:
-    def __init__(self, path: Path, runs: RunManager) -> None:
-        self._path, self._runs, self._viewer, self._files = path, runs, runs.viewer, FileChanges()
+    def __init__(self, path: Path, runs: RunManager, files: FileChanges) -> None:
+        self._path, self._runs, self._viewer, self._files = path, runs, runs.viewer, files
         self._files_read, self._read = list[Path](), lru_cache(maxsize=1)(self._read_wanted)
 
     def calls(self) -> list[Call]:
         return [
             Call("POST", "look", _Look, self._look),
-            Call("POST", "screens", _OnStage, self._screens),
-            Call("POST", "map", _OnStage, self._map),
+            Call("POST", "screens", OnStage, self._screens),
+            Call("POST", "map", OnStage, self._map),
             Call("POST", "frame", _Take, self._take),
             Call("POST", "mark", _Mark, self._mark),
-            Call("POST", "wall", _Wall, self._wall),
-            Call("POST", "name-stage", _OnStage, self._name_stage),
-            Call("POST", "take-back", _TakeBack, lambda body: self._files.take_back(body.change)),
         ]
 
-    def _wanted(self, body: _OnStage) -> Wanted:
+    def _wanted(self, body: OnStage) -> Wanted:
         return self._stage(body)[0]
 
-    def _stage(self, body: _OnStage) -> tuple[Wanted, Sequence, int]:
+    def _stage(self, body: OnStage) -> tuple[Wanted, Sequence, int]:
         return self._read(body.text, body.stage, tuple(map(stamp, self._files_read)))
 
     def _read_wanted(self, text: str, stage: int, stamps: object) -> tuple[Wanted, Sequence, int]:
@@ -106,10 +88,10 @@ class Game:
             "screen": screen_in(view.values, screens_at(sequence, index), sequence),
         }
 
-    def _screens(self, body: _OnStage) -> Json:
+    def _screens(self, body: OnStage) -> Json:
         return graph_of(screens_at(*self._stage(body)[1:]))
 
-    def _map(self, body: _OnStage) -> Json | None:
+    def _map(self, body: OnStage) -> Json | None:
         """Return the picture that the stage's position goes by, with its corners, as a backdrop."""
         if not ((position := self._wanted(body).screen.position) and (ground := position.ground())):
             return None
@@ -144,35 +126,12 @@ class Game:
             try:
                 note = marker.apply(viewer.earlier)
                 glyphs = [(digit, as_data_url(glyph, ".png")) for digit, glyph in marker.glyphs.items()]
-                answer = self._kept(marker.changes) | {"note": note, "glyphs": glyphs}
+                answer = self._files.keep(marker.changes) | {"note": note, "glyphs": glyphs}
             except UsageError:
                 marker.discard()
                 raise
             viewer.near = marker.near or viewer.near
         return answer
-
-    def _wall(self, body: _Wall) -> Json:
-        sequence = sequence_of(self._path, body.text)
-        changes, stage = StageChanges(sequence), stage_at(sequence, body.stage)
-        changes.change(stage, partial(body.edit.splices, stage))
-        changes.check()
-        return self._kept(changes)
-
-    def _name_stage(self, body: _OnStage) -> Json:
-        sequence = sequence_of(self._path, body.text)
-        taken = {stage.name.lower() for stage in sequence.stages}
-        name = next(
-            name for number in itertools.count(body.stage + 1) if (name := f"Stage {number}").lower() not in taken
-        )
-        changes = StageChanges(sequence)
-        changes.change(stage_at(sequence, body.stage), lambda text, stage: set_entry(text, stage, ["name"], name))
-        return self._kept(changes)
-
-    def _kept(self, changes: StageChanges) -> Json:
-        """Save any stage file. `change` is then the number by which that can be taken back."""
-        saved = [(self._files.write(path, *both), path.name) for path, both in changes.files.items()]
-        number, name = saved[0] if saved else (None, None)
-        return {"text": changes.text, "change": number, "file": name}
 
 
 def _values(view: Snapshot, screen: Screen) -> list[dict[str, Any]]:

@@ -50,7 +50,7 @@ def read_opened(source: Source, drafts: Drafts | None = None) -> tuple[Sequence,
     stages = [stage, *(other for other in reading.stages if other is not stage)]
     sequence = Sequence(source=source, stage=stage, steps=[], stages=stages, files=reading.paths)
     sequence.places, sequence.bodies, sequence.all_bodies = stage.places, stage.bodies, stage.bodies
-    sequence.warnings = reading.warnings
+    sequence.warnings, sequence.mentions = reading.warnings, reading.mentions
     return sequence, reading.faults
 
 

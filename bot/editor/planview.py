@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bot.editor.lanes import Lanes
 from bot.editor.opened import is_stage, read_opened
-from bot.editor.stepview import Json, StepViews, located
+from bot.editor.stepview import Json, StepViews, located, place_named
 from bot.editor.touching import touch_of
 from bot.editor.walls import shaped_walls
 from bot.files import stamp
@@ -86,6 +86,8 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews, lanes: Lanes) 
         "rate": rate and float(rate),
         "tempo": sequence.tempo and float(sequence.tempo),
         "start": located(sequence, start, sequence.stage) or (0, 0),
+        "start_place": place_named(sequence, start, sequence.stage),
+        "has_start": bool(sequence.start[1]),
         "stages": [_stage(plan, stage) | steps.about(stage) for stage in steps.stages],
         "instead": steps.instead(),
         "steps": views,
@@ -99,6 +101,9 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews, lanes: Lanes) 
         ],
         "body_names": list(sequence.all_bodies),
         "value_names": _value_names(sequence),
+        "routine_names": sorted({name for owner in (sequence, *sequence.stages) for name in owner.routines}),
+        "screen_names": sorted({screen.name for screen in sequence.all_screens()}),
+        "variable_names": list(sequence.vars),
         "variables": _variables(plan, holds),
         "bodies": [_body(sequence, body, holds) for body in plan.all_bodies if _is_editable(sequence, body)],
     }
@@ -106,9 +111,8 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews, lanes: Lanes) 
 
 def _value_names(sequence: Sequence) -> list[str]:
     """Give the names that a condition can use."""
-    seen = [stage.screen.values for stage in sequence.stages if stage.screen]
-    groups = [sequence.vars, sequence.derived, *(stage.memory for stage in sequence.stages), *seen]
-    return sorted({name for group in groups for name in group or ()})
+    groups = [sequence.vars, sequence.derived, *(stage.value_names for stage in sequence.stages)]
+    return sorted({name for group in groups for name in group})
 
 
 def _variables(plan: Plan, holds: list[PlannedHold]) -> list[Json]:
@@ -150,6 +154,7 @@ def _stage(plan: Plan, stage: Stage) -> Json:
         "origin": stage.origin,
         "radius": stage.radius,
         "places": stage.places | sequence.places,
+        "filed_places": [name for name in stage.places if path and name not in sequence.places],
         "walls": [_wall(wall, sequence) for wall in shaped_walls(stage)],
         "trails": stage.trails,
         "map": _map_version(stage),

@@ -169,13 +169,15 @@ class RunManager:
         self.pages: set[str] = set()
         """The pages that are open."""
         self._current: PageRun | None = None
+        self._count = 0
         self._lock = threading.Lock()
 
     @property
     def playing(self) -> PageRun | None:
         return self._current if self._current and self._current.thread.is_alive() else None
 
-    def start(self, path: Path, text: str, here: Here, page: str) -> None:
+    def start(self, path: Path, text: str, here: Here, page: str) -> int:
+        """Return the number that the news of this run will have."""
         sequence = checked(Source(path, text))
         try:
             run = PageRun(page, sequence, here.bookmark(sequence), self.rig)
@@ -190,8 +192,9 @@ class RunManager:
             if self.playing:
                 raise UsageError("a run is already playing. Stop it first.")
             self.viewer.close()
-            self._current = run
+            self._current, self._count = run, self._count + 1
             run.thread.start()
+            return self._count
 
     def stop(self, reason: str) -> None:
         if self._current:
@@ -221,4 +224,4 @@ class RunManager:
             self.viewer.close(patience_s=1)
 
     def as_json(self) -> dict[str, Any]:
-        return self._current.as_json() if self._current else IDLE
+        return {"number": self._count} | (self._current.as_json() if self._current else IDLE)

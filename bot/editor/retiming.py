@@ -9,14 +9,12 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import NamedTuple
 
-from bot.editor.points import spelt_number
+from bot.editor.durations import lengthened
 from bot.errors import UsageError
 from bot.planner.task import SHORTEST_GAP
 from bot.rewriting.outline import Outline, Part
 from bot.rewriting.splicing import insert_after, insert_before, set_entry, spliced
 from bot.sequence.quantities import Duration, parse_duration
-
-_FINEST_BEAT = 48
 
 
 class _Time(NamedTuple):
@@ -25,14 +23,16 @@ class _Time(NamedTuple):
     step: int
     key: str
     duration: Duration
+    is_written: bool = True
 
 
 class Retimer:
-    def __init__(self, text: str, offset: int, rate: float | None, tempo: float | None) -> None:
+    def __init__(self, text: str, offset: int, rate: float | None, tempo: float | None, *, in_beats: bool) -> None:
         if not ((step := Outline(text).items.get(offset)) and step.parent):
             raise UsageError("this press cannot be moved as it is written. Change it in the text.")
         self.text, self._steps, self._index = text, step.parent.parts, step.parent.parts.index(step)
         self._rate, self._tempo = (Fraction(each) if each else None for each in (rate, tempo))
+        self._in_beats = in_beats and bool(tempo)
         self._path: list[int] = []
         """The indices that lead from the root to the list of steps, in any version of the text."""
         part = step.parent
@@ -63,7 +63,13 @@ class Retimer:
         is_tap = bool(self._steps[self._index].get("tap"))
         if not (length := self._time(self._index, "for", SHORTEST_GAP if is_tap else None)):
             raise UsageError("the length of this press is not written as a time. Change it in the text.")
-        self._make_up(by_ms := max(by_ms, -self._spare_ms(length)))
+        by_ms = max(by_ms, -self._spare_ms(length))
+        if is_tap and not self._gap(self._index) and (gap := self._time(self._index, "gap", SHORTEST_GAP)):
+            if (by_ms := min(by_ms, self._spare_ms(gap))) == 0:  # each of its presses must stay where it is
+                raise UsageError("there is no time between these presses to take from. Give the tap a longer `gap`.")
+            self._lengthen(gap, -by_ms)
+        else:
+            self._make_up(by_ms)
         self._lengthen(length, by_ms)
 
     def _make_up(self, by_ms: float) -> None:
@@ -78,7 +84,7 @@ class Retimer:
 
     def _time(self, index: int, key: str, default: Duration | None = None) -> _Time | None:
         if index < 0 or not (written := self._steps[index].get(key)):
-            return _Time(index, key, default) if default and index >= 0 else None
+            return _Time(index, key, default, False) if default and index >= 0 else None
         try:
             (duration := parse_duration(written.text)).in_ms(self._rate, self._tempo)
         except ValueError:
@@ -105,19 +111,14 @@ class Retimer:
 
     def _lengthen(self, time: _Time, by_ms: float) -> None:
         if abs(by_ms) > 0.001:
-            entry = set_entry(self.text, self._now(time.step), [time.key], self._spelt(time.duration, by_ms))
-            self.text = spliced(self.text, entry)
+            has_unit = time.is_written and not time.duration.text.isdigit()
+            old, ms = (time.duration, by_ms) if has_unit else (self._zero(False), float(time.duration.ms) + by_ms)
+            new = lengthened(old, ms, self._rate, self._tempo)
+            self.text = spliced(self.text, set_entry(self.text, self._now(time.step), [time.key], new))
 
     def _wait(self, ms: float) -> str:
-        return f"wait: {self._spelt(Duration(''), ms)}"
+        return f"wait: {lengthened(self._zero(self._in_beats), ms, self._rate, self._tempo)}"
 
-    def _spelt(self, old: Duration, by_ms: float) -> str:
-        """Give a longer time, in the unit that it had if that can say it."""
-        ms = max(0.0, float(old.in_ms(self._rate, self._tempo)) + by_ms)
-        if old.beats and self._tempo:
-            beats = Fraction(round(ms * self._tempo / 60_000 * _FINEST_BEAT), _FINEST_BEAT)
-            if abs(beats * 60_000 / self._tempo - ms) < 0.01:
-                return f"{beats}beats" if beats.denominator == 1 else f"{beats} beats"
-        if self._rate and (old.frames or old is SHORTEST_GAP or not old.ms):
-            return f"{round(ms * self._rate / 1000)}f"
-        return f"{spelt_number(round(ms) / 1000)}s" if ms >= 1000 and "ms" not in old.text else f"{round(ms)}ms"
+    def _zero(self, in_beats: bool) -> Duration:
+        """A time that is not written yet gets this one's unit."""
+        return parse_duration("0beats" if in_beats else "0f" if self._rate else "0ms")

@@ -18,12 +18,14 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 from starlette.staticfiles import StaticFiles
 
-from bot.editor.backdrop import Moves, OfStage, Replacement, move_backdrops, read_backdrop, replace_backdrop
+from bot.editor.backdrop import Backdrops
 from bot.editor.calls import Call
 from bot.editor.edits import Edit, apply, outline_of
+from bot.editor.file_changes import FileChanges
 from bot.editor.game import Game
 from bot.editor.planview import view_of
 from bot.editor.playing import Here, RunManager
+from bot.editor.stage_calls import StageCalls
 from bot.errors import UsageError, WaypadError
 from bot.files import await_change, stamp
 from bot.rewriting.document import Document
@@ -82,6 +84,7 @@ class Editor:
     def routes(self) -> list[BaseRoute]:
         runs, path, document = self._runs, self._path, self._document
         edit = Call("POST", "edit", _Edit, self._edit)
+        changes = FileChanges(path)
         calls = [
             edit,
             Call("GET", "file", _Nothing, lambda _: self._file()),
@@ -90,11 +93,10 @@ class Editor:
             Call("POST", "play", _Play, lambda body: runs.start(path, body.text, body, body.page)),
             Call("POST", "stop", _Nothing, lambda _: runs.stop("the stop button")),
             Call("POST", "enter", _Nothing, lambda _: runs.enter()),
-            Call("GET", "backdrop", OfStage, lambda body: (got := read_backdrop(path, body)) and got.model_dump()),
-            Call("POST", "backdrop", Replacement, lambda body: replace_backdrop(path, body)),
-            Call("POST", "move-backdrops", Moves, lambda body: move_backdrops(path, body)),
+            *Backdrops(path).calls(),
             Call("GET", "schema", _Nothing, lambda _: json_schema()),
-            *Game(path, runs).calls(),
+            *StageCalls(path, changes).calls(),
+            *Game(path, runs, changes).calls(),
         ]
         for suffix, media_type in _MEDIA_TYPES.items():  # Windows' registry may call JavaScript plain text
             mimetypes.add_type(media_type, suffix)

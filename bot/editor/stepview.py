@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 from bot.editor.structure import last_steps, other_predecessors, usual_predecessors
 from bot.geometry import Point
 from bot.planner.records import PlannedHold
 from bot.sequence.model import Sequence
-from bot.sequence.stage import Stage, stage_entered_by
+from bot.sequence.stage import Definitions, Stage, stage_entered_by
 from bot.sequence.steps import Step
 
 Json = dict[str, Any]
@@ -46,13 +47,9 @@ class StepViews:
     def of(self, holds: list[PlannedHold]) -> tuple[list[Json], list[float | None]]:
         """Each step, and when it first gives a hold."""
         first = {hold.run.step: hold for hold in reversed(holds)}
-        stage, views, starts = self.sequence.stage, [], []
-        for step in self.indices:
-            hold = first.get(step)
-            stage = hold.run.stage if hold else stage_entered_by(step) or stage
-            views.append(self._view(step, hold, stage))
-            starts.append(hold.at_ms if hold else None)
-        return views, starts
+        stages = stages_of(self.sequence, self.indices, holds)
+        views = [self._view(step, first.get(step), stage) for step, stage in stages.items()]
+        return views, [hold.at_ms if (hold := first.get(step)) else None for step in stages]
 
     def _view(self, step: Step, hold: PlannedHold | None, stage: Stage) -> Json:
         target = step.point
@@ -64,9 +61,29 @@ class StepViews:
             "column": step.where.typed_column,
             "text": str(step),
             "point": point,
+            "place": place_named(self.sequence, target, stage),
             "movable": bool(written or (point and step.offset)),
             "stage": self.stages[stage],
         }
+
+
+def stages_of(sequence: Sequence, steps: Iterable[Step], holds: list[PlannedHold]) -> dict[Step, Stage]:
+    """Give the stage on which each step is first played. One that gives no hold goes by those written before it."""
+    played = {hold.run.step: hold.run.stage for hold in reversed(holds)}
+    stage = sequence.stage
+    return {step: (stage := played.get(step) or stage_entered_by(step) or stage) for step in steps}
+
+
+def owner_of_place(sequence: Sequence, name: str, stage: Stage) -> Definitions | None:
+    """Give what defines the place that a name means on a stage. An opened stage file's places are its stage's."""
+    point = sequence.place(name, stage)
+    return point and (stage if point is stage.places.find(name) else sequence)
+
+
+def place_named(sequence: Sequence, target: Point | str | None, stage: Stage) -> str | None:
+    """Give the name of the place that a step's target is, as it is spelt where it is defined."""
+    owner = owner_of_place(sequence, target, stage) if isinstance(target, str) else None
+    return owner.places.spelling(str(target)) if owner else None
 
 
 def located(sequence: Sequence, target: Point | str, stage: Stage) -> Point | None:

@@ -8,7 +8,9 @@ from __future__ import annotations
 import hashlib
 import itertools
 import os
+import re
 import threading
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +20,11 @@ from rapidfuzz.distance import Levenshtein
 from bot.errors import UsageError, quoted
 from bot.files import read_bytes, replacing
 from bot.sequence import limits
+from bot.sequence.faults import Source
 from bot.sequence.lines import lines_as_typed, with_lf
 from bot.sequence.source import source_of
+
+_KEPT_BYTES = 64 << 20
 
 
 class Version(NamedTuple):
@@ -38,6 +43,9 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._saving = threading.Lock()
+        self._earlier: dict[str, bytes] = {}
+        """The bytes that each text had when it was last replaced, so that undoing and saving gives them back."""
+        self._style: object = None
 
     def _bytes(self) -> bytes:
         return (
@@ -59,11 +67,22 @@ class Document:
         with self._saving:
             old = self._bytes()
             self._check(old, revision)
-            new = encoded_like(self.path, old if self._is_text(old) else b"", text)
+            new = self._encoded(text, old if self._is_text(old) else b"")
             with replacing(self.path) as file:
                 file.write(new)
                 self._check(self._bytes(), revision)  # again, as late as can be
         return hashlib.sha256(new).hexdigest()
+
+    def _encoded(self, text: str, old: bytes) -> bytes:
+        source = source_of(self.path, old)
+        if _style_of(source) != self._style:  # another program has chosen other line ends, or another encoding
+            self._earlier.clear()
+        self._earlier[with_lf(source.text)] = old
+        new = self._earlier.get(text) or encoded_like(self.path, old, text)
+        self._style = _style_of(source_of(self.path, new))
+        while sum(map(len, self._earlier.values())) > _KEPT_BYTES:
+            del self._earlier[next(iter(self._earlier))]
+        return new
 
     def _check(self, data: bytes, revision: str) -> None:
         if hashlib.sha256(data).hexdigest() != revision:
@@ -78,6 +97,10 @@ class Document:
         return True
 
 
+def _style_of(source: Source) -> object:
+    return source.encoding, source.mark, set(re.findall(r"\r\n?|\n", source.text))
+
+
 def encoded_like(path: Path, old: bytes, text: str) -> bytes:
     """Give a text in the encoding and with the line ends of `old`. Lines that are unchanged keep their bytes."""
     source = source_of(path, old)
@@ -88,13 +111,26 @@ def encoded_like(path: Path, old: bytes, text: str) -> bytes:
     endings = [line[len(line.rstrip("\r\n")) :] for line in old_lines]
     usual = max(("\n", "\r\n", "\r"), key=endings.count)
     parts, plain = [source.mark], list(map(with_lf, old_lines))
-    for number, (line, index) in enumerate(zip(new_lines, _origins(plain, new_lines), strict=True), 1):
+    for number, (line, index) in enumerate(zip(new_lines, _with_moves(plain, new_lines), strict=True), 1):
         if index is not None and plain[index] == line:
             parts.append(raw[index])
         else:
             ending = (index is not None and endings[index]) or usual
             parts.append(_encoded(line.replace("\n", ending), number, source.encoding))
     return b"".join(parts)
+
+
+def _with_moves(old: list[str], new: list[str]) -> list[int | None]:
+    """Give `_origins`, but for a line that has only moved, the index from which it came."""
+    origins = list(_origins(old, new))
+    stayed = {index for index, line in zip(origins, new, strict=True) if index is not None and old[index] == line}
+    left = defaultdict[str, deque[int]](deque)
+    for index in sorted(set(range(len(old))) - stayed):
+        left[old[index]].append(index)
+    return [
+        left[line].popleft() if index not in stayed and left[line] else index
+        for index, line in zip(origins, new, strict=True)
+    ]
 
 
 def _origins(old: list[str], new: list[str]) -> Iterator[int | None]:

@@ -94,6 +94,13 @@ class Outline:
             part, found = inner, inner if inner.kind == "mapping" and inner.start == offset else found
         return found
 
+    def value_at(self, line: int, column: int) -> Part | None:
+        """Give the plain value, or the key, that starts at a typed line and column."""
+        offset, part = self.offset(line, column), self.root
+        while inner := next((each for each in part.parts if each.start <= offset < each.end), None):
+            part = inner
+        return part if part.kind == "value" and part.start == offset else None
+
     def _at(self, mark: Any) -> int:
         return self.offset(mark.line + 1, self._source.typed_column(mark.line + 1, mark.column + 1))
 

@@ -116,7 +116,7 @@ def _read(source: Source, root: Node, parser: Parser) -> Sequence:
     # After a fault, whatever is missing may be a misspelt or unreadable stage.
     stage = fields.setdefault("stage", Stage(whole=not parser.faults))
     sequence = Sequence(source=source, **{"steps": [], **fields})
-    parser.sequence, sequence.files = sequence, parser.paths
+    parser.sequence, sequence.files, sequence.mentions = sequence, parser.paths, parser.mentions
     sequence.stages = [stage, *(other for other in parser.stages if other is not stage)]
     _gather_bodies(sequence)
     sequence.hooks = (hooks and parser.attempt(read_hooks, hooks[1])) or []

@@ -17,7 +17,8 @@ _FROM_KATAKANA = str.maketrans("シスセ", "¼½¾")
 """The bytes of ¼, ½ and ¾ in Windows-1252 are ｼ, ｽ and ｾ in Shift-JIS, and a file may fit both."""
 _UNSIGNED = rf"(?:\d+ +)?\d+ */ *\d+|\d* ?[{_VULGAR}]|(?:\d[\d_]*(?:[.,]\d*)?|\.\d+)(?:e[-+]?\d{{1,3}})?"
 _NUMBER = re.compile(rf"([-+ー]?) ?({_UNSIGNED})")
-_TERM = re.compile(rf"({_UNSIGNED}) *([^\W\d{_VULGAR}]+)\.?[ +]*")
+TERM = re.compile(rf"({_UNSIGNED}) *([^\W\d{_VULGAR}]+)\.?[ +]*")
+"""A duration is made of these, each a number and its unit."""
 _CLOCK = re.compile(r"(?:(\d+):(?=[0-5]\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
 _LONGEST_TEXT = 80
 
@@ -102,7 +103,7 @@ def parse_duration(text: str) -> Duration:
         if parse_number(plain):
             raise ValueError(f"{quoted(text)} has no unit. Write {plain}ms, {plain}s or, for frames, {plain}f.")
         return Duration(plain)
-    terms = list(_TERM.finditer(plain))
+    terms = list(TERM.finditer(plain))
     if not terms or sum(len(term[0]) for term in terms) != len(plain) or len(text) > _LONGEST_TEXT:
         raise ValueError(f"{quoted(text)} is not a duration. Write one such as 250ms, 1.5s, 30f, 2beats or 1:30.5.")
     amounts = dict.fromkeys(("ms", "frames", "beats"), Fraction(0))

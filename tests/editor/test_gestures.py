@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 import bot
-from bot.editor.backdrop import Backdrop, Replacement, replace_backdrop
+from bot.editor.backdrop import Backdrop, Backdrops, Replacement
 from bot.editor.edits import Edit, apply
 from bot.editor.opened import sequence_of
 from bot.editor.planview import view_of
@@ -90,9 +90,23 @@ def test_one_body_gets_its_meaning_and_the_others_keep_theirs(hooks, touch):
         ("[tap: o, tap: x]", "shift", 100, "[{tap: o, gap: 8f}, tap: x]"),
         ("[[1, 0], tap: x, [2, 0]]", "shift", 100, "[[1, 0], wait: 5f, {tap: x, gap: 1f}, [2, 0]]"),
         ("[[1, 0], {at: 4beats, tap: x}, at: 9s]", "shift", 125, "[[1, 0], {at: 17/4 beats, tap: x}, at: 9s]"),
-        ("[[1, 0], {at: 4beats, tap: x}]", "shift", 20, "[[1, 0], {at: 101f, tap: x}]"),
+        ("[[1, 0], {at: 4beats, tap: x}]", "shift", 20, "[[1, 0], {at: 4.04beats, tap: x}]"),
+        ("[[1, 0], {at: 1/5 beats, tap: x}]", "shift", 125, "[[1, 0], {at: 0.45 beats, tap: x}]"),
+        ("[[1, 0], {at: 1/7 beats, tap: x}]", "shift", 125, "[[1, 0], {at: 11/28 beats, tap: x}]"),
+        ("[[1, 0], {at: 0beats, tap: x}]", "shift", 1500, "[[1, 0], {at: 3beats, tap: x}]"),
+        ("[[1, 0], {at: 2beats + 3f, tap: x}]", "shift", 40, "[[1, 0], {at: 2beats + 5f, tap: x}]"),
+        ("[[1, 0], {at: 2.5 frames, tap: x}]", "shift", 40, "[[1, 0], {at: 4.5 frames, tap: x}]"),
+        ("[[1, 0], {at: 2min, tap: x}]", "shift", -40, "[[1, 0], {at: 1min 59.96s, tap: x}]"),
+        ("[[1, 0], {at: 1:05, tap: x}]", "shift", 40, "[[1, 0], {at: 1:05.04, tap: x}]"),
+        ("[[1, 0], {tap: x, for: 50ms}]", "stretch", 40, "[[1, 0], {tap: x, for: 90ms}]"),
+        ("[[1, 0], {tap: x, times: 3, gap: 1s}]", "stretch", 40, "[[1, 0], {tap: x, times: 3, gap: 0.96s, for: 4f}]"),
         ("[[1, 0], tap: x, [2, 0]]", "stretch", 100, "[[1, 0], {tap: x, gap: 1f, for: 8f}, [2, 0]]"),
-        ("[[1, 0], {hold: x, for: 1s}, [2, 0]]", "stretch", -5000, "[[1, 0], {hold: x, for: 20ms}, wait: 49f, [2, 0]]"),
+        (
+            "[[1, 0], {hold: x, for: 1s}, [2, 0]]",
+            "stretch",
+            -5000,
+            "[[1, 0], {hold: x, for: 0.02s}, wait: 49f, [2, 0]]",
+        ),
         ("\n- wait: enter\n- tap: x # jump", "shift", 100, "\n- wait: enter\n- wait: 5f\n- tap: x # jump"),
         ("\n- wait: 1s\n- tap: x # jump", "stretch", 40, "\n- wait: 1s\n- tap: x # jump\n  for: 4f"),
     ],
@@ -143,8 +157,7 @@ def test_a_backdrop_is_not_written_through_a_link_to_another_folder(tmp_path):
     (tmp_path / "routes").mkdir()
     (tmp_path / "routes/route.backdrop.svg").symlink_to(tmp_path / "outside.svg")
     with pytest.raises(bot.UsageError, match="outside the folder"):
-        replace_backdrop(
-            tmp_path / "routes/route.yaml",
+        Backdrops(tmp_path / "routes/route.yaml").replace(
             Replacement(old=Backdrop(image=None), new=Backdrop(image="data:image/png;base64,AAAA")),
         )
 

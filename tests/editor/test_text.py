@@ -99,7 +99,11 @@ def test_the_first_waypoint_brings_a_unit(tmp_path, text):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("steps: [", "not valid YAML"), ("steps: [oak]", "not under `places`"), ("steps: [tap: x]", "no point")],
+    [
+        ("steps: [", "not valid YAML"),
+        ("steps: [oak]", "not written out under `places`"),
+        ("steps: [tap: x]", "no point"),
+    ],
 )
 def test_what_cannot_be_edited_says_why(text, message):
     with pytest.raises(bot.UsageError, match=message):

@@ -200,3 +200,38 @@ def test_a_stages_map_is_its_backdrop_with_no_lining_up(edit, tmp_path):
     editor["#picture-file"].set_input_files({"name": "own.png", "mimeType": "image/png", "buffer": quartered_png()})
     expect(editor["#hint"]).to_contain_text("Click a point of the picture")
     assert len(list(tmp_path.glob("*.backdrop.svg"))) == 1
+
+
+def test_lining_up_stretches_a_picture_only_if_it_is_told_to(edit):
+    editor = edit(ROUTE)
+    store(editor, "", (0, 10, 20, 0))
+    for second, known, stretches, shape in ((15, 4.9), (15, 6), False, 2), ((15, 2), (15, -1), True, 1):
+        editor["#line-up"].click()
+        editor.click((5, 5))
+        editor.enter("#where-x", "5")
+        editor.click(second)
+        editor["#where-stretch"].set_checked(stretches)
+        editor["#where-x"].fill(str(known[0]))
+        editor.enter("#where-y", str(known[1]))
+        x0, y0, x1, y1 = map(editor.state("backdrop").get, ("x0", "y0", "x1", "y1"))
+        assert (x1 - x0) / (y0 - y1) == pytest.approx(shape, rel=0.04)
+        editor.press("Control+z")
+
+
+@pytest.mark.parametrize("name", ["name: Cave, ", ""])
+def test_a_picture_goes_with_a_stage_into_its_own_file(edit, tmp_path, name):
+    stage = f"{{{name}unit: 1s, size: [9, 9]}}"
+    editor = edit(text := ROUTE + f"  - {{warp: [1, 1], stage: {stage}}}\n")
+    store(editor, "cave" if name else "2", (2, 9, 9, 0))
+    write(tmp_path, stage, "rooms/deep.yaml")
+    if name:  # in another program, while the editor is closed
+        editor.page.goto("about:blank")
+        editor.path.write_text(text.replace(stage, "rooms/deep.yaml"))
+        editor.page.goto(editor.address)
+    else:
+        editor.fill(text.replace(stage, "rooms/deep.yaml"))
+        editor.save()
+        editor.page.reload()
+    editor.settle()
+    assert pictures_by_stage(editor) == [None, 2]
+    assert edit(name="rooms/deep.yaml").state("backdrop")["x0"] == 2

@@ -55,7 +55,7 @@ def test_a_wall_in_a_stage_file_is_saved_there_and_can_be_undone(edit, tmp_path)
     assert (stage.read_bytes(), editor.text) == (before.replace(b"[[8, 6], [9, 10]]", b"[[10, 6], [11, 10]]"), text)
     editor.press("Control+z")
     assert stage.read_bytes() == before
-    stage.write_bytes(theirs := before + b"rate: pal\r\n")
+    stage.write_bytes(theirs := before.replace(b"[8, 6]", b"[7, 6]"))
     editor.press("Control+Shift+z")
     expect(editor["#toast"]).to_contain_text("another program has changed")
     assert stage.read_bytes() == theirs
@@ -136,3 +136,42 @@ def test_branches_variables_decisions_and_enter_are_drawn(edit, lane, ms):
     )
     purple, grey, red = [156, 54, 181], [100, 109, 132], [201, 42, 42]
     assert colour == {"variables": grey, "steps": red}.get(lane, purple)
+
+
+def test_a_drag_keeps_the_later_presses_of_a_tap_and_the_unit_that_is_written(edit):
+    text = "stage: {rate: pal}\ntempo: 120\nsteps:\n  - {tap: cross, times: 3, for: 1beat, gap: 1beat}\n"
+    editor = edit(text + "  - {at: 7 beats, hold: circle, for: 1/3 beats}\n  - wait: 1s\n")
+    editor.drag_time("cross", 497, 597)
+    editor.drag_time("circle", 3550, 3610)
+    assert "for: 1.2beat, gap: 0.8beat}\n  - {at: 7.12 beats, hold: circle, for: 1/3 beats}" in editor.text
+    editor.save()
+    assert timeline(plan_json(editor.path))[:7] == [
+        *[("cross", 600), ("", 400)] * 2,
+        ("cross", 600),
+        ("", 960),
+        ("circle", 160),
+    ]
+
+
+def test_a_wall_begins_on_the_corner_of_another(edit):
+    editor = edit(ROUTE.replace("start:", "  walls:\n    - box: [[8, 2], [10.05, 4]]\nstart:"))
+    editor.click((9, 3))
+    editor["#tool-wall"].click()
+    for point in (10, 4), (14, 4):
+        editor.click(point)
+    editor.press("Enter")
+    editor.drag((14, 4), (16, 6))
+    assert walls(editor.text) == ["box: [[8, 2], [10.05, 4]]", "line: [[10.05, 4], [14, 4]]", "box: [[14, 4], [16, 6]]"]
+
+
+def test_a_patrol_loses_one_corner_or_is_moved_or_deleted_whole(edit):
+    editor = edit(ROUTE + "bodies:\n  bat: {patrol: [[14, 2], [18, 2], [18, 6]], radius: 0.2}\n")
+    editor.click((18, 6))
+    editor.press("Delete")
+    editor.click((18, 2))
+    editor.press("Delete")
+    expect(editor["#toast"]).to_contain_text("needs two corners")
+    editor.drag((16, 2), (15, 4))
+    assert editor.text.endswith("bat: {patrol: [[13, 4], [17, 4]], radius: 0.2}\n")
+    editor.press("Delete")
+    assert "bat" not in editor.text

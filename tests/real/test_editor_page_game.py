@@ -139,6 +139,7 @@ def test_one_click_makes_the_frame_the_backdrop_lined_up(live):
     game.editor.settle()
     red, green, blue = game.editor.colour((102, 138))
     assert blue > red + 60 and blue > green + 40, "the character's picture stands on its position"
+    assert game.editor.state("plan")["start"] == pytest.approx([100, 116], abs=1), "a route begins where it stands"
 
 
 def test_the_empty_room_is_learnt_while_the_character_walks_about(live):

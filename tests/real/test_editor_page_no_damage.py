@@ -1,7 +1,6 @@
 """No gesture, key or undo spoils a file, or changes what is not shown."""
 
 import contextlib
-import shutil
 
 import cv2
 import numpy as np
@@ -9,7 +8,7 @@ import pytest
 import yaml
 
 from bot.night.frames import as_jpeg
-from tests.helpers import ROOT, waypad, write
+from tests.helpers import waypad, write
 from tests.real.test_editor_page_backdrop import quartered_png
 from tests.real.test_editor_page_game import Pointer, scene
 from tests.rigs.browser import Editor, serving
@@ -36,15 +35,9 @@ def on_a_frame(editor, frame, name="shot.png"):
 # Stage files
 
 
-@pytest.fixture
-def freedink(tmp_path):
-    shutil.copytree(ROOT / "examples/freedink", tmp_path, dirs_exist_ok=True)
-    return tmp_path
-
-
 @both_browsers
-def test_a_stage_file_opens_as_a_stage(edit, freedink):
-    before = (freedink / "pen.yaml").read_text()
+def test_a_stage_file_opens_as_a_stage(edit, freedink_copy):
+    before = (freedink_copy / "pen.yaml").read_text()
     editor = edit(name="pen.yaml")
     assert editor["#verdict"].inner_text() == "✓ No faults"
     editor.click((60, 60))
@@ -67,17 +60,17 @@ def test_a_stage_file_opens_as_a_stage(edit, freedink):
     assert list(stage) == [*yaml.safe_load(before), "bodies"]
     assert stage["places"]["trough"] == pytest.approx([300, 300], abs=2)
     assert (len(stage["walls"]), stage["bodies"]["rock1"]["radius"]) == (2, 12)
-    assert waypad("check", editor.path, freedink / "quest.yaml").status == 0
+    assert waypad("check", editor.path, freedink_copy / "quest.yaml").status == 0
 
 
-def test_a_value_in_a_stage_file_does_not_end_those_that_it_is_handed(edit, freedink):
+def test_a_value_in_a_stage_file_does_not_end_those_that_it_is_handed(edit, freedink_copy):
     editor = edit(name="pen.yaml")
     before, game = editor.text, on_a_frame(editor, scene())
     game.mark((400, 40, 120, 60), "picture", "sign")
     expect(game.value("sign")).to_have_text("1")
     expect(game.value("fed")).to_have_text("0")
     assert editor.text == before
-    assert "sign" in yaml.safe_load((freedink / "house.yaml").read_text())["screen"]["values"]
+    assert "sign" in yaml.safe_load((freedink_copy / "house.yaml").read_text())["screen"]["values"]
 
 
 @pytest.mark.parametrize(("text", "is_named"), [("places: {well: [3, 3]}\n", False), (None, True)])
@@ -118,8 +111,8 @@ def test_a_place_is_moved_on_the_stage_that_is_shown(edit, tmp_path):
     editor["#stages"].select_option(index=2)
     editor.settle()
     editor.drag((6, 6), (9, 5))
-    expect(editor["#toast"]).to_contain_text("cave.yaml")
-    assert (editor.text, "[6, 6]" in cave.read_text()) == (text, True)
+    expect(editor["#toast"]).to_contain_text("Saved in cave.yaml")
+    assert (editor.text, "[9, 5]" in cave.read_text()) == (text, True)
 
 
 # Typed numbers

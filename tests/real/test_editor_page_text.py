@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.rigs.browser_plugin import ROUTE, both_browsers, expect
+from tests.rigs.browser_plugin import ROUTE, both_browsers, eventually, expect
 
 LONG = ROUTE + "  - tap: cross\n" * 200 + "  - [3, 3]"
 
@@ -48,6 +48,12 @@ def test_what_is_offered_depends_on_the_place(edit):
         ("hooks:\n  - collision: {then: ", "avoid", "with"),
         ("places: {door: [1, 1]}\nsteps:\n  - to: ", "door", "cross"),
         ("vars: {tries: 0}\nsteps:\n  - until: ", "tries", "cross"),
+        ("vars: {tries: 0}\nsteps:\n  - add: ", "tries", "cross"),
+        ("vars: {tries: 0}\nsteps:\n  - set:\n      ", "tries", "cross"),
+        ("vars: {tries: 0}\nsteps:\n  - say: Try $", "tries", "cross"),
+        ("routines: {heal: [tap: x]}\nsteps:\n  - do: ", "heal", "cross"),
+        ("screens: {bag: {when: open}}\nsteps:\n  - reach: ", "bag", "cross"),
+        ("stage: {screen: {values: {wind: {change: [0, 0, 9, 9]}}}}\nsteps:\n  - if: 1 < ", "wind", "cross"),
     ]:
         editor.fill(text or " ")
         editor.press(*["Backspace"] * (not text), "Control+Space")
@@ -118,3 +124,63 @@ def test_a_figure_out_of_range_is_refused_in_plain_words(edit):
     editor.press("Enter")
     expect(editor["#toast"]).to_have_text("The radius must be 0 or more.")
     expect(editor["#radius"]).to_have_value("1")
+
+
+def test_completion_takes_the_place_of_the_whole_word(edit):
+    editor = edit()
+    for before, back, after in [
+        ("{tap: cross, gop: 1s}", 7, "{tap: cross, gap: 1s}"),
+        ("tap: triXngle", 5, "tap: triangle"),
+    ]:
+        editor.fill(f"steps:\n  - {before}")
+        editor.press(*["ArrowLeft"] * back, "Control+Space")
+        offered(editor)
+        editor.press("Tab")
+        assert editor.text == f"steps:\n  - {after}"
+
+
+@both_browsers
+def test_text_is_found_and_replaced(edit):
+    editor = edit(LONG + " # goal")
+    editor["#stage"].focus()
+    editor.press("Control+f")
+    editor.page.keyboard.type("goal")
+    editor.press("Enter")
+    assert is_in_view(editor, editor[".cm-searchMatch-selected"])
+    editor[".cm-search [name=search]"].fill("")
+    editor.page.keyboard.type("cross")
+    editor[".cm-search [name=replace]"].first.press_sequentially("circle")
+    editor[".cm-search [name=replaceAll]"].click()
+    editor.await_plan()
+    assert editor.text == LONG.replace("cross", "circle") + " # goal"
+    editor[".cm-search [name=search]"].press("Escape")
+    expect(editor[".cm-search"]).to_have_count(0)
+    editor.press("Control+z")
+    assert editor.text == LONG + " # goal"
+
+
+def test_the_caret_stays_when_another_program_changes_two_places(edit):
+    editor = edit(ROUTE)
+    editor.click_line(7)
+    editor.path.write_text(theirs := "# one\n# two\n" + ROUTE.replace("[12, 8]", "[13, 8]\n  - [5, 1]"))
+    eventually(lambda: editor.text == theirs)
+    editor.type("!")
+    assert editor.text == theirs.replace("the well", "the well!")
+
+
+@both_browsers
+def test_the_text_follows_a_run_and_gets_none_of_its_keys(edit):
+    editor = edit(text := "steps:\n  - wait: 1s\n" + "  # far\n" * 200 + "  - wait: enter\n")
+    editor.click_line(2)
+    editor.page.keyboard.press("Control+Enter")
+    editor.page.keyboard.press("Enter")  # too early
+    expect(editor["#enter"]).to_be_visible()
+    expect(editor[".cm-line.now"]).to_contain_text("wait: enter")
+    eventually(lambda: is_in_view(editor, editor[".cm-line.now"]))
+    editor.page.keyboard.down("Enter")
+    expect(editor["#report"]).to_contain_text("Played 2 steps")
+    editor.page.keyboard.down("Enter")  # it repeats
+    editor.page.keyboard.up("Enter")
+    assert editor.text == text
+    editor.press("Enter")
+    assert editor.text.count("\n") == text.count("\n") + 1

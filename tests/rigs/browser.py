@@ -175,6 +175,14 @@ class Editor:
             self.page.keyboard.press(key)
         self.settle()
 
+    def enter(self, field, typed):
+        self[field].fill(typed)
+        self.press("Enter")
+
+    def show_stage(self, index):
+        self["#stages"].select_option(index=index)
+        self.settle()
+
     def save(self):
         self["#save"].click()
         self.settle()

@@ -1,10 +1,12 @@
 """What the tests of the editor's page share: its fixtures, and a route to open."""
 
 import contextlib
+import shutil
 import time
 
 import pytest
 
+from tests.rigs import ROOT
 from tests.rigs import browser as rig
 
 ROUTE = """\
@@ -42,6 +44,12 @@ both_browsers = pytest.mark.parametrize("browser", ["chromium", "firefox"], indi
 def browser(request):
     with rig.launched(getattr(request, "param", "chromium")) as browser:
         yield browser
+
+
+@pytest.fixture
+def freedink_copy(tmp_path):
+    shutil.copytree(ROOT / "examples/freedink", tmp_path, dirs_exist_ok=True)
+    return tmp_path
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ const { metafile } = await build({
   format: "esm",
   target: "es2022",
   metafile: true,
-  banner: { js: "// CodeMirror 6, by Marijn Haverbeke and others: see codemirror-LICENSE.txt. Made by `python tasks.py bundle`." },
+  banner: { js: "// CodeMirror 6, by Marijn Haverbeke and others, and jsdiff, by Kevin Decker: see codemirror-LICENSE.txt. Made by `python tasks.py bundle`." },
 });
 
 const folders = Object.keys(metafile.inputs).flatMap((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? []);

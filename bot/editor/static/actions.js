@@ -2,7 +2,8 @@
 
 import { camera, inside, shownStage, snapped, ySign } from "./camera.js";
 import { tidy } from "./dom.js";
-import { edit } from "./editing.js";
+import { carryOut, edit } from "./editing.js";
+import { placeEdit } from "./places.js";
 import { enqueue } from "./queue.js";
 import { describe, same, select, selectable } from "./selection.js";
 import { state } from "./state.js";
@@ -21,7 +22,26 @@ function predecessor() {
 }
 
 /** A stage file has no route, so there a click on the grid only deselects. */
-export const addWaypoint = (to) => edit(() => (state.plan?.is_stage ? select(null) : { op: "add", after: predecessor()?.id ?? null, to }));
+export const addWaypoint = (to) => edit(() => (state.plan?.is_stage ? select(null) : async (gesture) => {
+  await startWhereSeen(gesture);
+  await carryOut({ op: "add", after: predecessor()?.id ?? null, to }, gesture);
+}));
+
+/** A route that has neither a start nor a waypoint yet begins where the character stands. */
+export async function startWhereSeen(gesture) {
+  const { plan, stands } = state;
+  const isNew = plan && !plan.is_stage && !plan.has_start && !plan.steps.some((step) => step.point);
+  if (isNew && stands?.stage === 0) await carryOut({ op: "move-start", to: snapped(stands.point) }, gesture);
+}
+
+export const addPlace = (to = snapped([camera.x, camera.y])) => edit(() => placeEdit({ op: "add", to }, state.stage));
+
+export function renamePlace(name) {
+  return edit(() => describe()?.place && name !== describe().place && placeEdit({ op: "rename", name: describe().place, new_name: name }, state.stage));
+}
+
+/** Whether what `describe` gave is at a place that is written in a stage file. */
+export const isFiled = ({ place, stage = state.stage }) => state.plan.stages[stage].filed_places.includes(place);
 
 export function addBody(to = snapped([camera.x, camera.y]), radius = 1) {
   return edit(() => ({ op: "add-body", to, radius, bodies: state.plan?.body_names }));
@@ -40,11 +60,13 @@ export function addNextWaypoint() {
 }
 
 /** `held` is what `describe` gave, with its `selection`. */
-export function moveEdit({ selection, point: from, stage = state.stage }, to, figures = [null, null]) {
+export function moveEdit(held, to, figures = [null, null]) {
+  const { selection, point: from, place, stage = state.stage } = held;
   const { kind, id, name, corner } = selection;
+  if (isFiled(held)) return placeEdit({ op: "move", name: place, to, figures }, stage);
   if (kind === "wall") return wallEdit(selection, { op: "move", points: movedWall(selection, to), figures });
   if (kind === "step") return { op: "move", step: id, stage, from, to, figures };
-  return { op: `move-${kind}`, name, corner, stage: kind === "start" ? 0 : stage, to, figures };
+  return { op: `move-${kind}`, name, corner, stage, from, to, figures };
 }
 
 /** `where` gives the new point from the old. `figures` are numbers to write as they were typed. */
@@ -77,11 +99,20 @@ export function reorder(by) {
   return edit(() => describe()?.step && { op: "reorder", step: state.selection.id, by });
 }
 
+/** With a patrol's corner selected, only that goes, unless the patrol needs it. */
+function withoutBody({ name, route }) {
+  const { corner } = state.selection;
+  if (route.length < 2 || corner === null) return { op: "delete-body", name, bodies: state.plan.body_names };
+  if (route.length === 2) throw new Error("A patrol needs two corners. To delete the body, select all of it: click its dashed line.");
+  return { op: "delete-corner", name, corner };
+}
+
 export function remove() {
   return edit(() => {
     const { step, body, wall } = describe() ?? {};
     if (wall) return withoutWall(state.selection);
-    return step ? { op: "delete", step: step.id } : body && { op: "delete-body", name: body.name, bodies: state.plan.body_names };
+    if (state.selection?.kind === "place") return placeEdit({ op: "delete", name: state.selection.name }, state.stage);
+    return step ? { op: "delete", step: step.id } : body && withoutBody(body);
   });
 }
 

@@ -1,20 +1,51 @@
 // The picture behind the grid: choosing it, lining it up by two points, and keeping it. A stage's map needs none of that.
 
+import { startWhereSeen } from "./actions.js";
 import { request } from "./api.js";
 import { camera, fit, shownStage, toStage, ySign } from "./camera.js";
-import { $, ask, asDataUrl, decode, toast } from "./dom.js";
-import { applyToStage } from "./editing.js";
+import { $, ask, asDataUrl, decode, distance, toast } from "./dom.js";
 import { readFigure } from "./figures.js";
 import { remember } from "./history.js";
-import { followStages, slotOf, wantedMoves } from "./picture-keys.js";
+import { followStages, movedIntoFiles, slotOf, wantedMoves } from "./picture-keys.js";
 import { enqueue } from "./queue.js";
+import { applyToStage } from "./stage-files.js";
 import { state, update, watch } from "./state.js";
+
+const LEAST_APART = 0.15; // shares of the distance between the two points
+const MOST_MISS = 0.05;
 
 const backdrops = new Map(); // by key
 const maps = new Map(); // by version
 let known = []; // where the pins really are on the stage
 
-const slotShown = () => slotOf(state.stage, Boolean(backdrops.get("")));
+const found = new Map(); // by a stage file's usual key: the one under which its picture is, or null until that is known
+
+function slotShown() {
+  const slot = slotOf(state.stage, Boolean(backdrops.get("")));
+  return isInAFile() && found.get(slot.key) ? { key: found.get(slot.key) } : slot;
+}
+
+const isInAFile = () => Boolean(shownStage()?.file || (state.plan?.is_stage && !state.stage));
+
+/** A stage file's picture may have been left where that stage was written before, or by another sequence. */
+function lookElsewhere(key) {
+  const [{ text }, stage] = [state.plan, state.stage];
+  found.set(key, null);
+  enqueue(async () => {
+    found.set(key, await request("find-backdrop", { text, stage, key }));
+    show();
+  });
+}
+
+/** A stage that has just been moved into a file takes a copy of its picture along. Undo may yet bring the old one back. */
+function handOn() {
+  for (const { from, to } of movedIntoFiles()) {
+    enqueue(async () => {
+      const picture = from.key && !(await load(to.key)) && (await load(from.key));
+      if (picture) await store(to, backdrops.get(from.key), null);
+    });
+  }
+}
 
 async function load(stage) {
   const stored = await request(`backdrop?${new URLSearchParams({ stage })}`);
@@ -44,6 +75,7 @@ function mapShown() {
 function show() {
   const stage = backdrops.has("") ? slotShown().key : "";
   update({ backdrop: backdrops.get(stage) ?? mapShown() });
+  if (backdrops.get(stage) === null && isInAFile() && !found.has(stage)) lookElsewhere(stage);
   if (backdrops.has(stage)) return;
   backdrops.set(stage, null);
   enqueue(async () => {
@@ -83,15 +115,15 @@ async function store(slot, backdrop, before) {
 }
 
 /** A stage that only its number tells from the others gets a name, by which its picture is found after any edit. */
-async function keep(backdrop) {
-  const [gesture, stage] = [Symbol("picture"), shownStage()];
+async function keep(backdrop, gesture = Symbol("picture")) {
+  const stage = shownStage();
   if (backdrop && state.stage && stage.written_at && !stage.name) await applyToStage("name-stage", {}, gesture);
   remember(gesture, await store(slotShown(), backdrop, state.backdrop?.isMap ? null : state.backdrop));
 }
 
 /** Keeps a picture that has its place, shows all of it, and says so if it lies the wrong way round. */
-async function keepLinedUp(backdrop) {
-  await keep(backdrop);
+async function keepLinedUp(backdrop, gesture) {
+  await keep(backdrop, gesture);
   fit();
   const other = shownStage()?.origin === "top-left" ? "bottom-left" : "top-left";
   if ((backdrop.y1 - backdrop.y0) * ySign() < 0) {
@@ -116,25 +148,32 @@ export async function useAsBackdrop(image, corners) {
   const { width, height } = camera;
   const half = 0.45 * Math.min(width / picture.width, height / picture.height);
   const [x0, y0, x1, y1] = corners ?? [-half, half].flatMap((by) => toStage([width / 2 + by * picture.width, height / 2 + by * picture.height]));
-  await (corners ? keepLinedUp : keep)({ picture, image, x0, y0, x1, y1 });
-  if (!corners) lineUp();
+  const gesture = Symbol("picture");
+  await (corners ? keepLinedUp : keep)({ picture, image, x0, y0, x1, y1 }, gesture);
+  if (corners) await startWhereSeen(gesture);
+  else lineUp();
 }
 
 const choose = (file) => file && state.view === "stage" && enqueue(async () => useAsBackdrop(await asDataUrl(file)));
 
-/** The backdrop's corners once each pin lies on its known point, or null if the points cannot fix them. */
-function linedUp(backdrop, pins) {
+/**
+ * Gives the backdrop with its corners once the pins lie on their known points, and by what share of their distance they
+ * miss those. It keeps its shape unless it `mayStretch`. It is null if the points cannot fix it.
+ */
+function linedUp(backdrop, pins, mayStretch) {
   const { picture, x0, y0, x1, y1 } = backdrop;
   const pixels = pins.map(([x, y]) => [((x - x0) / (x1 - x0)) * picture.width, ((y - y0) / (y1 - y0)) * picture.height]);
-  const [across, down] = [0, 1].map((axis) => {
-    const [cells, apart] = [known[1][axis] - known[0][axis], pixels[1][axis] - pixels[0][axis]];
-    return cells && Math.abs(apart) >= 1 ? cells / apart : null;
+  const even = distance(...known) / distance(...pixels);
+  if (!even || distance(...pixels) < 2) return null;
+  const [cells, apart] = [known, pixels].map(([from, to]) => [to[0] - from[0], to[1] - from[1]]);
+  // Along an axis on which the points hardly differ, a slip of a pixel would decide the scale, and even its sign.
+  const scales = [0, 1].map((axis) => {
+    if (!cells[axis] || Math.abs(apart[axis]) < LEAST_APART * distance(...pixels)) return axis ? even * ySign() : even;
+    return mayStretch ? cells[axis] / apart[axis] : even * Math.sign(cells[axis] / apart[axis]);
   });
-  if (!across && !down) return null;
-  // Two points in one row or column give one scale, so the cells are taken to be square.
-  const [xScale, yScale] = [across ?? Math.abs(down), down ?? Math.abs(across) * ySign()];
-  const [left, top] = [known[0][0] - pixels[0][0] * xScale, known[0][1] - pixels[0][1] * yScale];
-  return { ...backdrop, x0: left, y0: top, x1: left + picture.width * xScale, y1: top + picture.height * yScale };
+  const [left, top] = [0, 1].map((axis) => (known[0][axis] + known[1][axis] - (pixels[0][axis] + pixels[1][axis]) * scales[axis]) / 2);
+  const miss = distance(cells, apart.map((value, axis) => value * scales[axis])) / distance(...known);
+  return { miss, backdrop: { ...backdrop, x0: left, y0: top, x1: left + picture.width * scales[0], y1: top + picture.height * scales[1] } };
 }
 
 function faultOf(typed) {
@@ -151,16 +190,18 @@ export async function pick(point) {
   update({ pins });
   [$("where-x").value, $("where-y").value] = point.map(Math.round);
   for (const id of ["where-x", "where-y"]) $(id).setCustomValidity("");
+  $("where-stretch-field").hidden = pins.length < 2;
   const answer = ask("where");
   $("where-x").select();
   if (!(await answer)) return update({ pins: pins.slice(0, -1) });
   known.push(["where-x", "where-y"].map((id) => readFigure($(id).value).value));
   if (known.length < 2) return;
-  const backdrop = linedUp(state.backdrop, pins);
+  const { backdrop, miss } = linedUp(state.backdrop, pins, $("where-stretch").checked) ?? {};
   if (!backdrop) {
     toast("The two points must lie apart, both in the picture and on the stage.");
     return lineUp();
   }
+  if (miss > MOST_MISS) toast("The picture keeps its shape, so it misses the two points. Check them, or line it up again and let it stretch.", 12000);
   enqueue(() => keepLinedUp(backdrop));
 }
 
@@ -182,7 +223,9 @@ export function startBackdrop() {
   addEventListener("paste", (event) => $("text").contains(event.target) || choose(event.clipboardData.files[0]));
   for (const field of [$("where-x"), $("where-y")]) field.oninput = () => field.setCustomValidity(faultOf(field.value));
   followStages();
+  handOn();
   watch(["plan"], followStages);
+  watch(["plan"], handOn);
   watch(["plan", "savedText"], renameFiles);
   watch(["plan", "stage"], show);
   watch(["stage"], () => state.tool === "line-up" && update({ tool: "route", pins: [] }));

@@ -73,32 +73,49 @@ function schemasAt(levels) {
   return nodes;
 }
 
-function namesFor(key) {
-  const { stages = [], body_names: bodies = [], value_names: values = [] } = state.plan ?? {};
+/** Gives the file's own names that can stand in a key's value. */
+function namesFor(key, levels) {
+  const { stages = [], ...names } = state.plan ?? {};
+  const [bodies, routines, screens, values, variables] = ["body", "routine", "screen", "value", "variable"].map((kind) => names[`${kind}_names`] ?? []);
   if (CONDITIONS.includes(key)) return values;
   const places = stages.flatMap((stage) => Object.keys(stage.places));
-  return { to: [...places, ...bodies], warp: places, start: places, with: bodies, restore: bodies }[key] ?? [];
+  const byKey = { to: [...places, ...bodies], warp: places, start: places, with: bodies, restore: bodies, do: routines, reach: screens, add: variables };
+  const holder = levels.findLast(({ name }) => typeof name === "string" && name !== key)?.name;
+  return byKey[key] ?? (key && holder === "set" ? values : []);
 }
 
 function optionsAt({ levels, beside, key }) {
   const nodes = schemasAt(levels);
   const isInMapping = levels.at(-1)?.name === null || !levels.length;
-  const words = isInMapping ? [] : [...nodes.flatMap((node) => node.enum ?? []), ...namesFor(key)];
+  const words = isInMapping ? [] : [...nodes.flatMap((node) => node.enum ?? []), ...namesFor(key, levels)];
   const offered = new Map(words.map((word) => [String(word), { label: String(word) }]));
+  const isOfVariables = !key && ["set", "add"].includes(levels.findLast(({ name }) => name)?.name);
+  for (const label of isOfVariables ? (state.plan?.variable_names ?? []) : []) offered.set(label, { label, isKey: true });
   for (const { properties = {}, required = [] } of key ? [] : fitting(nodes, beside)) {
     for (const [label, { description: info }] of Object.entries(properties)) {
       const isOwn = required.includes(label); // `hold` is a step of its own, and also a key of a walk
-      if (!beside.includes(label) && (isOwn || !offered.has(label))) offered.set(label, { label, info, apply: `${label}: `, boost: +isOwn });
+      if (!beside.includes(label) && (isOwn || !offered.has(label))) offered.set(label, { label, info, isKey: true, boost: +isOwn });
     }
   }
   return [...offered.values()];
 }
 
+/** An offer takes the place of the whole word that the caret is in, and a key gets its colon unless it has one. */
+function take(view, { label, isKey }, from, to) {
+  const [rest, colon] = view.state.sliceDoc(to, view.state.doc.lineAt(to).to).match(/^[\p{L}\p{N}_]*(\s*: ?)?/u);
+  const insert = label + (isKey ? (colon ?? ": ") : "");
+  const end = to + rest.length - (isKey ? 0 : (colon?.length ?? 0));
+  view.dispatch({ changes: { from, to: end, insert }, selection: { anchor: from + insert.length }, userEvent: "input.complete" });
+}
+
 export async function complete(context) {
   const word = context.matchBefore(/[\p{L}_][\p{L}\p{N}_-]*/u);
-  if (!word && !context.explicit) return null;
-  schema ??= await request("schema").catch(() => undefined);
   const from = word?.from ?? context.pos;
+  const isAfterDollar = /\$[({]?$/.test(context.state.sliceDoc(Math.max(0, from - 2), from));
+  if (!word && !context.explicit && !isAfterDollar) return null;
+  schema ??= await request("schema").catch(() => undefined);
   const way = schema && wayTo(context.state.doc, from);
-  return way ? { from, options: optionsAt(way), validFor: /^[\p{L}\p{N}_-]*$/u } : null;
+  if (!way) return null;
+  const options = isAfterDollar ? (state.plan?.value_names ?? []).map((label) => ({ label })) : optionsAt(way);
+  return { from, options: options.map((option) => ({ ...option, apply: take })), validFor: /^[\p{L}\p{N}_-]*$/u };
 }

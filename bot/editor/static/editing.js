@@ -1,7 +1,7 @@
 // Changing the text, by typing, by a gesture or by the history, and keeping the plan in step with it.
 
 import { hotline, request } from "./api.js";
-import { changedStage } from "./changed-stage.js";
+import { whatChanged } from "./changes.js";
 import { toast } from "./dom.js";
 import { forget, remember, travel } from "./history.js";
 import { withNamedHolds } from "./plan.js";
@@ -72,22 +72,6 @@ async function apply(text, change, gesture) {
   return answer.text;
 }
 
-/** Says that a stage file has been saved, and gives the aside that takes that back. */
-function savedIn(file, change) {
-  toast(`Saved in ${file}.`, 2000);
-  return async () => savedIn(file, await request("take-back", { change }));
-}
-
-/** The stage shown may be written in the text or in a file, which is then saved at once. Gives the server's answer. */
-export async function applyToStage(call, body, gesture) {
-  const { text, stage } = state;
-  const answer = await request(call, { text, stage, ...body });
-  if (answer.change) remember(gesture, savedIn(answer.file, answer.change));
-  else if (state.text === text) setText(answer.text, gesture);
-  await plan(true);
-  return answer;
-}
-
 /** The edits that `act` makes are undone together with those of the same key while it stays down. */
 export function asOneKey(isRepeat, act) {
   keyGesture = { symbol: (isRepeat && keyGesture?.symbol) || Symbol("key"), isDown: true };
@@ -98,19 +82,16 @@ export function asOneKey(isRepeat, act) {
   }
 }
 
-/**
- * `make` is called when the edits before it are done, so it sees their plan. It gives nothing, an edit of the text,
- * or {wall, then}: an edit of a wall, and what to select afterwards.
- */
+/** Makes a change: an edit of the text, or a function of the gesture that makes one of its own. */
+export const carryOut = (change, gesture) => (typeof change === "function" ? change(gesture) : apply(state.text, change, gesture));
+
+/** `make` is called when the edits before it are done, so it sees their plan. It gives a change, or nothing. */
 export function edit(make) {
   const gesture = keyGesture?.isDown ? keyGesture.symbol : null;
   return enqueue(async () => {
     await planOrRefuse();
     const change = make();
-    if (!change) return;
-    if (!change.wall) return apply(state.text, change, gesture);
-    await applyToStage("wall", { edit: change.wall }, gesture);
-    if ("then" in change) select(change.then());
+    if (change) await carryOut(change, gesture ?? Symbol("edit"));
   });
 }
 
@@ -140,18 +121,18 @@ export function beginDrag() {
   return { send, cancel: () => enqueue(() => restore(forget(gesture))) };
 }
 
-/** With `isShown`, the page turns to the stage that changes. */
+/** With `isShown`, the page turns to what changes, and selects it. */
 async function restore(entry, isShown = false) {
   if (!entry) return;
-  const old = state.plan;
+  const { plan: old, selection: last } = state;
   update({ text: entry.text });
   await plan(Boolean(entry.opposites?.length));
   if (state.text !== entry.text) return;
-  if (isShown) {
-    const stage = changedStage(old, state.plan, entry.stage);
-    update({ stage, view: entry.view, previewing: false, pins: [], tool: state.tool === "line-up" ? "route" : state.tool });
-  }
-  update({ selection: state.stage === entry.stage ? entry.selection : null, undone: {} });
+  if (!isShown) return update({ selection: entry.selection, undone: {} });
+  const { stage, selection } = whatChanged(old, state.plan, entry.stage, [entry.selection, carried(last, old, state.plan)]);
+  update({ stage, view: entry.view, selection: null, previewing: false, pins: [], tool: state.tool === "line-up" ? "route" : state.tool });
+  select(selection);
+  update({ undone: {} });
 }
 
 export const undo = () => enqueue(async () => restore(await travel("back"), true));

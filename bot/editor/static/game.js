@@ -68,6 +68,8 @@ async function look() {
   }
   if (own !== turn) return;
   seen = answer;
+  const point = seen.values.find((row) => "spot" in row)?.value;
+  if (point) update({ stands: { stage: state.stage, point } });
   show();
   if (still === null) timer = setTimeout(look, seen.trouble ? AFTER_TROUBLE_MS : EVERY_MS);
 }

@@ -3,7 +3,7 @@
 import { camera, shownStage, toScreen, toStage } from "./camera.js";
 import { clamp, distance } from "./dom.js";
 import { bodyAt } from "./plan.js";
-import { describe, hasStart, ofStep } from "./selection.js";
+import { describe, hasStart, ofBody, ofStep } from "./selection.js";
 import { state } from "./state.js";
 import { edgesOf, middlesOf } from "./walls.js";
 
@@ -39,8 +39,7 @@ function handleAt(at) {
   if (chosen?.wall) {
     chosen.wall.points.forEach((point, corner) => offer(point, { ...state.selection, corner }));
     middlesOf(chosen.wall).forEach((point, middle) => offer(point, { ...state.selection, corner: null }, middle));
-  } else if (chosen?.point && (chosen.stage ?? stage) === stage) offer(chosen.point, state.selection);
-  if (state.tool === "wall") return found;
+  } else if (chosen?.point && state.selection.corner !== null && (chosen.stage ?? stage) === stage) offer(chosen.point, state.selection);
   for (const step of plan.steps) if (step.point && step.stage === stage) offer(step.point, ofStep(step));
   if (hasStart()) offer(plan.start, { kind: "start" });
   for (const [name, point] of Object.entries(shownStage()?.places ?? {})) offer(point, { kind: "place", name });
@@ -48,19 +47,19 @@ function handleAt(at) {
   return found;
 }
 
-/** Gives {selection}, with `rim` or `middle` for those handles, or null. The Wall tool finds only a wall's handles. */
+/** Gives {selection}, with `rim` or `middle` for those handles, or null. The other tools only ever add. */
 export function hit(at) {
   const { plan, tool } = state;
-  if (!plan || state.stale || !["route", "wall"].includes(tool) || state.draft?.clicked) return null;
+  if (!plan || state.stale || tool !== "route") return null;
   const chosen = describe();
-  if (tool === "wall") return chosen?.wall ? handleAt(at) : null;
   if (chosen?.body && distance(at, rimHandle(chosen)) < 8) return { rim: true, selection: state.selection };
   const handle = handleAt(at);
   if (handle) return handle;
   const { walls = [], fixed_bodies: fixed = [] } = shownStage() ?? {};
   const body = plan.bodies.findLast((each) => distance(toStage(at), bodyAt(each, state.time)) <= each.radius)
+    ?? plan.bodies.findLast(({ route }) => route.length > 1 && isOnShape(at, { points: [...route, route[0]], radius: 0 }))
     ?? fixed.findLast((each) => isOnShape(at, each));
-  if (body) return { selection: { kind: "body", name: body.name, corner: 0 } };
+  if (body) return { selection: ofBody(body) };
   const index = walls.findLastIndex((wall) => isOnShape(at, wall));
   return index < 0 ? null : { selection: { kind: "wall", index, corner: null } };
 }

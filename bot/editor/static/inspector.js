@@ -1,15 +1,17 @@
-// The bar under the stage names the selection, and takes exact figures for it.
+// The bar under the stage names the selection, and takes exact figures for it, and its place's name.
 
-import { move, remove, reorder, resize, setTouch } from "./actions.js";
+import { move, remove, renamePlace, reorder, resize, setTouch } from "./actions.js";
 import { $, say, tidy, toast } from "./dom.js";
-import { readFigure } from "./figures.js";
+import { narrowed, readFigure } from "./figures.js";
 import { describe } from "./selection.js";
 import { state, watch } from "./state.js";
 
+const ofFigure = (use) => (typed) => use(readFigure(typed));
 const USES = {
-  x: ({ value, figure }) => move(([, y]) => [value, y], [figure, null]),
-  y: ({ value, figure }) => move(([x]) => [x, value], [null, figure]),
-  radius: ({ value, figure }) => resize(() => value, figure),
+  x: ofFigure(({ value, figure }) => move(([, y]) => [value, y], [figure, null])),
+  y: ofFigure(({ value, figure }) => move(([x]) => [x, value], [null, figure])),
+  radius: ofFigure(({ value, figure }) => resize(() => value, figure)),
+  place: (typed) => renamePlace(narrowed(typed)),
 };
 
 let typedIn = null; // this field has a figure that is not used yet
@@ -24,10 +26,12 @@ function show() {
     $(id).disabled = state.stale || !chosen?.movable;
     if (value !== undefined && typedIn !== $(id) && $(id).value !== String(tidy(value))) $(id).value = tidy(value);
   }
+  $("place-field").hidden = !chosen?.place;
+  if (chosen?.place && typedIn !== $("place")) $("place").value = chosen.place;
   $("touch-field").hidden = !chosen?.touch || state.plan.is_stage;
   $("touch").value = chosen?.touch;
   $("earlier").hidden = $("later").hidden = !chosen?.step;
-  $("delete").hidden = !chosen?.step && !chosen?.body && !chosen?.wall;
+  $("delete").hidden = !chosen?.step && !chosen?.body && !chosen?.wall && state.selection?.kind !== "place";
 }
 
 /** Uses what has been typed. That must come before anything else can change the selection. */
@@ -36,7 +40,7 @@ export function commitField() {
   if (!field) return;
   typedIn = null;
   try {
-    USES[field.id](readFigure(field.value)).then(show);
+    USES[field.id](field.value).then(show);
   } catch (error) {
     toast(error.message);
     show();

@@ -1,9 +1,9 @@
 // Every key is in one table, which both binds and lists them. Keys go where the person last pointed or tabbed.
 
-import { addBody, addNextWaypoint, nudge, remove, reorder, resize, selectNext } from "./actions.js";
+import { addBody, addNextWaypoint, addPlace, nudge, remove, reorder, resize, selectNext } from "./actions.js";
 import { fit, pan, reveal, zoom } from "./camera.js";
 import { save } from "./disk.js";
-import { $, ask, element } from "./dom.js";
+import { $, ask, element, toast } from "./dom.js";
 import { asOneKey, redo, undo } from "./editing.js";
 import { commitField, discardField, hasTypedFigure } from "./inspector.js";
 import { unitMs } from "./lanes.js";
@@ -13,6 +13,7 @@ import { enqueue } from "./queue.js";
 import { describe, seek, selectInTurn } from "./selection.js";
 import { cancelGesture } from "./stage.js";
 import { isPlaying, state, update } from "./state.js";
+import { find } from "./text.js";
 import { fitTime, zoomTime } from "./time-axis.js";
 import { isUnfinished, stepBack } from "./unfinished.js";
 import { finishLine } from "./walls.js";
@@ -49,11 +50,12 @@ const GROUPS = [
       Backspace: stepBack, Delete: stepBack, "Ctrl+z": stepBack, "Ctrl+Shift+z": () => {}, "Ctrl+y": () => {},
     }],
   ]],
-  ["While a figure is being typed", hasTypedFigure, [
+  ["While a figure or a name is being typed", hasTypedFigure, [
     ["Esc, Ctrl+Z", "Take it back", { "Ctrl+z": discardField }],
   ]],
   ["Anywhere", () => true, [
     ["Ctrl+S", "Save", { "Ctrl+s": save }],
+    ["Ctrl+F", "Find or replace in the text", { "Ctrl+f": find }],
     ["Ctrl+Z", "Undo", { "Ctrl+z": undo }],
     ["Ctrl+Shift+Z", "Redo", { "Ctrl+Shift+z": redo, "Ctrl+y": redo }],
     ["Ctrl+Enter", "Play on the pad from the selected step", { "Ctrl+Enter": () => state.plan?.is_stage || play() }],
@@ -62,11 +64,12 @@ const GROUPS = [
   ]],
   ["In the text", () => false, [
     ["Tab, Shift+Tab", "Indent the lines more, or less", {}],
+    ["Shift+Enter", "Begin a new line, also while a run plays", {}],
     ["Ctrl+Space", "List what can stand here", {}],
     ["Ctrl+/", "Make the lines comments, or steps again", {}],
   ]],
   ["In a field below the stage", (target) => target.matches("#inspector input"), [
-    ["Enter", "Use the figure", { Enter: () => {} }],
+    ["Enter", "Use the figure or the name", { Enter: () => {} }],
   ]],
   ["On the timeline", (target) => target === $("timeline"), [
     ["← →", "One frame back or on", { ArrowLeft: () => stepTime(-1), ArrowRight: () => stepTime(1) }],
@@ -85,8 +88,8 @@ const GROUPS = [
     ["Arrows", "Move the selection", arrows("", moveOrLook)],
     ["A", "Add a waypoint after the selected step", { a: addNextWaypoint }],
     ["Shift+J K", "Move the step later or earlier", { "Shift+j": () => reorder(1), "Shift+k": () => reorder(-1) }],
-    ["Del", "Delete the step, body, wall or corner", { Delete: remove, Backspace: remove }],
-    ["B", "Add a body", { b: () => addBody() }],
+    ["Del", "Delete the step, place, body, wall or corner", { Delete: remove, Backspace: remove }],
+    ["P, B", "Add a place, or a body", { p: () => addPlace(), b: () => addBody() }],
     ["< >", "Shrink or grow the body or wall", { "<": () => resize((r) => Math.max(0.1, r - 0.1)), ">": () => resize((r) => r + 0.1) }],
     ["Enter", "End the wall that is being clicked out", { Enter: finishLine }],
     ["Shift+Arrows", "Pan", arrows("Shift+", look)],
@@ -110,6 +113,7 @@ let firstAct = null; // what the key that is down did when it was pressed
 
 function press(event) {
   if (event.defaultPrevented || event.altKey || event.isComposing || document.querySelector("dialog[open]")) return;
+  if (event.target.matches(".cm-search input, #side input") && /^Ctrl\+(Shift\+)?[yz]$/.test(nameOf(event))) return; // the field's own
   if (event.target.matches("select") && event.target !== tabbedTo && event.key !== "Tab") focusView(); // it was only clicked
   const [name, target] = [nameOf(event), document.activeElement];
   if ([" ", "Enter"].includes(name) && target.matches("button")) return;
@@ -123,13 +127,20 @@ function press(event) {
   asOneKey(event.repeat, () => act(event));
 }
 
-/** A run's two keys come before all else, wherever the focus is. */
+let isEnterTaken = false; // whether the Enter that is down went to a run, which may have ended since
+
+/** A run's two keys come before all else, wherever the focus is. An Enter that comes early or stays down does nothing. */
 function pressDuringRun(event) {
-  const act = { Escape: stop, Enter: state.run.awaits_enter && !document.querySelector("dialog[open]") && goOn }[nameOf(event)];
-  if (!isPlaying() || !act || event.isComposing || (act === goOn && event.target.matches("#stop"))) return;
+  const [name, isOn] = [nameOf(event), isPlaying() || state.rehearsing];
+  const awaited = state.run.awaits_enter && !document.querySelector("dialog[open]") && !event.target.matches("#stop");
+  if (event.key === "Enter") isEnterTaken = (isEnterTaken && event.repeat) || name === "Ctrl+Enter" || (isOn && name === "Enter" && (awaited || event.target.matches(".cm-content")));
+  if (event.isComposing || !(name === "Enter" ? isEnterTaken : name === "Escape" && isPlaying())) return;
   event.preventDefault();
   event.stopPropagation();
-  if (!event.repeat) act();
+  if (event.repeat) return;
+  if (name === "Escape") stop();
+  else if (awaited) goOn();
+  else toast("The run is not waiting for Enter. For a new line meanwhile, press Shift+Enter.", 3000);
 }
 
 export function startKeys() {

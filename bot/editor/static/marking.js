@@ -2,7 +2,8 @@
 
 import { pointerIn, surface, theme } from "./canvas.js";
 import { $, clamp, element, say, toast } from "./dom.js";
-import { applyToStage, planOrRefuse } from "./editing.js";
+import { planOrRefuse } from "./editing.js";
+import { applyToStage } from "./stage-files.js";
 import { narrowed } from "./figures.js";
 import { enqueue } from "./queue.js";
 import { state } from "./state.js";
@@ -87,10 +88,10 @@ function submit(event) {
     try {
       await planOrRefuse();
       const before = state.text;
-      const { note, glyphs, text, change } = await applyToStage("mark", { stage: held.stage, frame: held.frame, mark });
+      const { note, glyphs, text, saved } = await applyToStage("mark", { stage: held.stage, frame: held.frame, mark });
       if (note) toast(note, 12000);
       if (glyphs.length) $("toast").append(element("span", "glyphs", "Check that each picture is its digit:", ...glyphs.map(showGlyph)));
-      if (change || text !== before) $("mark-name").value = ""; // or the next box would replace this value
+      if (saved || text !== before) $("mark-name").value = ""; // or the next box would replace this value
       if (POSITIONS.includes(mark.kind)) $("mark-kind").selectedIndex = 0; // or the next box would replace the position
       $("mark").close();
       endBox();

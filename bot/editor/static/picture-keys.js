@@ -74,6 +74,21 @@ export function followStages() {
   }
 }
 
+const written = new Map(); // from a stage's index and looks to the slot that it last had in a warp
+
+/** Gives each stage that was in a warp and is now in a file, as the slots {from, to}. It is told by its looks. */
+export function movedIntoFiles() {
+  if (!state.plan || !isSound()) return [];
+  return state.plan.stages.flatMap(({ file, size, origin, places, walls }, index) => {
+    const looks = JSON.stringify([index, size, origin, places, walls.map(({ points }) => points)]);
+    const from = written.get(looks);
+    if (present.has(index)) written.set(looks, present.get(index));
+    if (!file || !from || [...present.values()].includes(from)) return [];
+    written.delete(looks);
+    return [{ from, to: slotOf(index) }];
+  });
+}
+
 /** Gives the renamings that the saved text needs, each as {slot, to, movedTo}. `to` is null where a stage is gone. */
 export function wantedMoves() {
   if (!isSound() || state.plan?.text !== state.savedText) return [];

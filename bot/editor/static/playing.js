@@ -14,6 +14,7 @@ const LONGEST_TRAIL = 6000; // five minutes of walking
 
 let pad, frame;
 let heardAt = 0;
+let awaited = 0; // the number of the run that has been started here. Until there is news of it, the page is rehearsing
 let played = null; // {text, stages, placeNow}: what this page last had played, and where a place in that text is now
 
 const send = (name) => request(name, {}).catch((error) => toast(error.message));
@@ -31,8 +32,15 @@ export function play() {
     const { line, column } = describe()?.step ?? {};
     played = { text: state.text, stages: state.plan?.stages.length, placeNow: placesSince() };
     update({ rehearsing: true, trail: [] });
-    await request("play", { text: played.text, line, column, at_ms: state.selection?.at, page })
-      .finally(() => update({ rehearsing: false }));
+    awaited = Infinity;
+    try {
+      awaited = await request("play", { text: played.text, line, column, at_ms: state.selection?.at, page });
+    } catch (error) {
+      awaited = 0;
+      throw error;
+    } finally {
+      update({ rehearsing: state.run.number < awaited });
+    }
   });
 }
 
@@ -79,7 +87,7 @@ export function noticeRun(run) {
   heardAt = performance.now();
   if (isPlaying() && run.state !== "playing" && run.at_ms) followRun(run, 0);
   $("report").hidden = run.state === "playing" || !run.report;
-  update({ run, trail: trailWith(run), previewing: state.previewing && run.state !== "playing" });
+  update({ run, rehearsing: state.rehearsing && run.number < awaited, trail: trailWith(run), previewing: state.previewing && run.state !== "playing" });
 }
 
 /** The line to carry on from moves with the edits that were made since Play. */

@@ -42,7 +42,7 @@ function snapMs(isFine) {
   return state.unit === "beats" && !isFine ? unitMs() / 4 : (unitMs("frames") ?? 10);
 }
 
-const timing = (op, step, byMs) => ({ op, step: step.id, by_ms: byMs, rate: state.plan.rate, tempo: state.plan.tempo });
+const timing = (op, step, byMs) => ({ op, step: step.id, by_ms: byMs, rate: state.plan.rate, tempo: state.plan.tempo, in_beats: state.unit === "beats" });
 
 export function beginPull(press, event) {
   held = { ...press, plan: state.plan, left: event.clientX, byMs: 0 };

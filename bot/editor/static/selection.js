@@ -13,9 +13,9 @@ export const hasStart = () => state.stage === 0 && !state.plan.is_stage;
 function describeBody(stage, { name, corner }) {
   const body = state.plan.bodies.find((each) => each.name === name);
   const fixed = stage?.fixed_bodies.find((each) => each.name === name);
-  if (!body?.route[corner]) return fixed ? { title: `Body ${name}`, touch: fixed.touch, fixed } : null;
-  const title = body.route.length > 1 ? `Body ${name}, corner ${corner + 1}` : `Body ${name}`;
-  return { title, point: body.route[corner], movable: true, line: body.line, radius: body.radius, touch: body.touch, body };
+  if (!body?.route[corner ?? 0]) return fixed ? { title: `Body ${name}`, touch: fixed.touch, fixed } : null;
+  const title = body.route.length > 1 && corner !== null ? `Body ${name}, corner ${corner + 1}` : `Body ${name}`;
+  return { title, point: body.route[corner ?? 0], movable: true, line: body.line, radius: body.radius, touch: body.touch, body };
 }
 
 function describeWall(stage, { index, corner }) {
@@ -25,20 +25,23 @@ function describeWall(stage, { index, corner }) {
   return { title, point: wall.points[corner ?? 0], movable: true, line: wall.line, radius: wall.radius, wall };
 }
 
-/** Gives {title, point, movable, line, radius, touch} and the step, body, fixed body or wall, or null if it is gone. */
+/** Gives a body as a whole. One that patrols also has corners to select. */
+export const ofBody = ({ name, route = [] }) => ({ kind: "body", name, corner: route.length > 1 ? null : 0 });
+
+/** Gives {title, point, movable, line, radius, touch, place} and the step, body, fixed body or wall, or null if it is gone. */
 export function describe(selection = state.selection) {
   const { plan } = state;
   if (!plan || !selection) return null;
   const { kind, id, name } = selection;
   const stage = plan.stages[state.stage];
-  if (kind === "start") return { title: "Start", point: plan.start, movable: true };
+  if (kind === "start") return { title: "Start", point: plan.start, movable: true, place: plan.start_place, stage: 0 };
   if (kind === "step") {
     const step = plan.steps.find((each) => each.id === id);
     return step ? { ...step, title: `Line ${step.line}: ${step.text}`, step } : null;
   }
   if (kind === "place") {
     const point = new Map(Object.entries(stage?.places ?? {})).get(name);
-    return point ? { title: `Place ${name}`, point, movable: true } : null;
+    return point ? { title: `Place ${name}`, point, movable: true, place: name } : null;
   }
   return (kind === "wall" ? describeWall : describeBody)(stage, selection);
 }
@@ -98,7 +101,7 @@ export function selectable() {
     ...(hasStart() ? [{ kind: "start" }] : []),
     ...plan.steps.filter((step) => step.stage === stage).map(ofStep),
     ...Object.keys(places).map((name) => ({ kind: "place", name })),
-    ...[...plan.bodies, ...fixed].flatMap(({ name, route = [0] }) => route.map((_, corner) => ({ kind: "body", name, corner }))),
+    ...[...plan.bodies, ...fixed].flatMap(({ name, route = [0] }) => [...(route.length > 1 ? [null] : []), ...route.keys()].map((corner) => ({ kind: "body", name, corner }))),
     ...walls.flatMap(({ points }, index) => [null, ...points.keys()].map((corner) => ({ kind: "wall", index, corner }))),
   ];
 }

@@ -6,7 +6,7 @@ import { enqueue } from "./queue.js";
 import { showStage } from "./selection.js";
 import { state, update, watch } from "./state.js";
 
-const TOOLS = ["route", "body", "wall"];
+const TOOLS = ["route", "place", "body", "wall"];
 
 function hint() {
   const { tool, pins, plan, stale, draft } = state;
@@ -14,6 +14,7 @@ function hint() {
     return pins.length ? "Now click a second point, far from the first." : "Click a point of the picture whose place on the stage you know.";
   }
   if (stale) return "The text has a fault. The stage catches up when it is mended.";
+  if (tool === "place") return "Click to add a place. Then give it its name below.";
   if (tool === "body") return "Click to place a body, or drag out its radius.";
   if (tool === "wall") {
     return draft?.clicked ? "Click the last point again to end the line, or the first to close it." : "Drag out a box, or click the points of a line.";

@@ -139,8 +139,23 @@ function drawArrow(pen, { x0, y0, x1, y1 }, colour) {
   polygon(pen, [at(6, 0), at(-4, 5), at(-4, -5)], colour);
 }
 
-function drawRoute(pen, chosenStep, crowded) {
+/** Whether a step's waypoint is the one that is being dragged. The pointer is then ahead of the plan. */
+const isHeld = ({ id, place, stage }, { held } = state) => held && (id === held.selection.id || (place && place === held.place && stage === state.stage));
+
+/** Gives the holds that move the character. Those that meet a waypoint that is being dragged are stretched to it. */
+function walkedHolds() {
   const walked = state.plan.holds.filter((hold) => hold.stage === state.stage && (hold.x0 !== hold.x1 || hold.y0 !== hold.y1));
+  if (!state.held) return walked;
+  const [x, y] = state.held.point;
+  const endsThere = (index) => walked[index]?.step && walked[index].step !== walked[index + 1]?.step && isHeld(walked[index].step);
+  return walked.map((hold, index) => {
+    const [starts, ends] = [index ? endsThere(index - 1) : state.held.selection.kind === "start", endsThere(index)];
+    return starts || ends ? { ...hold, ...(starts && { x0: x, y0: y }), ...(ends && { x1: x, y1: y }) } : hold;
+  });
+}
+
+function drawRoute(pen, chosenStep, crowded) {
+  const walked = walkedHolds();
   const isChosen = (hold) => chosenStep && hold.step === chosenStep;
   pen.globalAlpha = 0.3;
   trace(pen, walked.filter(isChosen), theme.chosen, 9);
@@ -183,7 +198,7 @@ function drawWalls(pen, chosen) {
 
 function drawPlaces(pen) {
   for (const [name, point] of Object.entries(shownStage()?.places ?? {})) {
-    const [left, top] = toScreen(point);
+    const [left, top] = toScreen(state.held?.place === name ? state.held.point : point);
     polygon(pen, [[left, top - 7], [left + 7, top], [left, top + 7], [left - 7, top]], theme.place);
     label(pen, name, [left, top - 20], theme.place);
   }
@@ -238,7 +253,7 @@ function drawPlan(pen) {
   const chosen = describe();
   const waypoints = plan.steps
     .filter((step) => step.point)
-    .map((step, index) => ({ step, number: index + 1, at: toScreen(step.point) }))
+    .map((step, index) => ({ step, number: index + 1, at: toScreen(isHeld(step) ? state.held.point : step.point) }))
     .filter(({ step, at }) => step.stage === stage && inView(at));
   const crowded = waypoints.length > MOST_NUMBERED;
 
@@ -250,7 +265,7 @@ function drawPlan(pen) {
   }
   drawPlaces(pen);
   if (hasStart()) {
-    const [left, top] = toScreen(plan.start);
+    const [left, top] = toScreen(state.held?.selection.kind === "start" ? state.held.point : plan.start);
     disc(pen, [left, top], 8, theme.panel, theme.ink);
     label(pen, "start", [left, top + 23], theme.ink);
   }
@@ -263,8 +278,10 @@ function drawPlan(pen) {
   drawCharacter(pen);
   const selected = waypoints.find(({ step }) => step === chosen?.step);
   if (selected) drawWaypoint(pen, selected, true);
-  else if (chosen?.wall) drawHandles(pen, chosen.wall);
-  else if (chosen?.point && !chosen.step && chosen.body?.route.length !== 1) disc(pen, toScreen(chosen.point), 11, null, theme.chosen);
+  else if (chosen?.wall && state.tool === "route") drawHandles(pen, chosen.wall);
+  else if (chosen?.point && !chosen.step && !chosen.wall && (!chosen.body || (chosen.body.route.length > 1 && state.selection.corner !== null))) {
+    disc(pen, toScreen(state.held?.point ?? chosen.point), 11, null, theme.chosen);
+  }
   if (chosen?.body) disc(pen, rimHandle(chosen), 4.5, theme.panel, theme.chosen);
 }
 

@@ -1,17 +1,17 @@
 // The stage under the pointer: selecting, adding, dragging, panning and zooming.
 
-import { addBody, addWaypoint, moveEdit } from "./actions.js";
+import { addBody, addPlace, addWaypoint, isFiled, moveEdit } from "./actions.js";
 import { pick } from "./backdrop.js";
 import { camera, fit, pan, reveal, shownStage, snapped, toScreen, toStage, zoom } from "./camera.js";
 import { pointerIn, surface, wheelZoom } from "./canvas.js";
 import { $, distance, say, tidy } from "./dom.js";
-import { beginDrag } from "./editing.js";
+import { beginDrag, edit } from "./editing.js";
 import { hit } from "./hitting.js";
 import { enqueue } from "./queue.js";
 import { describe, selectInTurn } from "./selection.js";
 import { drawStage } from "./stage-drawing.js";
 import { state, update, watch } from "./state.js";
-import { drawWall, pullWall } from "./walls.js";
+import { cornerAt, drawWall, pullWall } from "./walls.js";
 
 const SLACK = 4; // pixels that a click may wander before it is a drag
 const DOUBLE_CLICK_MS = 500;
@@ -21,7 +21,7 @@ let gesture = null;
 let lastClick = null;
 
 const snapFor = (event) => (event.altKey ? 0.01 : state.snap);
-const snappedAt = (at, event) => snapped(toStage(at), snapFor(event));
+const snappedAt = (at, event) => (state.tool === "wall" && !event.altKey && cornerAt(at)) || snapped(toStage(at), snapFor(event));
 
 function radiusTo(at, centre, event) {
   const snap = Math.min(snapFor(event), 0.1);
@@ -31,8 +31,18 @@ function radiusTo(at, centre, event) {
 // A gesture has any of `drag`, `drop` and `click`, each given the pointer's place and the event, and `cancel`.
 // The second click of a double click counts only if it has `echoes`.
 
+/** Gives what `beginDrag` does, for a place in a stage file. That is saved at once, and so only when the pointer lets go. */
+function onDropping() {
+  let last;
+  return {
+    send: (make) => (last = make),
+    drop: () => edit(() => describe() && last({ ...describe(), selection: state.selection })),
+  };
+}
+
 function grab({ selection, rim, middle }, from) {
-  const { point, movable, body, wall } = describe(selection);
+  const chosen = describe(selection);
+  const { point, movable, body, wall, place } = chosen;
   const held = toStage(from);
   /** An axis along which the pointer has not moved stays as it is written, on the grid or off it. */
   function pulled(start, at, event) {
@@ -42,15 +52,16 @@ function grab({ selection, rim, middle }, from) {
   selectInTurn(selection);
   if (wall) return pullWall(selection, middle, pulled);
   if (!movable) return {};
-  const { send, cancel } = beginDrag();
+  const { send, cancel, drop } = isFiled(chosen) ? onDropping() : beginDrag();
   let sent;
   return {
     cancel,
+    drop,
     drag(at, event) {
       const ghost = rim ? { point, radius: radiusTo(at, point, event) } : { point: pulled(point, at, event), radius: body?.radius };
       if (JSON.stringify(ghost) === sent) return;
       sent = JSON.stringify(ghost);
-      update({ ghost });
+      update(body ? { ghost } : { ghost: null, held: { selection, place, point: ghost.point } });
       send((start) => (rim ? { op: "resize-body", name: body.name, radius: ghost.radius } : moveEdit(start, ghost.point)));
     },
   };
@@ -66,6 +77,11 @@ function placeBody(point) {
     drop: (at, event) => place(radiusTo(at, point, event)),
     click: () => place(1),
   };
+}
+
+function placeAt(point) {
+  addPlace(point);
+  update({ tool: "route" });
 }
 
 function panOr(click, from) {
@@ -84,6 +100,7 @@ function gestureFor(event, at) {
   if (event.button === 1) return panOr(null, at);
   if (state.tool === "line-up") return panOr(() => pick(toStage(at)), at);
   if (state.tool === "body") return placeBody(snappedAt(at, event));
+  if (state.tool === "place") return panOr(() => placeAt(snappedAt(at, event)), at);
   const target = !event.shiftKey && hit(at);
   if (target) return grab(target, at);
   return state.tool === "wall" ? drawWall(snappedAt(at, event), snappedAt) : panOr(() => addWaypoint(snappedAt(at, event)), at);
@@ -139,7 +156,7 @@ export function cancelGesture() {
   return true;
 }
 
-const letGo = () => enqueue(() => gesture || update({ ghost: null, draft: state.draft?.clicked ? state.draft : null }));
+const letGo = () => enqueue(() => gesture || update({ ghost: null, held: null, draft: state.draft?.clicked ? state.draft : null }));
 
 /** The ghost is an element of its own, so that following the pointer never redraws the route. */
 function showGhost() {
@@ -153,7 +170,7 @@ function showGhost() {
 
 export function startStage() {
   const redraw = surface(canvas, drawStage);
-  watch(["plan", "faults", "selection", "stage", "time", "camera", "backdrop", "pins", "tool", "draft", "run", "trail"], redraw);
+  watch(["plan", "faults", "selection", "stage", "time", "camera", "backdrop", "pins", "tool", "draft", "held", "run", "trail"], redraw);
   watch(["ghost", "camera"], showGhost);
   watch(["tool", "stage", "view"], cancelGesture); // or it would end on another stage than it began on
   watch(["selection", "undone"], () => {

@@ -7,7 +7,7 @@ export const state = {
   plan: null, // the last one that could be made, with the `text` that it is of
   stale: false, // whether the text has become unreadable since
   // One of {kind: "step", id, at}, {kind: "start"}, {kind: "place", name}, {kind: "body", name, corner},
-  // or {kind: "wall", index, corner}, whose corner is null for the whole wall.
+  // or {kind: "wall", index, corner}. A corner of null is the whole patrol or wall.
   selection: null,
   undone: null, // a new object after each undo and redo
   view: "stage", // or "game"
@@ -15,17 +15,19 @@ export const state = {
   time: 0,
   unit: "seconds",
   previewing: false,
-  run: { state: "idle" },
+  run: { state: "idle", number: 0 },
   runLine: null, // where the step that is playing stands in the text as it is now
   trail: [], // each is {stage, point}, and the point is null where the character was not seen
   rehearsing: false, // between Play and the run
   offline: false,
-  tool: "route", // or "body", "wall" or "line-up"
+  tool: "route", // or "place", "body", "wall" or "line-up"
   snap: 1,
   ghost: null, // {point, radius}: what the pointer is placing, drawn ahead of the server's answer
+  held: null, // {selection, place, point}: the waypoint, start or place that is being dragged, drawn ahead in the same way
   draft: null, // {points, is_filled, radius}: the same for a wall
   pulled: null, // {lane, at, end}: the same for a press on the timeline
   backdrop: null, // {picture, image, x0, y0, x1, y1}
+  stands: null, // {stage, point}: where the Game view last saw the character
   pins: [], // the points picked so far to line the backdrop up
 };
 

@@ -1,19 +1,21 @@
 // The YAML, in CodeMirror. It follows the page's text and selection, and they follow it.
 
 import {
-  acceptCompletion, Annotation, autocompletion, bracketMatching, ChangeSet, defaultKeymap, EditorView, HighlightStyle,
-  indentLess, indentMore, indentUnit, keymap, lineNumbers, MapMode, moveCompletionSelection, placeholder,
-  syntaxHighlighting, tags, yaml,
+  acceptCompletion, Annotation, autocompletion, bracketMatching, ChangeSet, defaultKeymap, diffLines, EditorView,
+  HighlightStyle, indentLess, indentMore, indentUnit, keymap, lineNumbers, MapMode, moveCompletionSelection,
+  openSearchPanel, placeholder, search, searchKeymap, syntaxHighlighting, tags, yaml,
 } from "./codemirror.js";
 import { complete } from "./completion.js";
 import { $, difference } from "./dom.js";
 import { redo, type, undo } from "./editing.js";
 import { holdAt, offsetIn, stepAround } from "./plan.js";
 import { enqueue } from "./queue.js";
-import { describe, ofStep, same, select } from "./selection.js";
+import { describe, ofBody, ofStep, same, select } from "./selection.js";
 import { isPlaying, state, watch } from "./state.js";
 import { faultMarks, lineMarks, setFaults, setLines } from "./text-marks.js";
 
+const DIFF_MS = 200;
+const AT_WORK_MS = 3000; // for so long after a key, the text does not scroll away to the line that is playing
 const FROM_PAGE = Annotation.define();
 const COLOURS = HighlightStyle.define([
   { tag: [tags.propertyName, tags.definition(tags.propertyName)], class: "key" },
@@ -24,7 +26,8 @@ const COLOURS = HighlightStyle.define([
 
 let view;
 let shown = ""; // the document, as a string
-let changedAt = 0;
+let changedAt = null;
+let touchedAt = -Infinity; // when the person last typed or moved the caret
 let since = null; // the changes since `placesSince` was last called
 let playingLine = null;
 
@@ -65,16 +68,40 @@ export function goTo({ line, column }) {
   view.dispatch({ selection: { anchor: positionOf(view.state.doc, line, column) }, scrollIntoView: true });
 }
 
+export const find = () => openSearchPanel(view);
+
+/** Gives the changes that make one text of another: one for each run of lines that differ, if those are found in time. */
+function changesBetween(old, text) {
+  const whole = difference(old, text);
+  const runs = old.slice(whole.from, whole.to).includes("\n") && diffLines(old, text, { timeout: DIFF_MS });
+  if (!runs) return [whole];
+  const hunks = [];
+  let at = 0;
+  for (const { value, added, removed } of runs) {
+    if ((added || removed) && hunks.at(-1)?.to !== at) hunks.push({ from: at, to: at, insert: "" });
+    if (added) hunks.at(-1).insert += value;
+    else at += value.length;
+    if (removed) hunks.at(-1).to = at;
+  }
+  return hunks.map(({ from, to, insert }) => {
+    const inner = difference(old.slice(from, to), insert);
+    return { ...inner, from: from + inner.from, to: from + inner.to };
+  });
+}
+
 /** Only what differs is replaced, so that the caret and the scroll stay where they are. */
 function showText() {
   if (shown === state.text) return;
-  const changes = difference(shown, state.text);
-  [shown, changedAt] = [state.text, changes.from + changes.insert.length];
+  const changes = changesBetween(shown, state.text);
+  [shown, changedAt] = [state.text, changes[0].from + changes[0].insert.length];
   view.dispatch({ changes, annotations: FROM_PAGE.of(true) });
 }
 
+/** An undo that changed only a stage file leaves the text as it is. */
 function showUndone() {
+  if (changedAt === null) return;
   const anchor = Math.min(changedAt, view.state.doc.length);
+  changedAt = null;
   if (hasFocus()) view.dispatch({ selection: { anchor } });
   scrollTo(anchor);
 }
@@ -84,7 +111,10 @@ function showLines() {
   const lines = { chosen: describe()?.line ?? null, now: line ?? null };
   const marked = view.state.field(lineMarks).lines;
   if (marked.chosen !== lines.chosen || marked.now !== lines.now) view.dispatch({ effects: setLines.of(lines) });
-  if (lines.now !== playingLine) scrollToLine((playingLine = lines.now));
+  const isAtWork = hasFocus() && performance.now() - touchedAt < AT_WORK_MS;
+  if (lines.now === playingLine || isAtWork) return;
+  playingLine = lines.now;
+  if (playingLine) scrollTo(positionOf(view.state.doc, playingLine, 1));
 }
 
 /** While the text has the keys, what the caret is in is selected. */
@@ -95,12 +125,13 @@ export function followCaret() {
   const body = plan.bodies.find((each) => each.line === line);
   const index = plan.stages[stage].walls.findIndex((each) => each.line === line);
   const selection = ofStep(stepAround(plan, view.state.doc, line, column))
-    ?? (body ? { kind: "body", name: body.name, corner: 0 } : index >= 0 ? { kind: "wall", index, corner: null } : null);
+    ?? (body ? ofBody(body) : index >= 0 ? { kind: "wall", index, corner: null } : null);
   if (!same(selection, state.selection)) select(selection);
 }
 
 // CodeMirror takes no change while it reports one, so the page hears of it just afterwards.
 function onUpdate(update) {
+  if (update.transactions.some((each) => ["input", "delete", "select"].some((kind) => each.isUserEvent(kind)))) touchedAt = performance.now();
   if (update.docChanged && since) since = since.compose(update.changes);
   if (update.docChanged && !update.transactions.some((each) => each.annotation(FROM_PAGE))) {
     queueMicrotask(() => type((shown = view.state.doc.toString())));
@@ -136,11 +167,13 @@ export function startText() {
       yaml(),
       syntaxHighlighting(COLOURS),
       bracketMatching(),
+      search({ top: true }),
       indentUnit.of("  "),
       autocompletion({ override: [complete], icons: false, selectOnOpen: false, interactionDelay: 0 }),
       keymap.of([
         { key: "Tab", run: (editor) => takeCompletion(editor) || indentMore(editor), shift: indentLess },
-        { key: "Enter", run: newLine },
+        { key: "Enter", run: newLine, shift: newLine },
+        ...searchKeymap,
         ...keys,
       ]),
       placeholder("Type YAML here, or click the stage."),
@@ -152,6 +185,7 @@ export function startText() {
     ],
   });
   const showFaults = () => view.dispatch({ effects: setFaults.of(state.faults) });
+  watch(["rehearsing", "previewing"], () => (state.rehearsing || state.previewing) && (touchedAt = -Infinity));
   watch(["text"], showText);
   watch(["faults"], showFaults);
   watch(["plan"], () => enqueue(followCaret));
@@ -160,5 +194,5 @@ export function startText() {
   watch(["undone"], showUndone);
   showFaults();
   // The list of faults and the report take their room from the text, and must not hide the line being typed.
-  new ResizeObserver(() => hasFocus() && view.dispatch({ scrollIntoView: true })).observe($("text"));
+  new ResizeObserver(() => hasFocus() && !isPlaying() && view.dispatch({ scrollIntoView: true })).observe($("text"));
 }

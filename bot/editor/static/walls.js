@@ -3,7 +3,8 @@
 import { shownStage, toScreen } from "./camera.js";
 import { distance, tidy } from "./dom.js";
 import { edit } from "./editing.js";
-import { describe, selectInTurn } from "./selection.js";
+import { describe, select, selectInTurn } from "./selection.js";
+import { applyToStage } from "./stage-files.js";
 import { state, update } from "./state.js";
 
 const FEWEST = { box: 4, line: 2, polygon: 3 };
@@ -22,11 +23,17 @@ export function middlesOf(wall) {
   return wall.kind === "box" ? [] : edgesOf(wall).map(([[x0, y0], [x1, y1]]) => [(x0 + x1) / 2, (y0 + y1) / 2]);
 }
 
+/** Gives a change for `edit`. `then` gives what to select afterwards. */
+const wallChange = (wall, then) => async (gesture) => {
+  await applyToStage("wall", { edit: wall }, gesture);
+  if (then) select(then());
+};
+
 export function wallEdit(selection, change, then) {
   const { kind, points } = describe(selection).wall;
   const wall = { ...change, index: selection.index, was: written(kind, points) };
   if (change.op === "move") wall.points = written(kind, change.points);
-  return then ? { wall, then } : { wall };
+  return wallChange(wall, then);
 }
 
 /** Gives all the corners once the selected one is at `to`. With none selected, the first takes the others along. */
@@ -71,7 +78,7 @@ export function pullWall(selection, middle, pulled) {
 function addWall(kind, points) {
   const newest = () => ({ kind: "wall", index: shownStage().walls.length - 1, corner: null });
   update({ draft: null });
-  edit(() => ({ wall: { op: "add", kind, points }, then: newest }));
+  edit(() => wallChange({ op: "add", kind, points }, newest));
 }
 
 /** The wall before it is deselected, so that no key that is meant for the new one can change it. */
@@ -88,6 +95,9 @@ export function finishLine() {
   if (points?.length > 1) addWall("line", points);
   return Boolean(points);
 }
+
+/** Gives the corner of a wall that is under the pointer, so that a new wall can meet it exactly, on the grid or off it. */
+export const cornerAt = (at) => shownStage()?.walls.flatMap(({ points }) => points).find((point) => distance(at, toScreen(point)) < CLOSE);
 
 /** Gives the Wall tool's gesture: a drag makes a box, and clicks make a line, or a polygon if they come round. */
 export function drawWall(point, snappedAt) {

@@ -1,0 +1,71 @@
+"""The calls that change a stage, which may be written in the page's text or in a file of its own."""
+
+from __future__ import annotations
+
+import itertools
+from functools import partial
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from bot.editor.calls import Call
+from bot.editor.file_changes import FileChanges
+from bot.editor.opened import sequence_of, stage_at
+from bot.editor.places import PlaceEdit
+from bot.editor.stages import StageChanges
+from bot.editor.stepview import Json
+from bot.editor.walls import WallEdit
+from bot.rewriting.splicing import set_entry
+
+
+class OnStage(BaseModel):
+    text: str
+    stage: int = Field(ge=0)
+
+
+class _Wall(OnStage):
+    edit: WallEdit
+
+
+class _Place(OnStage):
+    edit: PlaceEdit
+
+
+class _TakeBack(BaseModel):
+    change: int
+
+
+class StageCalls:
+    def __init__(self, path: Path, files: FileChanges) -> None:
+        self._path, self._files = path, files
+
+    def calls(self) -> list[Call]:
+        return [
+            Call("POST", "wall", _Wall, self._wall),
+            Call("POST", "place", _Place, self._place),
+            Call("POST", "name-stage", OnStage, self._name_stage),
+            Call("POST", "take-back", _TakeBack, lambda body: self._files.take_back(body.change)),
+        ]
+
+    def _wall(self, body: _Wall) -> Json:
+        sequence = sequence_of(self._path, body.text)
+        changes, stage = StageChanges(sequence), stage_at(sequence, body.stage)
+        changes.change(stage, partial(body.edit.splices, stage))
+        changes.check()
+        return self._files.keep(changes)
+
+    def _place(self, body: _Place) -> Json:
+        changes = StageChanges(sequence := sequence_of(self._path, body.text))
+        name = body.edit.apply(changes, sequence, stage_at(sequence, body.stage))
+        changes.check(in_other_sequences=body.edit.op != "move")
+        return self._files.keep(changes) | {"name": name}
+
+    def _name_stage(self, body: OnStage) -> Json:
+        sequence = sequence_of(self._path, body.text)
+        taken = {stage.name.lower() for stage in sequence.stages}
+        name = next(
+            name for number in itertools.count(body.stage + 1) if (name := f"Stage {number}").lower() not in taken
+        )
+        changes = StageChanges(sequence)
+        changes.change(stage_at(sequence, body.stage), lambda text, stage: set_entry(text, stage, ["name"], name))
+        return self._files.keep(changes)
