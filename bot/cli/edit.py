@@ -46,7 +46,7 @@ def edit(
     import webbrowser
 
     from bot.cli.games import NamedGame
-    from bot.editor.playing import Rig
+    from bot.editor.jobs import Rig
     from bot.editor.server import serve
     from bot.sensing.group import Sensors
 

@@ -66,13 +66,13 @@ def _watch(sensor: SensorAdapter, survey: Survey) -> WaypadError | None:
     from rich.console import Console
 
     from bot.clock import WallClock
-    from bot.mapping.watching import FRAME_MS, frames_of
+    from bot.mapping.watching import surveying
     from bot.player.controls import Controls, catching_signals
 
     assert sensor.seeing
     clock, controls, console = WallClock(), Controls(), Console(stderr=True)
-    is_live, due_ms, told_ms, unseen = not sensor.seeing.source.is_recording, 0.0, clock.now_ms(), None
-    if is_live:
+    told_ms, unseen = clock.now_ms(), None
+    if not sensor.seeing.source.is_recording:
         say("Walk about in the game, out to each edge. Ctrl+C ends the walk, and keeps the map.")
     try:
         with (
@@ -80,27 +80,15 @@ def _watch(sensor: SensorAdapter, survey: Survey) -> WaypadError | None:
             console.status("") as status,
             contextlib.suppress(KeyboardInterrupt),
         ):
-            for frame in frames_of(sensor, clock):
-                if frame:
-                    survey.add(*frame)
+            for progress in surveying(sensor, survey, clock):
                 if controls.stop:
                     break
                 if unseen != (unseen := sensor.held_up()) and unseen:
                     say(unseen)
-                status.update(_progress(survey))
+                status.update(progress)
                 if (now_ms := clock.now_ms()) - told_ms > _TELL_EVERY_MS and not console.is_terminal:
                     told_ms = now_ms
-                    say(_progress(survey))
-                if is_live:
-                    due_ms = max(due_ms + FRAME_MS, now_ms)
-                    clock.sleep_ms(due_ms - now_ms)
+                    say(progress)
     except WaypadError as error:
         return error
     return None
-
-
-def _progress(survey: Survey) -> str:
-    if not survey.scene:
-        return f"Frame {survey.frames:,}: there is nothing to follow in the picture."
-    number = survey.scenes.index(survey.scene) + 1 if survey.scene in survey.scenes else len(survey.scenes) + 1
-    return "Frame {:,}: scene {} is {}×{} so far.".format(survey.frames, number, *survey.scene.extent)

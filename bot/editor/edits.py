@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
+from bot.editor.new_steps import NewStep
 from bot.editor.opened import is_stage, sequence_of, stage_at
 from bot.editor.points import (
     Figures,
@@ -23,6 +24,7 @@ from bot.editor.points import (
 )
 from bot.editor.renaming import entry_of
 from bot.editor.retiming import Retimer
+from bot.editor.stages import faults_of
 from bot.editor.stepview import owner_of_place
 from bot.editor.touching import Touch, with_touch, without_body
 from bot.errors import UsageError, quoted
@@ -37,7 +39,7 @@ StepId = Annotated[str, Field(pattern=r"^[1-9][0-9]{0,8}:[1-9][0-9]{0,8}$")]
 Frequency = Annotated[float, Field(ge=1, le=1000)]
 _UNIT = "unit: 100ms    # the time to cross one cell\n"
 _FIRST_LINES = f"stage:\n  {_UNIT}steps: []\n"
-_SEQUENCES_ONLY = "add", "move-start", "touch-body", "shift", "stretch"
+_SEQUENCES_ONLY = "add", "add-step", "move-start", "touch-body", "shift", "stretch"
 
 outline_of = functools.lru_cache(maxsize=1)(Outline)  # every edit of one drag is made to the same text
 
@@ -45,6 +47,7 @@ outline_of = functools.lru_cache(maxsize=1)(Outline)  # every edit of one drag i
 class Edit(BaseModel):
     op: Literal[
         "add",
+        "add-step",
         "move",
         "delete",
         "reorder",
@@ -61,6 +64,7 @@ class Edit(BaseModel):
     ]
     step: StepId | None = None
     after: StepId | None = None
+    new: NewStep | None = None
     name: str = ""
     to: tuple[Number, Number] = (0, 0)
     from_: tuple[Number, Number] = Field((0, 0), alias="from")
@@ -92,7 +96,7 @@ def apply(source: Source, edit: Edit) -> tuple[str, int | None]:
     if in_a_stage and edit.op in _SEQUENCES_ONLY:
         raise UsageError("a stage file has no route, start or hooks. Open a sequence that names it.")
     walks = edit.op in ("add", "add-body", "move-start")
-    if outline_of(text).root.is_empty and walks:
+    if outline_of(text).root.is_empty and (walks or edit.new):
         text += "\n" * bool(text and not text.endswith("\n")) + (_UNIT if in_a_stage else _FIRST_LINES)
     editor = _Editor(source.path, text)
     splices: list[Splice] = getattr(editor, edit.op.replace("-", "_"))(edit)
@@ -161,7 +165,16 @@ class _Editor:
     # Steps
 
     def add(self, edit: Edit) -> list[Splice]:
-        new = spelt_point(edit.to)
+        return self._with_step(spelt_point(edit.to), edit)
+
+    def add_step(self, edit: Edit) -> list[Splice]:
+        splices = self._with_step(edit.new.spelt(), edit) if edit.new else []
+        old, new = (faults_of(Source(self._path, text), {}) for text in (self.text, spliced(self.text, splices)))
+        for message in (message for message in new if message not in old):
+            raise UsageError(message)
+        return splices
+
+    def _with_step(self, new: str, edit: Edit) -> list[Splice]:
         if edit.after:
             [splice] = insert_after(self.text, self._step(edit.after), new)
         else:

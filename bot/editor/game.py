@@ -12,10 +12,10 @@ from pydantic import Field
 
 from bot.editor.calls import Call
 from bot.editor.file_changes import FileChanges
-from bot.editor.marking import Mark, Marker, looks_for_anything
+from bot.editor.marking import Mark, Marker, kind_of, looks_for_anything
 from bot.editor.opened import among_its_users, sequence_of, stage_at
 from bot.editor.playing import RunManager
-from bot.editor.screens import graph_of, screen_in, screens_at
+from bot.editor.screens import forms_of, graph_of, screen_in, screens_at
 from bot.editor.stage_calls import OnStage
 from bot.editor.stepview import Json
 from bot.editor.viewer import Snapshot, Wanted, as_data_url
@@ -24,7 +24,7 @@ from bot.files import stamp
 from bot.sensing.group import position_in
 from bot.sequence import limits
 from bot.sequence.model import Sequence
-from bot.sequence.screen import Screen, Target
+from bot.sequence.screen import Position, Screen, Size, Target
 
 _BACKDROP_SIDE = 3072
 
@@ -79,9 +79,10 @@ class Game:
             else:
                 view = viewer.shown(*run.sight()) if (run := self._runs.playing) else viewer.live(wanted)
         is_new = view.frame is not None and (view.number != body.shown or body.frame is not None)
+        suffix = ".jpeg" if body.frame is None else ".png"  # a frame that stands still is looked at pixel by pixel
         return {
             "frame": view.number,
-            "image": as_data_url(view.frame) if is_new and view.frame is not None else None,
+            "image": as_data_url(view.frame, suffix) if is_new and view.frame is not None else None,
             "values": _values(view, wanted.screen),
             "corners": _corners(view, wanted.screen),
             "trouble": view.trouble,
@@ -89,7 +90,8 @@ class Game:
         }
 
     def _screens(self, body: OnStage) -> Json:
-        return graph_of(screens_at(*self._stage(body)[1:]))
+        _, sequence, index = self._stage(body)
+        return graph_of(screens_at(sequence, index)) | forms_of(sequence, index)
 
     def _map(self, body: OnStage) -> Json | None:
         """Return the picture that the stage's position goes by, with its corners, as a backdrop."""
@@ -137,29 +139,32 @@ class Game:
 def _values(view: Snapshot, screen: Screen) -> list[dict[str, Any]]:
     """Give a row for each value, with its score, the least score that counts, and its place on the frame."""
     values, rows, used = view.values, [], set()
+    size = (0, 0) if view.frame is None else (view.frame.shape[1], view.frame.shape[0])
     if position := screen.position:
         here = position_in(values)
         spot = here and _pixel(screen, view, here)
         rows.append(
-            _row("position", here, values.get("position_score"), position)
+            _row("position", here, values.get("position_score"), position, size)
             | {"spot": spot, "reason": view.reasons.get("x")}
         )
         used |= {"x", "y", "position_score"}
     for name, target in (screen.values or {}).items():
         rows.append(
-            _row(name, values.get(name), values.get(f"{name}_score"), target) | {"reason": view.reasons.get(name)}
+            _row(name, values.get(name), values.get(f"{name}_score"), target, size) | {"reason": view.reasons.get(name)}
         )
         x, y = (values.get(name + suffix) if suffix in target.suffixes else None for suffix in ("_x", "_y"))
         if x is not None and y is not None and target.contents():
-            rows[-1]["area"] = x, y, *target.contents()[0]
+            rows[-1]["area"] = found = x, y, *target.contents()[0]
+            rows[-1]["box"] = rows[-1]["box"] if rows[-1]["kind"] == "picture" else found
         used |= {name + suffix for suffix in target.suffixes}
     return rows + [{"name": str(name), "value": value} for name, value in values.items() if name not in used]
 
 
-def _row(name: str, value: object, score: object, target: Target) -> dict[str, Any]:
+def _row(name: str, value: object, score: object, target: Target, size: Size) -> dict[str, Any]:
     thresholds = {word: getattr(target, word, None) for word in ("likeness", "tolerance")}
     measures, area = target.score_in_levels or None, target.region()[1]
-    return {"name": name, "value": value, "score": score, "measures": measures, "area": area, **thresholds}
+    made = {"kind": kind_of(target, size), "area": area, "box": None if isinstance(target, Position) else area}
+    return {"name": name, "value": value, "score": score, "measures": measures, **made, **thresholds}
 
 
 def _pixel(screen: Screen, view: Snapshot, point: tuple[float, float]) -> list[float] | None:

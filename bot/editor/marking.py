@@ -10,11 +10,12 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from pydantic import BaseModel, Field
 
 from bot.editor.points import spelt_point
+from bot.editor.renaming import entry_of
 from bot.editor.stages import StageChanges, refuse_elsewhere
 from bot.errors import UsageError, printable, quoted
 from bot.files import read_bytes, replacing, writing
@@ -22,10 +23,10 @@ from bot.geometry import Point
 from bot.recognition.colour_value import is_bar_shaped
 from bot.recognition.digits_value import DigitsValue
 from bot.rewriting.outline import Part
-from bot.rewriting.splicing import Splice, set_entry, spelt_name
+from bot.rewriting.splicing import Splice, remove, set_entry, spelt_name
 from bot.sequence import limits
 from bot.sequence.model import Sequence
-from bot.sequence.screen import SMEARED_LEVELS, Colour, Position, Screen, ScreenValue
+from bot.sequence.screen import SMEARED_LEVELS, Colour, Position, Screen, ScreenValue, Size, Target
 from bot.sequence.spelling import fold
 from bot.sequence.stage import Stage
 
@@ -263,6 +264,37 @@ def _glyph(path: Path) -> Image:
     if not size or max(size) > limits.SCREEN_SIDE or (pixels := decode(data)) is None:
         raise UsageError(f"{printable(str(path))} is damaged or too large. Tick “Learn the font afresh”.")
     return pixels
+
+
+def kind_of(target: Target, size: Size) -> str:
+    """Give the kind of mark that would make such a value again."""
+    if isinstance(target, Position):
+        return {"picture": "by-picture", "colour": "by-colour"}.get(target.word, "room")
+    if target.word == "picture":
+        return "picture" if target.region()[0] == "at" else "anywhere"
+    if target.word == "colour" and (area := target.region()[1]):
+        is_bar = getattr(target, "bar", None)
+        return "bar" if (is_bar_shaped(area, size) if is_bar is None else is_bar) else "colour"
+    return target.word if target.word in get_args(Mark.model_fields["kind"].annotation) else "picture"
+
+
+def unmark(changes: StageChanges, sequence: Sequence, index: int, name: str | None) -> None:
+    """Take out a value that nothing uses, or with None the position. Its pictures stay."""
+    stage = sequence.stages[index] if name is None else _owner(sequence.stages[: index + 1])
+    value = (stage.screen.values or {}).get(name or "") if stage.screen else None
+    given = {f"{name}{suffix}" for suffix in value.suffixes} if value else set()
+    uses = [where for each, where in sequence.sensed.items() if each in given]
+    for where in uses + [screen.where for screen in sequence.all_screens() if given & {*screen.when.names}]:
+        raise UsageError(f"line {where.line} of {quoted(where.source.path.name)} still uses it. Change that first.")
+
+    def without(text: str, mapping: Part) -> list[Splice]:
+        screen = mapping.get("screen") or mapping
+        return remove(
+            text, *(entry_of(mapping, "screen", "position") if name is None else entry_of(screen, "values", name))
+        )
+
+    changes.change(stage, without)
+    changes.check(in_other_sequences=True)
 
 
 def looks_for_anything(sequence: Sequence) -> bool:

@@ -12,6 +12,7 @@ from bot.editor.touching import touch_of
 from bot.editor.walls import shaped_walls
 from bot.files import stamp
 from bot.gamepad import Button, PadState, state_as_json
+from bot.geometry import Point
 from bot.geometry.shapes import Shape
 from bot.planner.interface import Body
 from bot.planner.plan import Plan, all_events
@@ -155,8 +156,7 @@ def _stage(plan: Plan, stage: Stage) -> Json:
         "radius": stage.radius,
         "places": stage.places | sequence.places,
         "filed_places": [name for name in stage.places if path and name not in sequence.places],
-        "walls": [_wall(wall, sequence) for wall in shaped_walls(stage)],
-        "trails": stage.trails,
+        "walls": [*(_wall(wall, sequence) for wall in shaped_walls(stage)), *map(_trail, stage.trails)],
         "map": _map_version(stage),
         "map_boxes": [box for grid in stage.grids for box in grid.boxes[:_MOST_BOXES].tolist()],
         "map_bounds": [grid.bounds for grid in stage.grids],
@@ -180,6 +180,11 @@ def _wall(wall: Wall, sequence: Sequence) -> Json:
     assert wall.shape and wall.where
     line = wall.where.line if wall.where.source is sequence.source else None
     return wall.shape._asdict() | {"kind": "box" if wall.box else "line" if wall.line else "polygon", "line": line}
+
+
+def _trail(points: tuple[Point, ...]) -> Json:
+    """The page selects and changes a trail as it does a wall that is a line."""
+    return {"kind": "trail", "points": points, "is_filled": False, "radius": 0, "line": None}
 
 
 def _fixed(sequence: Sequence, body: Body) -> Json:

@@ -1,4 +1,4 @@
-"""Play from here: one run at a time, in a thread of its own, owned by the page that started it."""
+"""Play from here: a run as a job, and the manager that lets one job go at a time."""
 
 from __future__ import annotations
 
@@ -6,42 +6,26 @@ import contextlib
 import threading
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel
 
 from bot.api import checked
-from bot.devices import SensorValues
+from bot.editor.jobs import IDLE, Job, Rig
 from bot.editor.planview import CUT_MS
 from bot.editor.viewer import Viewer
-from bot.errors import PadError, UsageError, WaypadError, with_private_advice
+from bot.errors import PadError, UsageError, WaypadError
 from bot.geometry import Point
 from bot.planner.bookmarks import NoSuchEnd
 from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
-from bot.planner.readings import Reading
 from bot.planner.records import Event, PlannedHold, Purpose, StepRun
 from bot.player.advice import carry_on
-from bot.player.performance import Options
-from bot.player.report import RunError
-from bot.player.watcher import Watcher
 from bot.runner.options import RunOptions
 from bot.runner.run import Runner
 from bot.sequence.faults import Source
 from bot.sequence.model import Sequence
 from bot.sequence.variables import Value, listed
-
-_LINES_KEPT = 5
-
-
-class Rig(NamedTuple):
-    """What every run is played with."""
-
-    pad: str
-    sensors: tuple[str, ...]
-    countdown_ms: float
-    overwrite_states: bool = False
-    game: str | None = None
 
 
 class Here(BaseModel):
@@ -71,35 +55,19 @@ class Here(BaseModel):
         return str(found[-1].resume) if found else self.line
 
 
-class PageRun(Watcher):
-    """One run, as the page follows it."""
-
+class PageRun(Job):
     def __init__(self, page: str, sequence: Sequence, start: str | int | None, rig: Rig) -> None:
-        self.page, self._sequence = page, sequence
-        self.options = Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False, advise=self._advice)
-        self.options.overwrite_states = rig.overwrite_states
-        self._said: list[str] = []
+        super().__init__(page, rig)
+        self._sequence = sequence
+        self.options.advise, self.options.overwrite_states = self._advice, rig.overwrite_states
         options = RunOptions(pad=rig.pad, sensors=rig.sensors, excerpt=Excerpt(start), player=self.options)
-        options.say, options.game, options.notify = self._say, rig.game, ()
+        options.say, options.game, options.notify = self.say, rig.game, ()
         self._runner = Runner(sequence, options)
         self._start_ms = self._runner.schedule.plan.start_ms
         self._playing: tuple[PlannedHold, float] | None = None
-        self._reading: Reading | None = None
-        self._state, self._status, self._report = "playing", "", ""
-        self.thread = threading.Thread(target=self._run, name="waypad run", daemon=True)
 
-    def _say(self, text: str) -> None:
-        self._said = [*self._said, text][-_LINES_KEPT:]
-
-    def _run(self) -> None:
-        state = "failed"
-        try:
-            self._report, state = str(self._runner.play()), "done"
-        except WaypadError as error:
-            self._report = with_private_advice(error)
-            state = "done" if isinstance(error, RunError) and error.report.interrupted else "failed"
-        finally:
-            self._state, self._status = state, ""
+    def work(self) -> str:
+        return str(self._runner.play())
 
     def _advice(self, step: StepRun, variables: Mapping[str, Value]) -> str:
         """Advise Play only where it serves: it starts at a line's first visit, with the file's own variables."""
@@ -112,35 +80,14 @@ class PageRun(Watcher):
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
         self._playing = hold, wall_ms
 
-    def was_read(self, at_ms: float, reading: Reading) -> None:
-        self._reading = reading
-
     def happened(self, events: tuple[Event, ...]) -> None:
         for event in events:
             if event.is_spoken:
-                self._say(event.answer)
-
-    def status(self, text: str) -> None:
-        self._status = text
-
-    def sight(self) -> tuple[Any, SensorValues, dict[str, str], Point | None]:
-        """Return the run's last frame and values, why any was 0 or unknown, and where that frame lay on its map."""
-        reading, sensors = self._reading, self.options.sensors
-        return (
-            sensors.frame,
-            {**dict.fromkeys(reading.unknown), **reading.values} if reading else {},
-            sensors.reasons,
-            sensors.corner,
-        )
+                self.say(event.answer)
 
     def as_json(self) -> dict[str, Any]:
-        return IDLE | {
-            "state": self._state,
-            "at_ms": self._start_ms,
-            "status": self._status or (self._said[-1] if self._said and self._state == "playing" else ""),
-            "report": "\n".join([*self._said, self._report]).strip(),
-            **(self._whereabouts(*self._playing) if self._playing else {}),
-        }
+        whereabouts = self._whereabouts(*self._playing) if self._playing else {}
+        return super().as_json() | {"at_ms": self._start_ms} | whereabouts
 
     def _whereabouts(self, hold: PlannedHold, began_ms: float) -> dict[str, Any]:
         """The page's plan is no guide here: it is cut short, knows no sensor, and may be of a newer text."""
@@ -160,24 +107,20 @@ class PageRun(Watcher):
         }
 
 
-IDLE: dict[str, Any] = {"state": "idle", "at_ms": 0, "status": "", "awaits_enter": False, "report": ""}
-
-
 class RunManager:
     def __init__(self, rig: Rig) -> None:
         self.rig, self.viewer = rig, Viewer(rig.sensors)
         self.pages: set[str] = set()
         """The pages that are open."""
-        self._current: PageRun | None = None
+        self._current: Job | None = None
         self._count = 0
         self._lock = threading.Lock()
 
     @property
-    def playing(self) -> PageRun | None:
+    def playing(self) -> Job | None:
         return self._current if self._current and self._current.thread.is_alive() else None
 
     def start(self, path: Path, text: str, here: Here, page: str) -> int:
-        """Return the number that the news of this run will have."""
         sequence = checked(Source(path, text))
         try:
             run = PageRun(page, sequence, here.bookmark(sequence), self.rig)
@@ -186,14 +129,18 @@ class RunManager:
                 f"the run cannot start at line {here.line}, since the steps before it never lead there. "
                 "Select another step, or press Esc to play from the start."
             ) from None
+        return self.begin(run)
+
+    def begin(self, job: Job) -> int:
+        """Return the number that the news of this job will have."""
         with self.viewer.alone(), self._lock:
-            if page not in self.pages:
+            if job.page not in self.pages:
                 raise UsageError("this page has lost the server, so closing it could not stop a run. Reload it.")
             if self.playing:
-                raise UsageError("a run is already playing. Stop it first.")
+                raise UsageError(f"a run is already {self.playing.doing}. Stop it first.")
             self.viewer.close()
-            self._current, self._count = run, self._count + 1
-            run.thread.start()
+            self._current, self._count = job, self._count + 1
+            job.thread.start()
             return self._count
 
     def stop(self, reason: str) -> None:

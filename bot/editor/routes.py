@@ -25,6 +25,7 @@ from bot.editor.file_changes import FileChanges
 from bot.editor.game import Game
 from bot.editor.planview import view_of
 from bot.editor.playing import Here, RunManager
+from bot.editor.recording import RecordCalls
 from bot.editor.stage_calls import StageCalls
 from bot.errors import UsageError, WaypadError
 from bot.files import await_change, stamp
@@ -96,6 +97,7 @@ class Editor:
             *Backdrops(path).calls(),
             Call("GET", "schema", _Nothing, lambda _: json_schema()),
             *StageCalls(path, changes).calls(),
+            *RecordCalls(path, runs, changes).calls(),
             *Game(path, runs, changes).calls(),
         ]
         for suffix, media_type in _MEDIA_TYPES.items():  # Windows' registry may call JavaScript plain text

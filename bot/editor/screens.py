@@ -7,9 +7,10 @@ from collections import Counter
 from bot.devices import SensorValues
 from bot.editor.stepview import Json
 from bot.planner.wayfinding import costs_to, edges_of
-from bot.sequence.game_screens import GameScreen, showing
+from bot.sequence.game_screens import GameScreen, Move, showing
 from bot.sequence.model import Sequence
 from bot.sequence.spelling import Names
+from bot.sequence.stage import Stage
 from bot.sequence.variables import Values
 
 _WORDS = 200
@@ -17,8 +18,27 @@ _WORDS = 200
 
 def screens_at(sequence: Sequence, index: int) -> Names[GameScreen]:
     """Return the screens that are looked for on a stage, including those that an earlier one hands on."""
-    stages = reversed(sequence.stages[: index + 1])
-    return sequence.screens_on(next((stage for stage in stages if stage.screens), sequence.stage))
+    return sequence.screens_on(stage_with_screens(sequence, index))
+
+
+def stage_with_screens(sequence: Sequence, index: int) -> Stage:
+    return next((stage for stage in reversed(sequence.stages[: index + 1]) if stage.screens), sequence.stage)
+
+
+def forms_of(sequence: Sequence, index: int) -> Json:
+    """Give each screen as its form shows it, in the order in which they are looked for, and the steps under `lost`."""
+    lost = sequence.lost or stage_with_screens(sequence, index).lost
+    return {
+        "screens": [
+            {"name": name, "when": str(screen.when), "moves": [[to, _words(move)] for to, move in screen.to.items()]}
+            for name, screen in screens_at(sequence, index).items()
+        ],
+        "lost": _words(lost) if lost else [],
+    }
+
+
+def _words(move: Move) -> list[str]:
+    return [str(step)[:_WORDS] for step in move.steps]
 
 
 def graph_of(screens: Names[GameScreen]) -> Json:

@@ -16,7 +16,8 @@ from starlette.routing import Mount
 
 from bot.clock import WallClock
 from bot.editor.access import AccessControl
-from bot.editor.playing import Rig, RunManager
+from bot.editor.jobs import Rig
+from bot.editor.playing import RunManager
 from bot.editor.routes import Editor
 from bot.errors import UsageError
 from bot.player.controls import Controls, catching_signals

@@ -10,12 +10,15 @@ from pydantic import BaseModel, Field
 
 from bot.editor.calls import Call
 from bot.editor.file_changes import FileChanges
-from bot.editor.opened import sequence_of, stage_at
+from bot.editor.marking import unmark
+from bot.editor.opened import among_its_users, sequence_of, stage_at
 from bot.editor.places import PlaceEdit
+from bot.editor.screen_edits import ScreenEdit
 from bot.editor.stages import StageChanges
 from bot.editor.stepview import Json
 from bot.editor.walls import WallEdit
 from bot.rewriting.splicing import set_entry
+from bot.sequence.model import Sequence
 
 
 class OnStage(BaseModel):
@@ -31,6 +34,14 @@ class _Place(OnStage):
     edit: PlaceEdit
 
 
+class _Screen(OnStage):
+    edit: ScreenEdit
+
+
+class _Unmark(OnStage):
+    name: str | None
+
+
 class _TakeBack(BaseModel):
     change: int
 
@@ -43,6 +54,8 @@ class StageCalls:
         return [
             Call("POST", "wall", _Wall, self._wall),
             Call("POST", "place", _Place, self._place),
+            Call("POST", "screen", _Screen, self._screen),
+            Call("POST", "unmark", _Unmark, self._unmark),
             Call("POST", "name-stage", OnStage, self._name_stage),
             Call("POST", "take-back", _TakeBack, lambda body: self._files.take_back(body.change)),
         ]
@@ -59,6 +72,21 @@ class StageCalls:
         name = body.edit.apply(changes, sequence, stage_at(sequence, body.stage))
         changes.check(in_other_sequences=body.edit.op != "move")
         return self._files.keep(changes) | {"name": name}
+
+    def _screen(self, body: _Screen) -> Json:
+        sequence, index = self._with_what_is_handed_on(body)
+        body.edit.apply(changes := StageChanges(sequence), sequence, index)
+        changes.check(in_other_sequences=True)
+        return self._files.keep(changes)
+
+    def _unmark(self, body: _Unmark) -> Json:
+        sequence, index = self._with_what_is_handed_on(body)
+        unmark(changes := StageChanges(sequence), sequence, index, body.name)
+        return self._files.keep(changes)
+
+    def _with_what_is_handed_on(self, body: OnStage) -> tuple[Sequence, int]:
+        stage_at(sequence := sequence_of(self._path, body.text), body.stage)
+        return among_its_users(sequence, body.stage)
 
     def _name_stage(self, body: OnStage) -> Json:
         sequence = sequence_of(self._path, body.text)

@@ -1,4 +1,4 @@
-"""What each gesture on a wall does to its stage's text."""
+"""What each gesture on a wall or a trail does to its stage's text."""
 
 from __future__ import annotations
 
@@ -29,9 +29,9 @@ def shaped_walls(stage: Stage) -> list[Wall]:
 
 class WallEdit(BaseModel):
     op: Literal["add", "move", "resize", "delete", "add-corner", "delete-corner"]
-    kind: Literal["box", "line", "polygon"] = "box"
+    kind: Literal["box", "line", "polygon", "trail"] = "box"
     index: int = Field(0, ge=0)
-    """The wall's place among those of the stage that are no maps."""
+    """The wall's place among those of the stage that are no maps. Its trails are counted after them."""
     was: Points = Field([], max_length=limits.SHAPE_POINTS)
     """The page shows these points for that wall."""
     points: Points = Field([], max_length=limits.SHAPE_POINTS)
@@ -50,7 +50,7 @@ class WallEdit(BaseModel):
             return remove(text, item, item)
         if self.op == "resize":
             return set_entry(text, item, ["radius"], spelt_as_typed(self.radius, self.figures[0]))
-        corners = next(part for word in SHAPES if (part := item.get(word))).parts
+        corners = next((part for word in SHAPES if (part := item.get(word))), item).parts
         if len(corners) != len(self.was) or self.corner >= len(corners):
             raise UsageError("this wall's points are not written out here. Change them in the text.")
         if self.op == "delete-corner":
@@ -65,6 +65,15 @@ class WallEdit(BaseModel):
         return [splice for corner, point in pairs for splice in moved(text, corner, point, self.figures)]
 
     def _item(self, stage: Stage, text: str, mapping: Part) -> Part:
+        if self.kind == "trail":
+            index, trails = self.index - len(shaped_walls(stage)), mapping.get("trails")
+            if not (
+                trails
+                and len(trails.parts) == len(stage.trails)
+                and stage.trails[index : index + 1] == [tuple(self.was)]
+            ):
+                raise UsageError("this trail has changed meanwhile, or is not written out here. Try again.")
+            return trails.parts[index]
         wall = next(iter(shaped_walls(stage)[self.index :]), None)
         if not (wall and wall.where) or written_points(wall) != self.was:
             raise UsageError("that wall has changed meanwhile. Try again.")

@@ -17,6 +17,7 @@ VERSION = 1
 WALKING = 2
 """Goes up with each release whose guided walks answer the same readings with other presses."""
 SUMMARY, FILES, FRAMES, REPORT = "journal.json", "files", "frames", "report.html"
+FAILURES = "failures.json"
 _SUMMARY_BYTES = 64 << 20
 
 Number = Annotated[float, Field(ge=-1e18, le=1e18)]
@@ -88,6 +89,18 @@ class Start(BaseModel):
     """The run's `WALKING`."""
 
 
+Values = dict[str, Annotated[float, Field(allow_inf_nan=False)] | str | None]
+"""A reading's values. None is unknown."""
+
+
+class Moment(NamedTuple):
+    """How things stood as a frame was taken: the time, the line that was playing, and the last reading."""
+
+    at_ms: Number
+    line: int
+    values: Values
+
+
 class End(BaseModel):
     text: str
     """What the command printed before its verdict."""
@@ -98,6 +111,8 @@ class End(BaseModel):
     is_complete: bool
     """Whether nothing was left to play."""
     frames: list[Count]
+    moments: list[Moment] = []
+    """One for each frame, except in an earlier release's journal."""
     verdict: str = ""
     """The ending in one line."""
     is_clean: bool = True
@@ -166,8 +181,8 @@ class Read(NamedTuple):
     shows_ms: Number
     taken_ms: Number
     orders_done: int
-    changed: dict[str, Annotated[float, Field(allow_inf_nan=False)] | str | None]
-    """The values that differ from the last reading's. None is unknown."""
+    changed: Values
+    """The values that differ from the last reading's."""
     gone: list[str]
     game_failure: str = ""
 
@@ -179,6 +194,8 @@ class Failure(NamedTuple):
     message: str
     is_retried: bool
     frames: list[Count]
+    moments: tuple[Moment, ...] = ()
+    """One for each frame, and then one for the failure itself. An earlier release's journal has none."""
 
 
 class Happening(NamedTuple):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
 
 from bot.clock import Clock
+from bot.planner.readings import Reading
 from bot.sensing.group import Sensors
 
 _EVERY_MS, _FRESH_MS = 1000 / 3, 100
@@ -26,12 +27,21 @@ def as_jpeg(frame: Any) -> bytes:
     return cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 70])[1].tobytes()
 
 
+class Taken(NamedTuple):
+    """A frame's number, with the game time, the line and the last reading as it was taken."""
+
+    number: int
+    at_ms: float
+    line: int
+    reading: Reading | None
+
+
 class RecentFrames:
     """The player's thread keeps the frames, which copies nothing, and the journal's thread takes those to write."""
 
-    def __init__(self, sensors: Sensors, clock: Clock) -> None:
-        self._sensors, self._clock = sensors, clock
-        self._recent: deque[tuple[int, Any]] = deque(maxlen=_KEPT)
+    def __init__(self, sensors: Sensors, clock: Clock, now: Callable[[int], Taken]) -> None:
+        self._sensors, self._clock, self._now = sensors, clock, now
+        self._recent: deque[tuple[Taken, Any]] = deque(maxlen=_KEPT)
         self._to_write: deque[tuple[int, Any]] = deque(maxlen=_MOST_WAITING)
         self._count = self._wanted = 0
         self._taken_at = -math.inf
@@ -40,14 +50,14 @@ class RecentFrames:
         frame = self._sensors.frame
         if frame is not None and (now := self._clock.now_ms()) - self._taken_at >= least_ms:
             self._taken_at, self._count = now, self._count + 1
-            self._recent.append((self._count, frame))
+            self._recent.append((self._now(self._count), frame))
 
-    def keep(self) -> list[int]:
-        """Have them written, and give their numbers. Failures in quick succession share their frames."""
+    def keep(self) -> list[Taken]:
+        """Have them written, and list them. Failures in quick succession share their frames."""
         self.take_one(_FRESH_MS)
-        self._to_write.extend([each for each in self._recent if each[0] > self._wanted])
+        self._to_write.extend([(taken.number, frame) for taken, frame in self._recent if taken.number > self._wanted])
         self._wanted = self._count
-        return [number for number, _ in self._recent]
+        return [taken for taken, _ in self._recent]
 
     def to_write(self) -> Iterator[tuple[int, bytes]]:
         for _ in range(len(self._to_write)):

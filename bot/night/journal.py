@@ -23,6 +23,7 @@ from bot.night.format import (
     Failure,
     Happening,
     Label,
+    Moment,
     Press,
     Read,
     Restart,
@@ -30,7 +31,7 @@ from bot.night.format import (
     State,
     Summary,
 )
-from bot.night.frames import RecentFrames
+from bot.night.frames import RecentFrames, Taken
 from bot.night.labels import Labels
 from bot.night.played import copies_of, start_of, typed
 from bot.planner.plan import Plan
@@ -67,6 +68,16 @@ def _since_label(now: _Now | None, checkpoint: Checkpoint | None) -> tuple[StepR
     return now.since_label if now and now.checkpoint and checkpoint and now.checkpoint.path is checkpoint.path else ()
 
 
+def _moment_of(taken: Taken) -> Moment:
+    reading = taken.reading
+    values = {**reading.values, **dict.fromkeys(reading.unknown)} if reading else {}
+    return Moment(round(taken.at_ms, 3), taken.line, _rounded(values))
+
+
+def _rounded(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: round(value, 3) if isinstance(value, float) else value for name, value in values.items()}
+
+
 def state_of(state: PadState) -> State:
     return State(sorted(state.buttons), state.left, state.right)
 
@@ -95,8 +106,9 @@ class Journal(Watcher):
         self._kept: Path | None = None
         # The player's thread sets these.
         self._waiting: deque[tuple[Callable[..., None], tuple[Any, ...]]] = deque()
-        self._frames = RecentFrames(options.sensors, options.clock)
+        self._frames = RecentFrames(options.sensors, options.clock, self._taken)
         self._hold: PlannedHold | None = None
+        self._reading: Reading | None = None
         self._now: _Now | None = None
         self._ending: Plan | None = None
         self._began_at = self._due_at = -math.inf
@@ -142,6 +154,7 @@ class Journal(Watcher):
         self._hand_over(self._add_press, state, planned_ms, sent_ms, line)
 
     def was_read(self, at_ms: float, reading: Reading) -> None:
+        self._reading = reading
         self._hand_over(self._add_reading, at_ms, reading, self._hold)
 
     def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
@@ -154,6 +167,11 @@ class Journal(Watcher):
         if len(since) <= _STEPS_LISTED and not (since and since[-1] is hold.run):
             since += (hold.run,)
         self._now = _Now(hold.at_ms, hold.line, hold.variables, hold.checkpoint, hold.laps, since)
+
+    def _taken(self, number: int) -> Taken:
+        if not (hold := self._hold):
+            return Taken(number, 0, 0, self._reading)
+        return Taken(number, hold.at_ms + min(hold.ms, self._clock.now_ms() - self._began_at), hold.line, self._reading)
 
     def happened(self, events: tuple[Event, ...]) -> None:
         frames = self._frames.keep() if any(event.caught for event in events) else []
@@ -251,13 +269,15 @@ class Journal(Watcher):
                 self._records.append(seen)
                 self._seen = seen
 
-    def _add_events(self, events: tuple[Event, ...], frames: list[int]) -> None:
+    def _add_events(self, events: tuple[Event, ...], frames: list[Taken]) -> None:
         for event in events:
             failure = None
             if event.caught:
                 (fault, is_retried), place = event.caught, event.caught.fault.place
                 step = place.excerpt().partition("\n")[0].strip()
-                failure = Failure(event.caught.place, step, printable(fault.message), is_retried, frames)
+                moments = *map(_moment_of, frames), Moment(round(event.at_ms, 3), place.line, _rounded(self._values))
+                numbers = [taken.number for taken in frames]
+                failure = Failure(event.caught.place, step, printable(fault.message), is_retried, numbers, moments)
             who, text = printable(event.hook), printable(event.answer)
             told = event.line, event.is_spoken, failure, event.sighting
             self._records.append(Happening(round(event.at_ms, 3), who, text, *told))
@@ -266,7 +286,7 @@ class Journal(Watcher):
         summary = self._summary
         summary.restarts, summary.last_restarts = count, [*summary.last_restarts, restart][-_RESTARTS_LISTED:]
 
-    def _add_end(self, report: Report, frames: list[int]) -> None:
+    def _add_end(self, report: Report, frames: list[Taken]) -> None:
         plan, summary = self._ending, self._summary
         if plan:
             last = plan.checkpoints.last
@@ -278,7 +298,8 @@ class Journal(Watcher):
             status=report.status,
             is_played_out=bool(plan),
             is_complete=bool(plan and not (report.status or plan.truncated or plan.reached_until)),
-            frames=frames,
+            frames=[taken.number for taken in frames],
+            moments=list(map(_moment_of, frames)),
             verdict=printable(report.verdict),
             is_clean=report.is_clean,
             caught=report.caught,

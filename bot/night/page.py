@@ -16,7 +16,8 @@ from bot.errors import UsageError, printable_lines
 from bot.files import read_bytes, replacing
 from bot.formatting import plural, show_ms
 from bot.night.digest import EventDigest, lateness_of, routes_of
-from bot.night.format import REPORT, Summary, frame_path, read_summary
+from bot.night.format import REPORT, Summary, Values, frame_path, read_summary
+from bot.night.incidents import Frame, Incidents
 from bot.night.streams import losses
 from bot.planner.endless import HOUR_MS
 from bot.player.report import Ending
@@ -37,16 +38,17 @@ def write_report(folder: Path) -> Path:
             return an_hour(float(last) - float(first)) if last != first else ""
         return ""
 
-    def read_frames(numbers: list[int]) -> list[tuple[int, str]]:
-        """Return each frame's number and its JPEG in base64. The latest have first claim on the room."""
+    def with_pictures(frames: list[Frame]) -> list[tuple[Frame, str]]:
+        """Return each frame with its JPEG in base64. The latest have first claim on the room."""
         nonlocal room
-        frames = []
-        for number in reversed(numbers):
+        found = []
+        for frame in reversed(frames):
             with contextlib.suppress(UsageError):  # it has made way for newer ones, or the page is full
-                room -= len(jpeg := read_bytes(frame_path(folder, number), room, ""))
-                frames.append((number, base64.b64encode(jpeg).decode()))
-        return frames[::-1]
+                room -= len(jpeg := read_bytes(frame_path(folder, frame.number), room, ""))
+                found.append((frame, base64.b64encode(jpeg).decode()))
+        return found[::-1]
 
+    incidents = Incidents(folder, summary, events)
     counted = {place: step.count for place, step in events.failures.items()}
     lateness, bars = lateness_of(folder, summary.played_ms)
     page = _template().render(
@@ -60,10 +62,13 @@ def write_report(folder: Path) -> Path:
         bars=bars,
         an_hour=an_hour,
         change_an_hour=change_an_hour,
-        read_frames=read_frames,
+        with_pictures=with_pictures,
+        incidents=incidents,
+        folder=folder.resolve().name,
     )
     with replacing(path := folder / REPORT) as file:
         file.write(page.encode())
+    incidents.write()
     return path
 
 
@@ -77,7 +82,18 @@ def _template() -> Template:
         trim_blocks=True,
     )
     environment.filters |= {"date": _date, "duration": show_ms, "plural": plural, "thousands": "{:,}".format}
+    environment.filters |= {"reading": _reading, "changed_from": _changed_from}
     return environment.get_template("report.html.jinja", globals={"Ending": Ending, "draw_stage": draw_stage})
+
+
+def _reading(value: float | str | None) -> str:
+    return "unknown" if value is None else f"“{value}”" if isinstance(value, str) else f"{value:.10g}"
+
+
+def _changed_from(values: Values, earlier: Values | None) -> Values:
+    """Keep the values that differ from an earlier frame's. Scores change all the time, and are left out."""
+    own = {name: value for name, value in values.items() if not name.endswith("_score")}
+    return {name: value for name, value in own.items() if not earlier or earlier.get(name, math.nan) != value}
 
 
 def _date(seconds: float) -> str:

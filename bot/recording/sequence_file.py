@@ -55,6 +55,8 @@ class SequenceFile:
                 raise UsageError(f"{base} would not work as the stage of {out}:\n{error}") from None
         self._ticks = Ticks(float(1000 / self.stage.rate), True) if self.stage.rate else Ticks(_TICK_MS, False)
         self.draft = free_name(out.with_stem(f"{out.stem}.unfinished"))
+        self.namesake = out
+        """New stage files are named after this."""
         self.notes: list[str] = []
 
     @contextlib.contextmanager
@@ -128,7 +130,7 @@ class SequenceFile:
             places = places_of(filming.survey, filming.film, stretches, say)
             if not (journey := Journey(places, tape, stretches, rate, ticks, tolerance)).visits:
                 raise WaypadError("no character was seen to go where you steered. Walk farther, on open ground.")
-            head, steps, files = journey.write(self.path)
+            head, steps, files = journey.write(self.namesake)
         except WaypadError as error:
             self.notes.append(f"Warning: walking stays as presses, since {error}")
             return self.compose(tape, None)

@@ -12,7 +12,7 @@ from bot.sequence.spelling import TO_ASCII, fold
 
 Splice = tuple[int, int, str]
 """A splice replaces the text from one offset to another with a new string."""
-_NAME_TABLES = "places", "bodies", "routines", "vars", "memory", "values"
+_NAME_TABLES = "places", "bodies", "routines", "vars", "memory", "values", "screens", "menus"
 _DASH = re.compile(r"( *)[-ー・•] *")
 
 
@@ -108,7 +108,9 @@ def _holds_names(mapping: Part) -> bool:
     parent = mapping.parent
     if not parent or parent.kind != "mapping":
         return False
-    return fold(parent.parts[parent.parts.index(mapping) - 1].text) in _NAME_TABLES and not _holds_names(parent)
+    word = fold(parent.parts[parent.parts.index(mapping) - 1].text)
+    is_of_moves = word == "to" and bool(parent.get("when"))
+    return (word in _NAME_TABLES or is_of_moves) and not _holds_names(parent)
 
 
 def _own_entry(mapping: Part, name: str) -> tuple[Part | None, Part | None]:
@@ -182,6 +184,15 @@ def spelt_name(name: str) -> str:
     return name if re.fullmatch(r"[\w.][\w./-]*", name) else json.dumps(name, ensure_ascii=False)
 
 
+def spelt_text(text: str) -> str:
+    """Give a phrase or an expression as YAML that may stand in brackets, in quotes only if it needs them."""
+    if re.fullmatch(r'\w([\w ./<>=!()+*"-]*[\w)"])?', text):
+        return text
+    return (
+        f"'{text}'" if '"' in text and "'" not in text and text.isprintable() else json.dumps(text, ensure_ascii=False)
+    )
+
+
 def _after_colon(text: str, key: Part) -> int:
     """Give the offset after a key's colon, and after any anchor that follows it."""
     colon = re.compile(r"[^:：]*[:：](?: *&\S+)?").match(text, key.end)
@@ -210,6 +221,12 @@ def swap(text: str, earlier: Part, later: Part) -> tuple[str, int, int]:
     return new, earlier.start + (d - c) + len(between), later.start - (c - a)
 
 
+def swap_entries(text: str, mapping: Part, index: int) -> list[Splice]:
+    """Swap an entry of a mapping with the next."""
+    (a, b), (c, d) = (extent(text, *mapping.parts[at : at + 2]) for at in (2 * index, 2 * index + 2))
+    return [(a, b, text[c:d]), (c, d, text[a:b])]
+
+
 def remove(text: str, first: Part, last: Part) -> list[Splice]:
     """Take out an item, or the entry from a key to its value. Its comment goes with it."""
     parent = first.parent
@@ -224,7 +241,7 @@ def remove(text: str, first: Part, last: Part) -> list[Splice]:
             return [(start, max(following.end(), comment[1] if comment else 0), "")]
         leading = comma.match(text, before[-1].end) if before and not _starts_its_line(text, first) else None
         return [(a, b, "") for a, b in filter(None, (leading and leading.span(), (start, end), comment))]
-    splices = [(start - 1, end, "")]
+    splices = [(start - 1, end, "") if start else (0, end + 1, "")]
     if not before and not after and parent.kind == "list":  # a key with nothing under it is no list
         key = parent.parent.parts[parent.parent.parts.index(parent) - 1]
         splices.append((_after_colon(text, key), _after_colon(text, key), " []"))

@@ -57,7 +57,7 @@ def test_a_wall_in_a_stage_file_is_saved_there_and_can_be_undone(edit, tmp_path)
     assert stage.read_bytes() == before
     stage.write_bytes(theirs := before.replace(b"[8, 6]", b"[7, 6]"))
     editor.press("Control+Shift+z")
-    expect(editor["#toast"]).to_contain_text("another program has changed")
+    expect(editor["#toast"]).to_contain_text("Another program has changed")
     assert stage.read_bytes() == theirs
 
 
@@ -175,3 +175,13 @@ def test_a_patrol_loses_one_corner_or_is_moved_or_deleted_whole(edit):
     assert editor.text.endswith("bat: {patrol: [[13, 4], [17, 4]], radius: 0.2}\n")
     editor.press("Delete")
     assert "bat" not in editor.text
+
+
+def test_a_trail_is_reshaped_and_deleted(edit):
+    editor = edit(text := ROUTE.replace("start:", "  trails:\n    - [[14, 2], [18, 2], [18, 6]]\nstart:"))
+    editor.click((15, 2))
+    editor.drag((18, 6), (17, 7))
+    assert editor.text == text.replace("[18, 6]", "[17, 7]")
+    editor.click((15, 2))
+    editor.press("Delete")
+    assert "  trails: []\n" in editor.text

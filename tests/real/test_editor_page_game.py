@@ -6,8 +6,11 @@ import sys
 import cv2
 import numpy as np
 import pytest
+import yaml
 
 from tests.helpers import waypad, write
+from tests.night import nights
+from tests.night.pictured import PicturedGame
 from tests.rigs import freedink, run
 from tests.rigs.browser_plugin import both_browsers, eventually, expect
 
@@ -66,17 +69,24 @@ class Pointer:
         draft.rename(draft.with_name(f"frame-{self._count:03}.png"))
         self.editor.page.wait_for_timeout(600)
 
-    def mark(self, box, kind, name="", reads="", *, fails=False, afresh=False):
-        editor, (x, y, width, height) = self.editor, box
-        expect(editor["#use-frame"]).to_be_enabled()
-        corners = editor.page.evaluate(
+    def on_canvas(self, *points):
+        return self.editor.page.evaluate(
             """async points => {
-                const {left, top} = document.getElementById("frame").getBoundingClientRect();
-                return points.map((await import("./marking.js")).toCanvas).map(([x, y]) => [left + x, top + y]);
+                const {frameView} = await import("./marking.js");
+                const {left, top} = frameView.canvas.getBoundingClientRect();
+                return points.map(point => frameView.toCanvas(point)).map(([x, y]) => [left + x, top + y]);
             }""",
-            [[x, y], [x + width, y + height]],
+            list(map(list, points)),
         )
-        editor.drag_between(*corners)
+
+    def drag(self, box):
+        x, y, width, height = box
+        expect(self.editor["#use-frame"]).to_be_enabled()
+        self.editor.drag_between(*self.on_canvas((x, y), (x + width, y + height)))
+
+    def mark(self, box, kind, name="", reads="", *, fails=False, afresh=False):
+        editor = self.editor
+        self.drag(box)
         editor["#mark-kind"].select_option(kind)
         for field, text in (("#mark-name", name), ("#mark-reads", reads)):
             if text:
@@ -111,8 +121,8 @@ def test_each_kind_of_value_is_made_by_a_box_and_follows_the_game(live):
     game.mark((0, 0, 40, 40), "colour", "grass")
     game.mark((194, 196, 110, 26), "digits", "gold", "01234")
     expect(game.editor["#toast"]).to_contain_text("still lacks 5, 6, 7, 8, 9")
-    toast, values = (game.editor[part].bounding_box() for part in ("#toast", "#values"))
-    assert toast["x"] + toast["width"] < values["x"]
+    toast, frame = (game.editor[part].bounding_box() for part in ("#toast", "#frame"))
+    assert frame["x"] + frame["width"] < toast["x"]
     game.show(gold="56789")
     game.mark((194, 196, 110, 26), "digits", "gold", "56789")
     game.mark((91, 89, 18, 31), "by-colour")
@@ -220,6 +230,65 @@ def test_the_frames_of_a_journal(edit, tmp_path):
     eventually(lambda: game.value("life").count() and game.number("life") == pytest.approx([0.5], abs=0.05))
 
 
+def test_a_journal_leads_to_each_failure_with_its_step_and_what_the_run_read(edit, tmp_path):
+    text = "stage: {screen: {values: {dark: {colour: 000000, tolerance: 8}}}}\nsteps:\n  - try:\n      - {until: dark > 1, timeout: 2s}\n"
+    nights.run(PicturedGame(), write(tmp_path, text := text + "  - wait: 9s\n"), "--journal", tmp_path / "night")
+    game = Pointer(editor := edit("# edited since\n" + text.replace("000000", "141414")))
+    editor["#journal-files"].set_input_files(tmp_path / "night")
+    expect(editor["#incidents option"]).to_have_text(["Failure 1: route.yaml:4", "The end: route.yaml:5"])
+    editor["#incidents"].select_option(index=0)
+    expect(editor["#incident-message"]).to_contain_text("timed out")
+    expect(editor["#frame-name"]).to_have_text(re.compile(r"0\.[01] s before, line 4"))
+    expect(editor.line("chosen")).to_have_text("5")
+    expect(game.value("dark")).to_have_text("1")
+    expect(editor["#values .recorded"]).to_have_text("the run read 0")
+    editor["#frames"].fill("1")
+    expect(editor["#frame-name"]).to_contain_text("1.")
+    expect(editor["#values .recorded"]).to_have_text("the run read 1")
+
+
+@both_browsers
+def test_a_small_sprite_is_boxed_exactly_with_nothing_over_the_game(live):
+    game = live()
+    editor, mouse = game.editor, game.editor.page.mouse
+    editor.page.set_viewport_size({"width": 800, "height": 600})
+    expect(editor["#use-frame"]).to_be_enabled()
+    editor.press("f")
+    game.show(hero=(200, 150))
+    mouse.move(*game.on_canvas((100, 105))[0])
+    mouse.wheel(0, -600)
+    eventually(lambda: (corners := game.on_canvas((0, 0), (1, 1)))[1][0] - corners[0][0] > 3)
+    before = game.on_canvas((100, 105))[0]
+    editor.page.keyboard.down("Shift")
+    editor.drag_between(before, (before[0] + 40, before[1] - 20))
+    editor.page.keyboard.up("Shift")
+    assert game.on_canvas((100, 105))[0] == pytest.approx([before[0] + 40, before[1] - 20], abs=1)
+
+    game.drag((88, 90, 20, 30))
+    editor.drag_between(*game.on_canvas((100, 120), (100, 122)))
+    editor.press("ArrowRight", "ArrowUp", "ArrowUp", "Shift+ArrowRight", "Shift+ArrowDown")
+    editor["#box-width"].fill("22")
+    frame = editor["#frame"].bounding_box()
+    for part in ("#mark", "#game-hint"):
+        box = editor[part].bounding_box()
+        assert box["x"] >= frame["x"] + frame["width"] or box["y"] >= frame["y"] + frame["height"]
+    editor.enter("#mark-name", "hero")
+    cut = cv2.imread(str(editor.path.with_name("pictures") / "hero.png"))
+    assert np.array_equal(cut, scene()[88:121, 89:111]), "it is cut from the frame that was frozen"
+    expect(game.value("hero")).to_have_text("1")
+    editor.press("f")
+    expect(game.value("hero")).to_have_text("0")
+
+    game.show()
+    editor["#values button:has-text('hero')"].click()
+    editor.press("ArrowLeft", "Enter")
+    assert "at: [88, 88]" in editor.text
+    editor["#values button:has-text('hero')"].click()
+    editor["#mark-delete"].click()
+    expect(game.value("hero")).to_have_count(0)
+    assert "hero" not in editor.text
+
+
 def test_a_value_that_is_cut_from_the_real_freedink_ends_a_run(edit, tmp_path):
     with freedink.freedink(tmp_path):
         quest = f"stage: {freedink.QUEST.with_name('house.yaml')}\nsteps: [{{until: title, timeout: 1min}}]"
@@ -291,3 +360,57 @@ def test_a_file_without_screens_has_no_graph(live):
     editor = live().editor
     expect(editor["#use-frame"]).to_be_enabled()
     expect(editor["#screens"]).to_be_hidden()
+
+
+def add_step(editor, button, word, value, more=""):
+    editor[button].click()
+    editor["#step-word"].select_option(word)
+    editor["#step-value"].fill(value)
+    if more:
+        editor["#step-more"].fill(more)
+    editor["#step [value=add]"].click()
+    editor.await_plan()
+
+
+def test_screens_and_their_moves_are_made_and_changed_in_forms(live, tmp_path):
+    stage = write(tmp_path, "unit: 10ms\nscreens:\n  field: {when: true}  # the usual\n", "town.yaml")
+    game = live("stage: town.yaml\nsteps: []\n")
+    editor = game.editor
+    game.mark((200, 20, 60, 30), "picture", "sign")
+    expect(game.value("sign")).to_have_text("1")
+    expect(editor["#showing"]).to_have_text("Showing field")
+    editor["#add-screen"].click()
+    editor.enter("#screen-name", "Shop")
+    expect(editor["#showing"]).to_have_text("Showing Shop")
+    for values in ("tap", "circle"), ("hold", "up", "1s"), ("until", "not sign"):
+        add_step(editor, "[aria-label='To field: add a step']", *values)
+    add_step(editor, "[aria-label='When no screen is met: add a step']", "tap", "cirlce")
+    expect(editor["#screen-fault"]).to_contain_text("Did you mean")
+    add_step(editor, "[aria-label='When no screen is met: add a step']", "tap", "start")
+    editor["#screen-moves li:has-text('hold') button"].click()
+    editor[".screen:text-is('field')"].click()
+    add_step(editor, "[aria-label='To Shop: add a step']", "tap", "cross", "sign")
+    editor["#view-stage"].click()
+    add_step(editor, "#add-step", "reach", "Shop")
+
+    editor["#view-game"].click()
+    editor[".screen:text-is('Shop')"].click()
+    editor["#screen-and"].select_option("sign")
+    editor.enter("#screen-name", "store")
+    written = yaml.safe_load(stage.read_text())
+    assert list(written["screens"].items()) == [
+        ("store", {"when": "sign and sign", "to": {"field": [{"tap": "circle"}, {"until": "not sign"}]}}),
+        ("field", {"when": True, "to": {"store": [{"tap": "cross", "until": "sign"}]}}),
+    ]
+    assert (written["lost"], yaml.safe_load(editor.path.read_text())["steps"]) == (
+        [{"tap": "start"}],
+        [{"reach": "store"}],
+    )
+    editor["#screen-delete"].click()
+    expect(editor["#screen-fault"]).to_contain_text("store")
+    editor["#screen-later"].click()
+    expect(editor["#showing"]).to_have_text("Showing field")
+    editor[".screen:text-is('field')"].click()
+    editor["#screen-delete"].click()
+    editor.settle()
+    assert waypad("check", editor.path).status == 0

@@ -244,7 +244,7 @@ def test_undo_leaves_a_backdrop_that_another_program_has_changed(edit, tmp_path)
     path.write_text(theirs := path.read_text().replace('corners="', 'corners="1').replace('"1-', '"-1'))
     editor.press("Control+z")
     assert path.exists() and path.read_text() == theirs
-    expect(editor["#toast"]).to_contain_text("another program has changed")
+    expect(editor["#toast"]).to_contain_text("Another program has changed")
 
 
 def test_a_backdrop_stays_with_its_stage_through_an_edit_elsewhere(edit):

@@ -161,19 +161,21 @@ class Session:
         return self.chance.choice([point for point in corners if corners.count(point) == 1] or [None])
 
     def move_waypoint(self):
-        if old := self.waypoint():
-            self.editor.drag(old, new := self.free((2, 4, 6, 8)))
-            return {self.paths[0]: ([spelt(old)], [spelt(new)])}
+        if not (old := self.waypoint()):
+            return None
+        self.editor.drag(old, new := self.free((2, 4, 6, 8)))
+        return {self.paths[0]: ([spelt(old)], [spelt(new)])}
 
     def add_waypoint(self):
         self.editor.click(new := self.free((2, 4, 6, 8)))
         return {self.paths[0]: ([], [spelt(new)])}
 
     def delete_waypoint(self):
-        if old := self.waypoint():
-            self.editor.click(old)
-            self.editor.press("Delete")
-            return {self.paths[0]: ([spelt(old)], [])}
+        if not (old := self.waypoint()):
+            return None
+        self.editor.click(old)
+        self.editor.press("Delete")
+        return {self.paths[0]: ([spelt(old)], [])}
 
     def move_place(self):
         name, old = self.chance.choice(list(self.stage["places"].items()))
@@ -200,13 +202,14 @@ class Session:
         return {self.room: ([], [rf"box: \[\[{x}, {y}\], \[{x + 2}, {y + 2}\]\]"])}
 
     def change_wall(self):
-        if corner := self.a_wall():
-            self.editor.click(corner)
-            points = self.stage["walls"][self.editor.state("selection")["index"]]["points"]
-            was, is_deleted = spelt(points[0]), self.chance.random() < 0.3 and len(self.stage["walls"]) > 1
-            way = 1 if max(x for x, _ in points) < 30 else -1
-            self.editor.press("Delete" if is_deleted else "ArrowRight" if way > 0 else "ArrowLeft")
-            return {self.room: ([was], [] if is_deleted else [spelt((points[0][0] + way, points[0][1]))])}
+        if not (corner := self.a_wall()):
+            return None
+        self.editor.click(corner)
+        points = self.stage["walls"][self.editor.state("selection")["index"]]["points"]
+        was, is_deleted = spelt(points[0]), self.chance.random() < 0.3 and len(self.stage["walls"]) > 1
+        way = 1 if max(x for x, _ in points) < 30 else -1
+        self.editor.press("Delete" if is_deleted else "ArrowRight" if way > 0 else "ArrowLeft")
+        return {self.room: ([was], [] if is_deleted else [spelt((points[0][0] + way, points[0][1]))])}
 
     def change_room(self):
         self.editor.show_stage(self.chance.randrange(3))

@@ -104,17 +104,29 @@ def test_an_undo_off_screen_scrolls_there(edit, focus):
     assert (editor.text, is_in_view(editor, editor[".cm-line:has-text('[3, 3]')"])) == (LONG, True)
 
 
-@pytest.mark.parametrize("width", [1280, 900])
-def test_every_control_is_in_view(edit, width):
-    editor = edit(ROUTE + "  - {warp: [1, 1], stage: {name: The long dark cave of many words, unit: 1s}}\n")
-    editor.page.set_viewport_size({"width": width, "height": 720})
-    editor.page.evaluate("for (const id of ['line-up', 'remove-picture']) document.getElementById(id).hidden = false")
-    editor.settle()
-    cut_off = """() => [...document.querySelectorAll("main button, main select, header button")].filter(each => {
-        const [box, room] = [each, each.closest(".panel, header")].map(one => one.getBoundingClientRect());
-        return box.width && (box.right > room.right || box.left < room.left);
-    }).map(each => each.id)"""
-    assert editor.page.evaluate(cut_off) == []
+CUT_OFF = """() => [...document.querySelectorAll("main :is(button, select, input), header button")].filter(each => {
+    const [box, room] = [each, each.closest(".bar, header, #side, .panel")].map(one => one.getBoundingClientRect());
+    const isBelow = !each.closest("#side") && box.bottom > Math.min(room.bottom, innerHeight);
+    return each.checkVisibility({visibilityProperty: true}) && (box.right > Math.min(room.right, innerWidth) || box.left < room.left || isBelow);
+}).map(each => each.id)"""
+
+
+def test_every_control_is_in_view(edit):
+    text = (
+        ROUTE.replace("[12, 8]", "far") + "  - {warp: [1, 1], stage: {name: The long dark cave of words, unit: 1s}}\n"
+    )
+    editor = edit(text + "places: {far: [12, 8]}\nbodies: {rock: {at: [15, 3], radius: 1}}", name="a long name.yaml")
+    shown = (
+        "for (const id of ['line-up', 'remove-picture', 'enter', 'freeze']) document.getElementById(id).hidden = false"
+    )
+    for width, height in (1280, 720), (1010, 720), (800, 600):
+        editor.page.set_viewport_size({"width": width, "height": height})
+        editor["#view-stage"].click()
+        editor.press("0")
+        for point in (12, 8), (15, 3), None:
+            editor.click(point) if point else editor["#view-game"].click()
+            editor.page.evaluate(shown)
+            assert editor.page.evaluate(CUT_OFF) == [], (width, point)
 
 
 def test_a_figure_out_of_range_is_refused_in_plain_words(edit):

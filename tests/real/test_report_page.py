@@ -1,5 +1,7 @@
 """The report is opened as a file in real Chromium."""
 
+import re
+
 import pytest
 
 from tests.helpers import write
@@ -7,6 +9,7 @@ from tests.night.nights import GRIND, LongField, run
 from tests.night.pictured import PicturedGame
 
 NASTY = "</title></pre><img src=x onerror=alert(1)><script>alert(1)</script>"
+FADING = "steps:\n  - try:\n      - {until: frames > 9000, timeout: 2s}\n  - wait: 1s\n"
 
 
 @pytest.fixture
@@ -38,6 +41,23 @@ def test_it_shows_the_night_in_light_and_dark(tmp_path, opened):
     assert page.locator("tr", has_text="unless: hp == 0").locator("td").nth(1).inner_text() == str(game.deaths)
     assert page.locator("path.walked").bounding_box()["width"] > 100
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_one_click_opens_a_failure_with_its_step_its_frames_in_order_and_their_values(tmp_path, opened):
+    read = (game := PicturedGame()).sensor.read
+    game.sensor.read = lambda: read() | {"frames": game.clock.elapsed // 100}
+    run(game, write(tmp_path, FADING), "--journal", tmp_path / "night")
+    failure = opened(tmp_path / "night").locator(".failure")
+    assert not failure.locator("img").first.is_visible()
+    failure.locator("summary").click()
+    assert "until: frames > 9000" in failure.locator("pre").inner_text()
+    captions = failure.locator("figure:visible figcaption").all_inner_texts()
+    times, counts = zip(
+        *(map(float, re.findall(r"([\d.]+) s before[^€]*frames (\d+)", each)[0]) for each in captions), strict=True
+    )
+    assert len(times) >= 6 and list(times) == sorted(set(times), reverse=True) and times[-1] <= 0.1
+    assert list(counts) == sorted(set(counts))
+    assert "choose the folder night, and then Failure 1." in failure.inner_text()
 
 
 def test_text_from_the_sequence_stays_text(tmp_path, opened):

@@ -12,7 +12,7 @@ import { movedWall, wallEdit, withoutWall } from "./walls.js";
 const stepWith = (id) => describe({ kind: "step", id })?.step;
 
 /** Gives the step that a new waypoint follows: the selected one if it can, or else the usual one of the stage shown. */
-function predecessor() {
+export function predecessor() {
   const chosen = describe()?.step;
   const step = chosen && chosen.id in state.plan.instead ? stepWith(state.plan.instead[chosen.id]) : chosen;
   if (step?.stage === state.stage) return step;
@@ -26,6 +26,12 @@ export const addWaypoint = (to) => edit(() => (state.plan?.is_stage ? select(nul
   await startWhereSeen(gesture);
   await carryOut({ op: "add", after: predecessor()?.id ?? null, to }, gesture);
 }));
+
+/** `asked` is a promise of the step, or of null. */
+export async function addStep(asked) {
+  const step = await asked;
+  return step && edit(() => ({ op: "add-step", after: predecessor()?.id ?? null, new: step }));
+}
 
 /** A route that has neither a start nor a waypoint yet begins where the character stands. */
 export async function startWhereSeen(gesture) {
@@ -87,7 +93,7 @@ export function resize(radiusFrom, figure = null) {
   return edit(() => {
     const { body, wall, radius } = describe() ?? {};
     const change = radius !== undefined && { radius: tidy(radiusFrom(radius)), figures: [figure, null] };
-    return wall ? wallEdit(state.selection, { op: "resize", ...change }) : body && { op: "resize-body", name: body.name, ...change };
+    return wall ? change && wallEdit(state.selection, { op: "resize", ...change }) : body && { op: "resize-body", name: body.name, ...change };
   });
 }
 

@@ -74,6 +74,7 @@ export function noticeDisk({ revision, exists }) {
 }
 
 const isUnsaved = () => state.text !== disk.text;
+export const isSaved = () => !isUnsaved();
 
 function status() {
   if (disk.text === null) return "Changed on disk, and not readable";

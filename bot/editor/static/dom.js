@@ -14,9 +14,12 @@ export function say(id, text) {
   if ($(id).textContent !== text) $(id).textContent = text;
 }
 
+/** The server's messages begin in lower case, as they do in a terminal. A file's name stays as it is. */
+export const sentence = (message) => message.replace(/^[a-z](?![\w-]*[./]\w)/, (first) => first.toUpperCase());
+
 let toastTimer;
 export function toast(message, ms = 6000) {
-  $("toast").textContent = message;
+  $("toast").textContent = sentence(message);
   $("toast").hidden = false;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => ($("toast").hidden = true), ms);

@@ -1,18 +1,21 @@
 // Every key is in one table, which both binds and lists them. Keys go where the person last pointed or tabbed.
 
-import { addBody, addNextWaypoint, addPlace, nudge, remove, reorder, resize, selectNext } from "./actions.js";
+import { addBody, addNextWaypoint, addPlace, addStep, nudge, remove, reorder, resize, selectNext } from "./actions.js";
 import { fit, pan, reveal, zoom } from "./camera.js";
 import { save } from "./disk.js";
 import { $, ask, element, toast } from "./dom.js";
 import { asOneKey, redo, undo } from "./editing.js";
+import { toggleFreeze } from "./game.js";
 import { commitField, discardField, hasTypedFigure } from "./inspector.js";
 import { unitMs } from "./lanes.js";
+import { endBox, frameView, isBoxing } from "./marking.js";
+import { askForStep } from "./new-step.js";
 import { goOn, play, stop, togglePreview } from "./playing.js";
 import { cancelPull, retimeSelected } from "./presses.js";
 import { enqueue } from "./queue.js";
 import { describe, seek, selectInTurn } from "./selection.js";
 import { cancelGesture } from "./stage.js";
-import { isPlaying, state, update } from "./state.js";
+import { isBusy, isPlaying, state, update } from "./state.js";
 import { find } from "./text.js";
 import { fitTime, zoomTime } from "./time-axis.js";
 import { isUnfinished, stepBack } from "./unfinished.js";
@@ -33,9 +36,16 @@ function moveOrLook(right, down) {
   enqueue(() => (describe()?.point ? reveal(describe().point) : look(right, down)));
 }
 
+function nudgeOrPan(right, down, isCorner) {
+  if (frameView.box) frameView.nudge(right, down, isCorner);
+  else frameView.pan(-60 * right, -60 * down);
+}
+
 function escape({ target }) {
   if (cancelGesture() || cancelPull()) return;
-  if (state.tool !== "route") update({ tool: "route", pins: [], ghost: null });
+  if (state.form) update({ form: null });
+  else if (isBoxing()) endBox();
+  else if (state.tool !== "route") update({ tool: "route", pins: [], ghost: null });
   else if (typing(target)) focusView();
   else selectInTurn(null);
 }
@@ -60,7 +70,7 @@ const GROUPS = [
     ["Ctrl+Shift+Z", "Redo", { "Ctrl+Shift+z": redo, "Ctrl+y": redo }],
     ["Ctrl+Enter", "Play on the pad from the selected step", { "Ctrl+Enter": () => state.plan?.is_stage || play() }],
     ["Enter", "Go on from a wait for Enter", {}],
-    ["Esc", "Stop the run, cancel a drag, leave the text, or deselect", { Escape: escape }],
+    ["Esc", "Stop, cancel a drag or a form, leave the text, or deselect", { Escape: escape }],
   ]],
   ["In the text", () => false, [
     ["Tab, Shift+Tab", "Indent the lines more, or less", {}],
@@ -87,6 +97,7 @@ const GROUPS = [
     ["J K", "Select the next or previous thing", { j: () => selectNext(1), k: () => selectNext(-1) }],
     ["Arrows", "Move the selection", arrows("", moveOrLook)],
     ["A", "Add a waypoint after the selected step", { a: addNextWaypoint }],
+    ["S", "Add another kind of step there", { s: () => addStep(askForStep()) }],
     ["Shift+J K", "Move the step later or earlier", { "Shift+j": () => reorder(1), "Shift+k": () => reorder(-1) }],
     ["Del", "Delete the step, place, body, wall or corner", { Delete: remove, Backspace: remove }],
     ["P, B", "Add a place, or a body", { p: () => addPlace(), b: () => addBody() }],
@@ -95,9 +106,17 @@ const GROUPS = [
     ["Shift+Arrows", "Pan", arrows("Shift+", look)],
     ["+ - 0", "Zoom in, out, or to fit", zooms(zoom, fit)],
   ]],
+  ["With the game in view", (target) => !typing(target) && state.view === "game", [
+    ["F", "Freeze the picture, or go live", { f: toggleFreeze }],
+    ["Arrows", "Move the box by a pixel, or else pan", arrows("", (...way) => nudgeOrPan(...way, false))],
+    ["Shift+Arrows", "Resize the box by a pixel", arrows("Shift+", (...way) => nudgeOrPan(...way, true))],
+    ["Enter", "Add the box's value", { Enter: () => state.form === "mark" && $("mark").requestSubmit() }],
+    ["+ - 0", "Zoom in, out, or to fit", zooms((factor) => frameView.zoom(factor), () => frameView.fit())],
+  ]],
   ["With the pointer", () => false, [
     ["Shift+click", "Add a waypoint on top of something", {}],
     ["Alt+drag", "Move without snapping", {}],
+    ["Shift+drag", "Pan the game's picture", {}],
   ]],
 ];
 
@@ -116,7 +135,7 @@ function press(event) {
   if (event.target.matches(".cm-search input, #side input") && /^Ctrl\+(Shift\+)?[yz]$/.test(nameOf(event))) return; // the field's own
   if (event.target.matches("select") && event.target !== tabbedTo && event.key !== "Tab") focusView(); // it was only clicked
   const [name, target] = [nameOf(event), document.activeElement];
-  if ([" ", "Enter"].includes(name) && target.matches("button")) return;
+  if ([" ", "Enter"].includes(name) && target.matches("button, summary")) return;
   const rows = GROUPS.flatMap(([, applies, each]) => (applies(target) ? each : []));
   const act = rows.find(([, , bound]) => Object.hasOwn(bound, name))?.[2][name];
   if (!act) return;
@@ -134,7 +153,7 @@ function pressDuringRun(event) {
   const [name, isOn] = [nameOf(event), isPlaying() || state.rehearsing];
   const awaited = state.run.awaits_enter && !document.querySelector("dialog[open]") && !event.target.matches("#stop");
   if (event.key === "Enter") isEnterTaken = (isEnterTaken && event.repeat) || name === "Ctrl+Enter" || (isOn && name === "Enter" && (awaited || event.target.matches(".cm-content")));
-  if (event.isComposing || !(name === "Enter" ? isEnterTaken : name === "Escape" && isPlaying())) return;
+  if (event.isComposing || !(name === "Enter" ? isEnterTaken : name === "Escape" && isBusy())) return;
   event.preventDefault();
   event.stopPropagation();
   if (event.repeat) return;
@@ -153,9 +172,9 @@ export function startKeys() {
   addEventListener("change", ({ target }) => target.matches("main select") && target !== tabbedTo && focusView());
   // A button that is clicked leaves the keys where they were, but for the stage's own, which take them to the stage.
   addEventListener("mousedown", (event) => {
-    if (!event.target.closest("button") || event.target.closest("dialog")) return;
+    if (!event.target.closest("button") || event.target.closest("dialog, .cm-search")) return;
     event.preventDefault();
-    if (event.target.closest("#stage-panel")) focusView();
+    if (event.target.closest("#stage-panel") && !event.target.closest("form")) focusView();
   });
   $("show-keys").onclick = () => ask("keys");
   $("key-list").append(...GROUPS.map(([title, , rows]) => element(

@@ -10,8 +10,11 @@ import { startGame } from "./game.js";
 import { showHistory } from "./history.js";
 import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
+import { startNewSteps } from "./new-step.js";
 import { noticeRun, startPlaying } from "./playing.js";
 import { enqueue } from "./queue.js";
+import { startRecording } from "./recording.js";
+import { startScreenForm } from "./screen-form.js";
 import { startScreens } from "./screens.js";
 import { startStageBar } from "./stage-bar.js";
 import { startStage } from "./stage.js";
@@ -51,7 +54,10 @@ enqueue(async () => {
   startBackdrop();
   startGame(file.sensors);
   startScreens();
+  startScreenForm();
+  startNewSteps();
   startPlaying(file.pad);
+  startRecording(file.pad);
   startKeys();
   // A run belongs to its page's stream, so the page is not ready until that is open.
   await new Promise((resolve) => listen(onNews, (connected) => resolve(onConnection(connected))));

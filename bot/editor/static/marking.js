@@ -1,70 +1,38 @@
-// The game's frame with the place of each value. A box that is dragged on it becomes a new value.
+// A box on the game's frame becomes a value. Its form stands beside the frame, so the box can be adjusted meanwhile.
 
-import { pointerIn, surface, theme } from "./canvas.js";
-import { $, clamp, element, say, toast } from "./dom.js";
+import { $, element, say, sentence, toast } from "./dom.js";
 import { planOrRefuse } from "./editing.js";
-import { applyToStage } from "./stage-files.js";
 import { narrowed } from "./figures.js";
+import { FrameView } from "./frame-view.js";
 import { enqueue } from "./queue.js";
-import { state } from "./state.js";
+import { applyToStage } from "./stage-files.js";
+import { state, update, watch } from "./state.js";
 
 const POSITIONS = ["room", "by-picture", "by-colour"];
+const SIDES = ["box-x", "box-y", "box-width", "box-height"];
+const [MET, UNMET] = ["#69f0ae", "#fff"];
 
-const canvas = $("frame");
+export let frameView;
 let seen = {};
-let drag = null; // {from, box, stage, frame, letGo}
-let redraw;
+let held = null; // {stage, frame, letGo}, while there is a box or its form
+let hold, onChange;
 
-/** Gives the frame's scale on the canvas, and its top left corner. */
-function layout() {
-  const { width, height } = seen.picture;
-  const scale = Math.min(canvas.clientWidth / width, canvas.clientHeight / height);
-  return { scale, left: (canvas.clientWidth - width * scale) / 2, top: (canvas.clientHeight - height * scale) / 2 };
-}
-
-export function toCanvas([x, y]) {
-  const { scale, left, top } = layout();
-  return [left + x * scale, top + y * scale];
-}
-
-function pixelAt(event) {
-  const [{ scale, left, top }, [x, y]] = [layout(), pointerIn(canvas, event)];
-  return [clamp(Math.round((x - left) / scale), 0, seen.picture.width), clamp(Math.round((y - top) / scale), 0, seen.picture.height)];
-}
-
-function outline(pen, [x, y, width, height], colour, name = "") {
-  const [[left, top], { scale }] = [toCanvas([x, y]), layout()];
-  for (const [strokeStyle, lineWidth] of [["#000", 3.5], [colour, 1.5]]) {
-    Object.assign(pen, { strokeStyle, lineWidth }).strokeRect(left, top, width * scale, height * scale);
-  }
-  Object.assign(pen, { font: `600 11px ${theme.sans}`, strokeStyle: "#000", lineWidth: 3, fillStyle: colour });
-  for (const write of ["strokeText", "fillText"]) pen[write](name, left, top > 16 ? top - 8 : top + height * scale + 9);
-}
-
-function draw(pen, width, height) {
-  Object.assign(pen, { fillStyle: theme.sunken, lineJoin: "round" }).fillRect(0, 0, width, height);
-  if (!seen.picture) return;
-  const { scale, left, top } = layout();
-  pen.imageSmoothingEnabled = scale < 2;
-  pen.drawImage(seen.picture, left, top, seen.picture.width * scale, seen.picture.height * scale);
-  for (const { name, value, area, spot } of seen.values) {
-    if (area) outline(pen, area, value ? "#69f0ae" : "#fff", spot === undefined ? name : "");
-    if (spot) outline(pen, [spot[0] - 3, spot[1] - 3, 6, 6], "#69f0ae", name);
-  }
-  if (drag?.box) outline(pen, drag.box, "#ffb700", drag.box.slice(2).join("×"));
-}
-
-export function showFrame(answer) {
+/** Only a value that shows, or whose row is pointed at, has its name on the picture. */
+export function showFrame(answer = seen) {
   seen = answer;
-  redraw();
+  const pointedAt = document.querySelector("#values li:hover b")?.textContent;
+  frameView.show(seen.picture, (seen.values ?? []).flatMap(({ name, value, area, spot }) => [
+    ...(area ? [{ area, colour: value ? MET : UNMET, name, isFaint: name !== pointedAt && (!value || spot !== undefined) }] : []),
+    ...(spot ? [{ area: [spot[0] - 2, spot[1] - 2, 4, 4], colour: MET, name }] : []),
+  ]));
 }
 
 const typedName = () => narrowed($("mark-name").value);
 
-/** Gives the row of the value that the dialog would define anew, if there is one. */
+/** Gives the row of the value that the form would define anew, if there is one. */
 function replaced() {
   const isPosition = POSITIONS.includes($("mark-kind").value);
-  return seen.values.find((row) => "area" in row && "spot" in row === isPosition && (isPosition || row.name === typedName()));
+  return seen.values.find((row) => row.kind && "spot" in row === isPosition && (isPosition || row.name === typedName()));
 }
 
 const showGlyph = ([digit, src]) => element("span", "", Object.assign(new Image(), { src, alt: "" }), String(digit));
@@ -72,71 +40,109 @@ const showGlyph = ([digit, src]) => element("span", "", Object.assign(new Image(
 function showFields() {
   const kind = $("mark-kind").value;
   say("mark-add", replaced() ? `Replace ${replaced().name}` : "Add");
+  $("mark-add").disabled = !frameView.box;
+  $("mark-delete").hidden = !replaced();
   $("mark-name-field").hidden = $("mark-name").disabled = POSITIONS.includes(kind);
   $("mark-reads-field").hidden = $("mark-afresh-field").hidden = kind !== "digits";
   say("mark-help", $("mark-kind").selectedOptions[0].dataset.help);
 }
 
-/** The dialog stays open, with the reason, if the server cannot use the box. */
-function submit(event) {
-  if (event.submitter?.value !== "add") return;
-  event.preventDefault();
-  const held = drag;
-  const mark = { kind: $("mark-kind").value, name: typedName(), reads: $("mark-reads").value, afresh: $("mark-afresh").checked, box: held.box };
+/** Has the server do something with the frame that is held. The form stays, with the reason, if that is refused. */
+function send(act) {
+  const own = held;
   enqueue(async () => {
-    if (drag !== held) return;
+    if (held !== own) return;
     try {
       await planOrRefuse();
-      const before = state.text;
-      const { note, glyphs, text, saved } = await applyToStage("mark", { stage: held.stage, frame: held.frame, mark });
-      if (note) toast(note, 12000);
-      if (glyphs.length) $("toast").append(element("span", "glyphs", "Check that each picture is its digit:", ...glyphs.map(showGlyph)));
-      if (saved || text !== before) $("mark-name").value = ""; // or the next box would replace this value
-      if (POSITIONS.includes(mark.kind)) $("mark-kind").selectedIndex = 0; // or the next box would replace the position
-      $("mark").close();
+      await act(own);
       endBox();
     } catch (error) {
-      say("mark-fault", error.message.replace(/^[a-z]/, (first) => first.toUpperCase()));
+      say("mark-fault", sentence(error.message));
     }
   });
 }
 
-export const isBoxing = () => Boolean(drag);
+function submit(event) {
+  event.preventDefault();
+  const mark = { kind: $("mark-kind").value, name: typedName(), reads: $("mark-reads").value, afresh: $("mark-afresh").checked, box: frameView.box };
+  send(async ({ stage, frame }) => {
+    const before = state.text;
+    const { note, glyphs, text, saved } = await applyToStage("mark", { stage, frame, mark });
+    if (note) toast(note, 12000);
+    if (glyphs.length) $("toast").append(element("span", "glyphs", "Check that each picture is its digit:", ...glyphs.map(showGlyph)));
+    held.keepsName = !saved && text === before; // as while a font is learnt
+  });
+}
 
+export const isBoxing = () => Boolean(held);
+
+/** The next box must not replace this one's value unawares. */
 export function endBox() {
-  const { letGo } = drag ?? {};
-  drag = null;
-  letGo?.();
+  if (!held) return;
+  const { letGo, keepsName } = held;
+  held = null;
+  if (!keepsName) $("mark-name").value = "";
+  if (POSITIONS.includes($("mark-kind").value)) $("mark-kind").selectedIndex = 0;
+  if ($("mark").contains(document.activeElement)) $("frame").focus();
+  if (state.form === "mark") update({ form: null });
+  frameView.setBox(null);
+  letGo();
 }
 
-function slide(event) {
-  if (!drag || !canvas.hasPointerCapture(event.pointerId)) return;
-  const [[x0, y0], [x1, y1]] = [drag.from, pixelAt(event)];
-  drag.box = [Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0)];
-  redraw();
+function grab() {
+  held ??= { stage: state.stage, ...hold() };
 }
 
-function release() {
-  if (!drag?.box || Math.min(...drag.box.slice(2)) < 2) return endBox();
+function openForm() {
+  if (state.form !== "mark") {
+    $("mark-reads").value = "";
+    $("mark-afresh").checked = false;
+  }
+  update({ form: "mark" });
   say("mark-fault", "");
-  $("mark-reads").value = "";
-  $("mark-afresh").checked = false;
   showFields();
-  $("mark").showModal();
-  return $("mark-name").select();
 }
 
-/** `hold` stops the game on the frame that is shown, so that the box is cut from that very one. */
-export function startMarking(hold) {
-  redraw = surface(canvas, draw);
-  canvas.onpointerdown = (event) => {
-    if (event.button !== 0 || !seen.picture) return;
-    canvas.setPointerCapture(event.pointerId);
-    drag = { from: pixelAt(event), stage: state.stage, ...hold() };
-  };
-  Object.assign(canvas, { onpointermove: slide, onpointerup: release, onpointercancel: endBox });
-  canvas.addEventListener("keydown", ({ key }) => key === "Escape" && endBox());
+function onBox(box, isDone) {
+  SIDES.forEach((id, index) => $(id) === document.activeElement || ($(id).value = box?.[index] ?? ""));
+  if (isDone && box) openForm();
+  else if (isDone && state.form !== "mark") endBox();
+  onChange();
+}
+
+/** Opens the form on a value that is there, with its box if it has one. */
+export function changeValue({ name, kind, box }) {
+  if (!seen.picture) return;
+  grab();
+  [$("mark-kind").value, $("mark-name").value] = [kind, name];
+  openForm();
+  frameView.setBox(box);
+}
+
+/** While the arrows are the box's, a letter begins its name. */
+function typeName({ key, ctrlKey, metaKey }) {
+  if (state.form === "mark" && !ctrlKey && !metaKey && /^\p{L}$/u.test(key) && !$("mark-name").disabled) {
+    $("mark-name").focus();
+    $("mark-name").select();
+  }
+}
+
+/** `holder` stops the game on the frame that is shown, so that the box is cut from that very one. */
+export function startMarking(holder, changed) {
+  [hold, onChange] = [holder, changed];
+  frameView = new FrameView($("frame"), { onGrab: grab, onBox, onPointer: (pixel) => say("pixel", pixel?.join(", ") ?? "") });
+  for (const id of SIDES) {
+    $(id).oninput = () => SIDES.every((each) => $(each).value && $(each).validity.valid) && frameView.setBox(SIDES.map((each) => $(each).valueAsNumber));
+    $(id).onblur = () => held && onBox(frameView.box, false);
+  }
+  $("frame").addEventListener("keydown", typeName);
   $("mark-kind").onchange = $("mark-name").oninput = showFields;
-  $("mark").querySelector("form").onsubmit = submit;
-  $("mark").onclose = () => $("mark").open || canvas.matches(":active") || endBox();
+  $("values").onpointerover = $("values").onpointerleave = () => showFrame();
+  $("mark").onsubmit = submit;
+  $("mark-cancel").onclick = endBox;
+  $("mark-delete").onclick = () => send(({ stage }) => applyToStage("unmark", { stage, name: "spot" in replaced() ? null : replaced().name }));
+  $("frame-in").onclick = () => frameView.zoom(2);
+  $("frame-out").onclick = () => frameView.zoom(0.5);
+  $("frame-fit").onclick = () => frameView.fit();
+  watch(["form"], () => ($("mark").hidden = state.form !== "mark") && endBox());
 }

@@ -6,7 +6,7 @@ import { planOrRefuse } from "./editing.js";
 import { holdAt, stepAt } from "./plan.js";
 import { enqueue } from "./queue.js";
 import { describe, seek, showStage } from "./selection.js";
-import { isPlaying, state, update, watch } from "./state.js";
+import { isBusy, isPlaying, state, update, watch } from "./state.js";
 import { followCaret, placesSince } from "./text.js";
 
 const MOST_AHEAD_MS = 250; // how far the playhead may run on from the last news of a run
@@ -26,7 +26,7 @@ export const goOn = () => send("enter");
 export function play() {
   update({ previewing: false });
   return enqueue(async () => {
-    if (isPlaying()) return;
+    if (isBusy()) return;
     await planOrRefuse();
     followCaret();
     const { line, column } = describe()?.step ?? {};
@@ -86,7 +86,7 @@ export function noticeRun(run) {
   if (JSON.stringify(run) === JSON.stringify(state.run)) return;
   heardAt = performance.now();
   if (isPlaying() && run.state !== "playing" && run.at_ms) followRun(run, 0);
-  $("report").hidden = run.state === "playing" || !run.report;
+  $("report").hidden = !["done", "failed"].includes(run.state) || !run.report;
   update({ run, rehearsing: state.rehearsing && run.number < awaited, trail: trailWith(run), previewing: state.previewing && run.state !== "playing" });
 }
 
@@ -100,13 +100,16 @@ function showReport() {
 function show() {
   const { run, previewing, plan, faults, rehearsing, offline, selection } = state;
   const step = describe()?.step;
-  const status = { playing: run.status || `Playing on ${pad}`, failed: "The run failed" }[run.state];
+  const status = { playing: run.status || `Playing on ${pad}`, recording: run.status || "Recording", failed: "walk" in run ? "The recording failed" : "The run failed" }[run.state];
   say("run-status", rehearsing ? "Checking the plan" : (status ?? `Pad: ${pad}`));
   const again = step && selection.at > step.at_ms + 0.001 ? ` at ${(selection.at / 1000).toFixed(1)} s` : "";
   say("play-label", step ? `Play from line ${step.line}${again}` : "Play from the start");
   // Neither ever takes the other's place, so a second click cannot undo the first.
-  $("play").disabled = isPlaying() || !plan || rehearsing || offline || faults.some((fault) => !fault.warning);
-  $("stop").disabled = !isPlaying();
+  $("play").disabled = isBusy() || !plan || rehearsing || offline || faults.some((fault) => !fault.warning);
+  $("stop").disabled = !isBusy();
+  $("run-status").title = $("run-status").textContent;
+  document.body.classList.toggle("recording", run.state === "recording");
+  say("record-status", run.state === "recording" ? status : "");
   $("enter").hidden = !(isPlaying() && run.awaits_enter);
   $("preview").disabled = isPlaying() || !plan;
   $("preview").ariaPressed = String(previewing);

@@ -2,14 +2,14 @@
 
 import { request } from "./api.js";
 import { $, element, say } from "./dom.js";
-import { state, watch } from "./state.js";
+import { changeScreen, showScreenForm } from "./screen-form.js";
+import { state, update, watch } from "./state.js";
 
 const APART = 4; // pixels between the two arrows of a pair of screens
 const BOW = 36;
 
 let moves = [];
 let boxes = new Map(); // by name
-let showing = null; // a name, "" if no screen is met, or null if that cannot be told
 let turn = 0; // an answer to an earlier turn is out of date
 
 function shape(tag, ...children) {
@@ -35,19 +35,21 @@ function drawMoves() {
     arrow.dataset.from = from;
     return arrow;
   }));
-  lightScreen(showing);
+  lightScreen(state.showing);
 }
 
 export function lightScreen(name) {
-  showing = name ?? null;
+  const showing = name ?? null;
+  update({ showing });
   for (const [own, box] of boxes) box.ariaCurrent = String(own === showing);
   for (const arrow of $("moves").children) arrow.classList.toggle("onward", arrow.dataset.from === showing);
   say("showing", showing === null ? "Screens" : showing ? `Showing ${showing}` : "No screen is met");
 }
 
 function boxOf({ name, when }) {
-  const box = element("span", "screen", name);
-  box.title = `${name}, when ${when}`;
+  const box = element("button", "screen", name);
+  box.title = `${name}, when ${when}. Click to change it.`;
+  box.onclick = () => changeScreen(name);
   boxes.set(name, box);
   return box;
 }
@@ -62,6 +64,7 @@ async function showGraph() {
   $("screen-columns").replaceChildren(...graph.columns.map((column) => element("div", "", ...column.map(boxOf))));
   $("screens").hidden = !boxes.size;
   drawMoves();
+  showScreenForm(graph);
 }
 
 export function startScreens() {

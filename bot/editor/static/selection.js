@@ -21,8 +21,9 @@ function describeBody(stage, { name, corner }) {
 function describeWall(stage, { index, corner }) {
   const wall = stage?.walls[index];
   if (!wall?.points[corner ?? 0]) return null;
-  const title = `Wall ${index + 1}, a ${wall.kind}${corner === null ? "" : `, corner ${corner + 1}`}`;
-  return { title, point: wall.points[corner ?? 0], movable: true, line: wall.line, radius: wall.radius, wall };
+  const isTrail = wall.kind === "trail";
+  const title = `${isTrail ? "A trail" : `Wall ${index + 1}, a ${wall.kind}`}${corner === null ? "" : `, corner ${corner + 1}`}`;
+  return { title, point: wall.points[corner ?? 0], movable: true, line: wall.line, radius: isTrail ? undefined : wall.radius, wall };
 }
 
 /** Gives a body as a whole. One that patrols also has corners to select. */

@@ -1,7 +1,9 @@
 // The tools above the stage, the menu of stages, and the hint that says what a click will do.
 
+import { addStep } from "./actions.js";
 import { fit, shownStage, zoom } from "./camera.js";
 import { $, say } from "./dom.js";
+import { askForStep } from "./new-step.js";
 import { enqueue } from "./queue.js";
 import { showStage } from "./selection.js";
 import { state, update, watch } from "./state.js";
@@ -58,4 +60,5 @@ export function startStageBar() {
   $("zoom-in").onclick = () => zoom(1.4);
   $("zoom-out").onclick = () => zoom(1 / 1.4);
   $("fit").onclick = fit;
+  $("add-step").onclick = () => addStep(askForStep());
 }

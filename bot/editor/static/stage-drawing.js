@@ -180,9 +180,11 @@ function drawShape(pen, { points, is_filled, radius }, colour) {
 }
 
 function drawWalls(pen, chosen) {
-  const { walls = [], map_boxes = [], fixed_bodies = [], trails = [] } = shownStage() ?? {};
+  const { walls = [], map_boxes = [], fixed_bodies = [] } = shownStage() ?? {};
   pen.globalAlpha = 0.25;
-  for (const points of trails) drawShape(pen, { points, radius: 4 / camera.scale }, theme.accent);
+  for (const trail of walls.filter(({ kind }) => kind === "trail")) {
+    drawShape(pen, { ...trail, radius: 4 / camera.scale }, trail === chosen?.wall ? theme.chosen : theme.accent);
+  }
   pen.globalAlpha = 0.55;
   pen.beginPath();
   for (const box of map_boxes) {
@@ -190,7 +192,7 @@ function drawWalls(pen, chosen) {
     pen.rect(left, top, right - left, bottom - top);
   }
   finish(pen, theme.muted, null);
-  for (const wall of walls) drawShape(pen, wall, wall === chosen?.wall ? theme.chosen : theme.muted);
+  for (const wall of walls) if (wall.kind !== "trail") drawShape(pen, wall, wall === chosen?.wall ? theme.chosen : theme.muted);
   for (const body of fixed_bodies) drawShape(pen, body, body === chosen?.fixed ? theme.chosen : theme.body);
   pen.globalAlpha = 1;
   for (const body of fixed_bodies) label(pen, body.name, toScreen(body.label_at), theme.ink);

@@ -27,6 +27,9 @@ export const state = {
   draft: null, // {points, is_filled, radius}: the same for a wall
   pulled: null, // {lane, at, end}: the same for a press on the timeline
   backdrop: null, // {picture, image, x0, y0, x1, y1}
+  readings: [], // the rows of the Game view's values
+  showing: null, // the name of the screen that shows, "" if none is met, or null if that cannot be told
+  form: null, // "mark" or "screen": the one that is open beside the game
   stands: null, // {stage, point}: where the Game view last saw the character
   pins: [], // the points picked so far to line the backdrop up
 };
@@ -44,3 +47,4 @@ export function update(changes) {
 }
 
 export const isPlaying = () => state.run.state === "playing";
+export const isBusy = () => ["playing", "recording"].includes(state.run.state);

@@ -107,8 +107,8 @@ export function drawTimeline(pen, _, height) {
   pen.fillStyle = theme.sunken;
   for (const [index, [, top, tall]] of rows.entries()) if (index % 2) pen.fillRect(0, top, width, tall);
 
-  pen.font = `11px ${theme.sans}`;
   for (const [lane, top, tall] of rows) {
+    pen.font = `${Math.min(11, Math.max(7, Math.floor(tall)))}px ${theme.sans}`;
     const span = lane.spans[indexAt(lane.spans, state.time + 0.001)];
     const down = lane.colour && span && span.at <= state.time + 0.001 && state.time + 0.001 < span.end;
     Object.assign(pen, { textAlign: "center", fillStyle: theme[lane.colour ?? "muted"] }).fillText(lane.sign ?? "", 16, top + tall / 2);

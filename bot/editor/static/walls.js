@@ -1,4 +1,4 @@
-// Drawing, moving and reshaping walls. A wall may be in a stage file, so it is changed only when the pointer lets go.
+// Drawing, moving and reshaping walls, and trails with them. A wall may be in a stage file, so it is changed only when the pointer lets go.
 
 import { shownStage, toScreen } from "./camera.js";
 import { distance, tidy } from "./dom.js";
@@ -7,7 +7,7 @@ import { describe, select, selectInTurn } from "./selection.js";
 import { applyToStage } from "./stage-files.js";
 import { state, update } from "./state.js";
 
-const FEWEST = { box: 4, line: 2, polygon: 3 };
+const FEWEST = { box: 4, line: 2, polygon: 3, trail: 2 };
 const CLOSE = 8; // pixels
 
 const boxOf = ([x0, y0], [x1, y1]) => [[x0, y0], [x1, y0], [x1, y1], [x0, y1]];
@@ -31,7 +31,7 @@ const wallChange = (wall, then) => async (gesture) => {
 
 export function wallEdit(selection, change, then) {
   const { kind, points } = describe(selection).wall;
-  const wall = { ...change, index: selection.index, was: written(kind, points) };
+  const wall = { ...change, kind, index: selection.index, was: written(kind, points) };
   if (change.op === "move") wall.points = written(kind, change.points);
   return wallChange(wall, then);
 }
@@ -53,7 +53,7 @@ export function withoutWall(selection) {
   const { kind, points } = describe(selection).wall;
   const { corner } = selection;
   if (corner === null) return wallEdit(selection, { op: "delete" }, () => null);
-  if (points.length <= FEWEST[kind]) throw new Error(`A ${kind} needs this corner. To delete the wall, select all of it.`);
+  if (points.length <= FEWEST[kind]) throw new Error(`A ${kind} needs this corner. To delete all of it, click its edge.`);
   return wallEdit(selection, { op: "delete-corner", corner }, () => ({ ...selection, corner: null }));
 }
 
@@ -76,7 +76,7 @@ export function pullWall(selection, middle, pulled) {
 }
 
 function addWall(kind, points) {
-  const newest = () => ({ kind: "wall", index: shownStage().walls.length - 1, corner: null });
+  const newest = () => ({ kind: "wall", index: shownStage().walls.findLastIndex((wall) => wall.kind !== "trail"), corner: null });
   update({ draft: null });
   edit(() => wallChange({ op: "add", kind, points }, newest));
 }
