@@ -6,8 +6,10 @@
 | --- | --- |
 | Reading the opened file, as a sequence or a stage file | `opened` |
 | A plan as the page draws it | `planview`, with `stepview`, `structure` and `lanes`; `packing` sends it |
-| Gestures as changes to the text | `edits`, with `points`, `retiming` and `touching` |
-| Changes to a stage, which may be in a file | `stages`, for `walls` and `marking` |
-| The game | `game`, which asks the `viewer`; `playing` for a run |
+| Gestures as changes to the text | `edits`, with `points`, `new_steps`, `retiming`, `durations` and `touching` |
+| Changes to a stage, which may be in a file | `stage_calls`; `stages` tries them out, and `file_changes` saves them |
+| What those changes are | `walls`, `places`, `screen_edits`, `renaming`, and `marking` with `proving` |
+| The game | `game`, which asks the `viewer`; `screens` |
+| Jobs, which have the game to themselves | `jobs`; `playing`; `recording`, with `recorded` |
 | The pictures behind the grid | `backdrop` |
 """

@@ -231,7 +231,8 @@ def test_the_frames_of_a_journal(edit, tmp_path):
 
 
 def test_a_journal_leads_to_each_failure_with_its_step_and_what_the_run_read(edit, tmp_path):
-    text = "stage: {screen: {values: {dark: {colour: 000000, tolerance: 8}}}}\nsteps:\n  - try:\n      - {until: dark > 1, timeout: 2s}\n"
+    text = "stage: {screen: {values: {dark: {colour: 000000, tolerance: 8}}}}\nsteps:\n"
+    text += "  - try:\n      - {until: dark > 1, timeout: 2s}\n"
     nights.run(PicturedGame(), write(tmp_path, text := text + "  - wait: 9s\n"), "--journal", tmp_path / "night")
     game = Pointer(editor := edit("# edited since\n" + text.replace("000000", "141414")))
     editor["#journal-files"].set_input_files(tmp_path / "night")

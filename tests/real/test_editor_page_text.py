@@ -107,7 +107,8 @@ def test_an_undo_off_screen_scrolls_there(edit, focus):
 CUT_OFF = """() => [...document.querySelectorAll("main :is(button, select, input), header button")].filter(each => {
     const [box, room] = [each, each.closest(".bar, header, #side, .panel")].map(one => one.getBoundingClientRect());
     const isBelow = !each.closest("#side") && box.bottom > Math.min(room.bottom, innerHeight);
-    return each.checkVisibility({visibilityProperty: true}) && (box.right > Math.min(room.right, innerWidth) || box.left < room.left || isBelow);
+    const isAside = box.right > Math.min(room.right, innerWidth) || box.left < room.left;
+    return each.checkVisibility({visibilityProperty: true}) && (isAside || isBelow);
 }).map(each => each.id)"""
 
 
