@@ -16,7 +16,8 @@ from bot.vision.pictures import Picture
 _LEVELS, _LEAST_PIXELS = 36, 8
 _SOLID, _SLIMMEST = 0.85, 3  # a pointer fills this share of its outline, and is at most this much longer than wide
 _IN_COLOUR = 0.03  # of an entry's box
-_OTHER_PAPER, _STRONGER_INK = 9, 24  # levels
+_OTHER_PAPER, _BRIGHTER = 9, 24  # levels
+_INSET = 2  # pixels at a box's top and bottom that may belong to a frame
 _TINTED, _ALIGNED = 0.2, 0.9  # a share of the way to a hue, and the cosine of the angle from that way
 _CLEARLY = 2.0
 _REACH, _FROM_THE_RIGHT = 4, 3  # line heights in a grid, and how much less likely a pointer is to stand on the right
@@ -29,7 +30,7 @@ class Marked(NamedTuple):
 
 
 class Highlight:
-    """The chosen entry stands out from the others: by its own background, or else by stronger letters."""
+    """The chosen entry stands out from the others: by its own background, a brighter frame or stronger letters."""
 
     def mark(self, frame: Pyramid, area: Area) -> Marked:
         return Marked(cut(frame.image, area))
@@ -40,12 +41,17 @@ class Highlight:
         inks, papers = np.array([entry.ink.colours_in(marked.picture) for entry in entries]).transpose(1, 0, 2)
         ground = np.median(rim_of(marked.picture), axis=0)
         usual = np.median(papers if entries[-1].row > 1 or len(entries) % 2 else [*papers, ground], axis=0)
-        if found := _standing_out(entries, np.abs(papers - usual).max(axis=1), _OTHER_PAPER, _CLEARLY):
-            return found
-        levels = inks.mean(axis=1)
-        if np.median(levels) >= papers.mean():
-            return _standing_out(entries, levels, _STRONGER_INK, 1)
-        return _standing_out(entries, 255 - levels, _STRONGER_INK, 1) if len(entries) > 2 else None
+        by_paper = _standing_out(entries, np.abs(papers - usual).max(axis=1), _OTHER_PAPER, _CLEARLY)
+        if by_paper and len(entries) == 2:  # dark letters on a light bar would make the other's look stronger
+            return by_paper
+        bare, levels = marked.picture.copy(), inks.mean(axis=1)
+        for entry in entries:
+            cut(bare, entry.box)[_INSET:-_INSET] = 0
+        by_frame = _standing_out(entries, np.array([_frame_level(bare, each.box) for each in entries]), _BRIGHTER, 1)
+        if np.median(levels) < papers.mean():  # of two entries on light paper, either may be the highlighted one
+            levels = (255 - levels) * (len(entries) > 2)
+        found = [each for each in (by_paper, by_frame, _standing_out(entries, levels, _BRIGHTER, 1)) if each]
+        return found[0] if found and all(each is found[0] for each in found) else None
 
 
 class PictureCursor(Highlight):
@@ -108,6 +114,15 @@ class ColourCursor(Highlight):
         shares = shifts @ way / max(way @ way, _LEVELS**2)
         tints: Image = shares * (np.linalg.norm(shifts, axis=1) * _ALIGNED <= shares * np.linalg.norm(way))
         return tints
+
+
+def _frame_level(picture: Image, box: Area) -> float:
+    """Return how bright the lines are that run both above and below a box, all along it."""
+    x, y, width, height = box
+    reach = round(0.6 * height)
+    bands = (x, y - reach, width, reach + _INSET), (x, y + height - _INSET, width, reach + _INSET)
+    levels = [cut(picture, overlap(band, whole_of(picture))).mean(axis=2)[:, ::4] for band in bands]
+    return min(float(np.sort(band)[:, band.shape[1] // 5].max()) if band.size else 0 for band in levels)
 
 
 def _bounds(mask: Image) -> Area:

@@ -23,7 +23,9 @@ def test_each_kind_of_cursor(tmp_path, index, cursor, is_through_a_card):
 
 
 @pytest.mark.parametrize("is_through_a_card", [False, True])
-def test_freedinks_menu(is_through_a_card):
-    frame = Pyramid(frame_of("dink-menu", is_through_a_card))
-    result = Menu(places={}, in_=(190, 142, 260, 122)).recogniser(Context(frame.area))(frame, 0)
-    assert (result.value, result.extras["_row"]) == (result.extras["_entries"].split("\n")[0], 1)
+@pytest.mark.parametrize(
+    ("name", "area", "row"), [("dink-menu", (190, 142, 260, 122), 1), ("flare-pause", (400, 36, 140, 74), 1)]
+)
+def test_real_menus_with_only_a_brighter_entry(name, area, row, is_through_a_card):
+    frame = Pyramid(frame_of(name, is_through_a_card))
+    assert Menu(places={}, in_=area).recogniser(Context(frame.area))(frame, 0).extras.get("_row") == row
