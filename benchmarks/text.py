@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import itertools
 import statistics
+import sys
 import tempfile
 import time
 from collections import Counter
@@ -60,6 +61,8 @@ def picks(options: argparse.Namespace) -> None:
             counts[ending if ending in ("right", "wrong") else "failed"] += 1
             if ending != "right":
                 print(f"seed {seed}: {ending.splitlines()[0]}", flush=True)
+            if counts.total() % 50 == 0:
+                print(dict(counts), file=sys.stderr, flush=True)
     print_table(["Right", "Failed", "Wrong"], [[str(counts[end]) for end in ("right", "failed", "wrong")]])
 
 
@@ -89,21 +92,21 @@ def speed(_: argparse.Namespace) -> None:
 
 
 class TalkingGame(Source):
-    """A character walks about at 60 frames a second, and a new message comes three times a second."""
+    """A character walks about, and a new message comes with every twentieth frame."""
 
-    def __init__(self) -> None:
-        self.room, self._began, self._frame = scenery(1) // 2, time.perf_counter(), None
+    def __init__(self, rate: int) -> None:
+        self.room, self._rate, self._began, self._frame = scenery(1) // 2, rate, time.perf_counter(), None
         self.frames, self.megabytes = 0, []
 
     def newest(self) -> Frame:
-        number = int((time.perf_counter() - self._began) * 60)
+        number = int((time.perf_counter() - self._began) * self._rate)
         if not self._frame or self._frame.number != number:
             pixels = standing(self.room, figure(), 100 + abs(number % 400 - 200), 200)
             pixels[410:] = 30
             text = f"You found {number // 20} coins" + " in a chest" * (number // 20 % 4)
             cv2.putText(pixels, text, (30, 446), cv2.FONT_HERSHEY_SIMPLEX, 0.6, (255, 255, 255), 1, cv2.LINE_AA)
             self._frame, self.frames = Frame(pixels, 0.01, number), self.frames + 1
-            if self.frames % 600 == 0:
+            if self.frames % 100 == 0:
                 self.megabytes.append(psutil.Process().memory_info().rss / 1e6)
         return self._frame
 
@@ -111,9 +114,9 @@ class TalkingGame(Source):
         pass
 
 
-def _played(condition: str, seconds: float) -> tuple[TalkingGame, bot.Report]:
+def _played(condition: str, seconds: float, rate: int = 60) -> tuple[TalkingGame, bot.Report]:
     with tempfile.TemporaryDirectory() as folder:
-        save(Path(folder, "room.png"), (game := TalkingGame()).room)
+        save(Path(folder, "room.png"), (game := TalkingGame(rate)).room)
         (path := Path(folder, "talk.yaml")).write_text(STAGE % (condition, seconds * 10))
         return game, bot.play(bot.load(path), game, SeeingSensor(game))
 
@@ -123,12 +126,14 @@ def timing(options: argparse.Namespace) -> None:
     conditions = {"No text is read": "x < 0", "Text is read": "x < 0 or message has 'dragon'"}
     for _, (name, condition) in itertools.product(range(3), conditions.items()):
         game, report = _played(condition, options.seconds)
-        rows.append([name, f"{report.median_late_ms:.2f}", f"{report.p99_late_ms:.2f}", f"{game.frames / options.seconds:.1f}"])
+        rows.append(
+            [name, f"{report.median_late_ms:.2f}", f"{report.p99_late_ms:.2f}", f"{game.frames / options.seconds:.1f}"]
+        )
     print_table(["Run", "Median lateness, ms", "p99, ms", "Frames a second"], rows)
 
 
 def memory(options: argparse.Namespace) -> None:
-    sizes = _played("message has 'dragon', unknown: ignore", options.minutes * 60)[0].megabytes
+    sizes = _played("message has 'dragon', unknown: ignore", options.minutes * 60, rate=15)[0].megabytes
     parts = [sizes[len(sizes) * at // 6 : len(sizes) * (at + 1) // 6] for at in range(6)]
     print_table([f"Most in sixth {at + 1}, MB" for at in range(6)], [[f"{max(part):.0f}" for part in parts]])
 

@@ -14,7 +14,7 @@ import bot
 from bot.capture.frames import Frame, Source
 from bot.sensors.seeing import SeeingSensor
 from tests.helpers import FakeClock, RecordingPad, play, write
-from tests.vision.scenes import card, save
+from tests.vision.scenes import card, pasted, save
 
 NAMES = (
     *("Potion", "Super Potion", "Hi-Potion", "Bomb 20", "Bomb 30", "Bomb 200", "Ether", "Turbo Ether", "Ram", "Roc"),
@@ -111,8 +111,11 @@ class MenuGame(RecordingPad):
                 values |= {"items": rows[row][column], "items_row": row + 1, "items_column": column + 1}
         return values | {"done": len(self.chosen)}
 
+    def _cursor_picture(self):
+        return np.array(_arrow())[..., [2, 1, 0, 3]]
+
     def stage(self, folder):
-        save(folder / "arrow.png", np.array(_arrow())[..., [2, 1, 0, 3]])
+        save(folder / "arrow.png", self._cursor_picture())
         area = [
             8,
             8,
@@ -147,6 +150,11 @@ class DrawnMenuGame(MenuGame, Source):
             pixels = self._drawn()
             self._frames[state] = Frame(card(pixels) if self._is_through_a_card else pixels, 0, len(self._frames))
         return self._frames[state]
+
+    def _cursor_picture(self):
+        """A card blurs a thin outline into what lies round it, so some of that is cut out too."""
+        arrow = super()._cursor_picture()
+        return pasted(np.full((22, 22, 3), _PAPER[::-1], np.uint8), arrow, 2, 2) if self._is_through_a_card else arrow
 
     def _drawn(self):
         (rows, cursor), kind = self.showing(), self.layout.cursor
