@@ -90,6 +90,13 @@ def names(kind: str) -> list[str]:
     return sorted({*(entry.name for entry in _installed(kind)), *_marked[kind]})
 
 
+def is_installed_apart(kind: str, name: str) -> bool:
+    """Tell whether a name means another project's plug-in, which the person has not named for this command."""
+    is_marked = any(word.lower() == name.lower() for word in _marked[kind])
+    entries = (entry for entry in _installed(kind) if entry.name.lower() == name.lower())
+    return not is_marked and any(not entry.value.startswith("bot.") for entry in entries)
+
+
 def find(kind: str, name: str) -> Any:
     """Give the class that goes by `name`, in any letter case. A marked one comes before an installed one."""
     for word, plugin in _marked[kind].items():

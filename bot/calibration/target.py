@@ -9,11 +9,11 @@ from bot.calibration.inline_stage import InlineStage
 from bot.calibration.stage_file import StageFile
 from bot.errors import UsageError
 from bot.sequence.faults import Misread, SequenceError, Source
-from bot.sequence.lone_stage import is_stage_file, top_keys
-from bot.sequence.maps import local_path
+from bot.sequence.lone_stage import is_stage_file
 from bot.sequence.nodes import Pairs, Text, is_empty, parse
-from bot.sequence.source import read_source
+from bot.sequence.source import read_source, top_keys
 from bot.sequence.spelling import fold
+from bot.sequence.stage import stage_path
 
 _NOT_A_BASE = "this sequence has no stage file to copy. To measure its own stage, run `waypad calibrate {}`."
 
@@ -54,7 +54,7 @@ def _stage_file_of(sequence: Source) -> Path | None:
         items = root.items if isinstance(root, Pairs) else []
         for key, value in zip(items[::2], items[1::2], strict=True):
             if isinstance(key, Text) and fold(key.text) == "stage" and isinstance(value, Text) and not is_empty(value):
-                return local_path(value, "stage file")
+                return stage_path(value)
     except Misread as misread:
         raise SequenceError([misread.fault]) from None
     return None

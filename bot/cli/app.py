@@ -16,6 +16,7 @@ from bot.cli.find import find
 from bot.cli.look import look
 from bot.cli.map import map_
 from bot.cli.movies import export, import_
+from bot.cli.pack import pack
 from bot.cli.plan import plan
 from bot.cli.record import record
 from bot.cli.release import release
@@ -45,7 +46,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*_AUTHORING, check, plan, run, report, look, export, import_, *_SETTING_UP],
+    commands=[*_AUTHORING, check, plan, run, report, look, pack, export, import_, *_SETTING_UP],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
 )
 @click.version_option(package_name="waypad", message="waypad %(version)s", help="Print the version.")

@@ -13,10 +13,10 @@ from pathlib import Path
 from bot.errors import UsageError, WaypadError
 from bot.sequence.faults import Fault, SequenceError, Source
 from bot.sequence.loader import read_sequence
-from bot.sequence.lone_stage import is_stage_file, read_lone_stage, top_keys
+from bot.sequence.lone_stage import is_stage_file, read_lone_stage
 from bot.sequence.model import Sequence
 from bot.sequence.parser import keys_of
-from bot.sequence.source import read_source
+from bot.sequence.source import read_source, top_keys
 from bot.sequence.stage import Stage
 
 Drafts = Mapping[Path, str]

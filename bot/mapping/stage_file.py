@@ -20,9 +20,9 @@ from bot.rewriting.splicing import spelt_name, with_entry
 from bot.sequence import limits
 from bot.sequence.faults import Source
 from bot.sequence.lines import with_lf
-from bot.sequence.lone_stage import read_stage_file, top_keys
+from bot.sequence.lone_stage import read_stage_file
 from bot.sequence.screen import Screen
-from bot.sequence.source import read_source
+from bot.sequence.source import read_source, top_keys
 from bot.vision.foreground import Character
 from bot.vision.images import Image
 

@@ -100,7 +100,9 @@ def _blind_plan(folder: Path, summary: Summary, first_seen: Point | None) -> Pla
     """Hooks are left out, since they may be plug-ins that are not here."""
     start = summary.start
     sequence, _ = read_sequence(read_source(folder / FILES / start.file))
-    sequence = replace(started(sequence, start.given, start.assumed, start.seed), hooks=[], will_be_sensed=True)
+    sequence = replace(
+        started(sequence, start.given, start.assumed, start.seed, is_typed=False), hooks=[], will_be_sensed=True
+    )
     if first_seen and not sequence.start[1]:
         sequence.start = first_seen, Place(sequence.source, 1, 1)
     return Plan(sequence, Excerpt(), cut_ms=_PLANNED_MS, keep_going=True)

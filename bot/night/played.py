@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import itertools
-import os
 import time
 from collections.abc import Mapping
 from pathlib import Path
 
 from bot.errors import UsageError, printable
-from bot.files import read_bytes
 from bot.night.format import WALKING, Devices, Label, Start
 from bot.planner.schedule import Schedule
 from bot.sequence.model import Sequence
@@ -45,16 +42,13 @@ def start_of(schedule: Schedule, copy: Path, label: Label | None, devices: Devic
 
 def copies_of(sequence: Sequence) -> tuple[dict[Path, bytes], list[str]]:
     """Give the sequence and then its other files, each where it lies among the rest, and notes on any left out."""
-    paths = list(dict.fromkeys(Path(os.path.abspath(path)) for path in (sequence.source.path, *sequence.files)))  # noqa: PTH100
-    levels = zip(*(path.parent.parts for path in paths), strict=False)
-    shared = max(1, len(list(itertools.takewhile(lambda names: len(set(names)) == 1, levels))))
     copies, notes, room = {}, [], _MOST_BYTES
-    for path in paths:
+    for inner, path in sequence.files_in_place().items():
         try:
-            data = read_bytes(path, room, "")
+            data = sequence.source.read(path, room, "")
         except UsageError:
             notes.append(f"The journal's copy of {printable(path.name)} is empty, since it was gone or too large.")
             data = b""
-        copies[Path(*path.parts[shared:])] = data
+        copies[inner] = data
         room -= len(data)
     return copies, notes[:10]

@@ -66,7 +66,7 @@ class Replay:
         self._folder, summary = folder, read_summary(folder)
         start, end = summary.start, summary.end
         given = {name: value for name, value in start.given.items() if name in sequence.vars}
-        sequence = started(sequence, {**given, **variables}, start.assumed, start.seed)
+        sequence = started(sequence, {**given, **variables}, start.assumed, start.seed, is_typed=False)
         sequence.can_restart = start.can_restart
         self._end_ms = min(summary.whole_ms, math.inf if max_ms is None else max_ms)
         self._is_whole = bool(end and end.is_played_out) and self._end_ms == summary.played_ms

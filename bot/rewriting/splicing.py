@@ -12,7 +12,7 @@ from bot.sequence.spelling import TO_ASCII, fold
 
 Splice = tuple[int, int, str]
 """A splice replaces the text from one offset to another with a new string."""
-_NAME_TABLES = "places", "bodies", "routines", "vars", "memory", "values", "screens", "menus"
+_NAME_TABLES = "places", "bodies", "routines", "vars", "settings", "memory", "values", "screens", "menus"
 _DASH = re.compile(r"( *)[-ー・•] *")
 
 

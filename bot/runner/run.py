@@ -49,13 +49,14 @@ class Runner:
         if options.resume:
             from bot.runner.resume import resumed
 
+            started(sequence, options.variables, None, 0)  # only these must be within their settings' limits
             options, self._resuming = resumed(options.resume, sequence, options)
             self._game = self._game or (find_game(options.game) if options.game else None)
         self._notify = self._game.notify if self._game and options.notify is None else options.notify or ()
         seed = options.seed
         if seed is None:  # each run draws other numbers
             seed = random.SystemRandom().randrange(10**9) if sequence.uses_random else 0
-        sequence = started(sequence, options.variables, options.assumed, seed)
+        sequence = started(sequence, options.variables, options.assumed, seed, is_typed=not options.resume)
         self._options, self._player = options, options.player
         self.sensors = self._player.sensors = Sensors(options.sensors)
         self._pad = make_pad("sim" if options.pad is None else options.pad)

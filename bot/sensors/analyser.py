@@ -36,6 +36,7 @@ class FrameAnalyser:
         self._tracker: Tracker | None = None
         self._placed: Point | None = None
         self._last: Pyramid | None = None
+        self._has_found = False
         self.results: dict[str, Recognition] = {}
         """What each of the screen's `targets` was on the last frame."""
         self.warnings: dict[str, str] = {}
@@ -54,6 +55,12 @@ class FrameAnalyser:
     def reasons(self) -> dict[str, str]:
         """Why values of the last frame were 0 or unknown. The position's is under `x`."""
         return {name: result.reason for name, result in self.results.items() if result.reason}
+
+    @property
+    def other_shape(self) -> str | None:
+        """Why no picture and no position may have been found so far, if the frames had to be stretched."""
+        looks = self._screen.position or any(target.contents() for target in self._screen.targets.values())
+        return self.framing.stretch if looks and not self._has_found else None
 
     @property
     def corner(self) -> Point | None:
@@ -97,6 +104,7 @@ class FrameAnalyser:
             if result.remedy:
                 self.warnings.setdefault(name, f"{quoted(name)} was unknown: it was {result.reason}. {result.remedy}")
         self._last, self.results = frame, results
+        self._has_found = self._has_found or any(result.point for result in results.values())
         return self._values()
 
     def see_again(self, ms: float) -> SensorValues:

@@ -13,6 +13,7 @@ from bot.vision.images import Image, scaled
 
 _BLACK = 24  # a capture card's black is about 16
 _SAME_SHAPE = 0.02
+_LIKE_A_CARD = 0.13  # 720×480 stands for 640×480
 
 
 class Framing:
@@ -66,6 +67,17 @@ class Framing:
         middle = Box((whole.width - width) // 2, (whole.height - height) // 2, max(1, width), max(1, height))
         bars = whole.without(Box(middle.x - 1, middle.y - 1, middle.width + 2, middle.height + 2))
         return middle if all(is_black(pixels[bar.slices]) for bar in bars) else whole
+
+    @property
+    def stretch(self) -> str | None:
+        """What to say of the last frame, if `size` has changed its shape."""
+        (width, height), size = self._kept.size, self._whole.size
+        if abs(width * size[1] / (height * size[0]) - 1) <= _LIKE_A_CARD:
+            return None
+        return (
+            f"no picture was found. The game's is {width}×{height}, and the stage was made for {size[0]}×{size[1]}, "
+            "which has another shape. Give the game that shape, or add `crop: auto` if it has black bars."
+        )
 
     def in_frame(self, box: Box) -> Box:
         """Return where a part of the source's last frame went."""

@@ -95,7 +95,8 @@ class SeeingSensor(Sensor):
         return self.unseen and f"Paused: {self.unseen}"
 
     def notes(self) -> list[str]:
-        return [f"Warning: {text}" for text in (self._misfit, *self._analyser.warnings.copy().values()) if text]
+        texts = self._misfit, self._analyser.other_shape, *self._analyser.warnings.copy().values()
+        return [f"Warning: {text}" for text in texts if text]
 
     @property
     def reasons(self) -> dict[str, str]:

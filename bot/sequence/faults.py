@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from bot.errors import UsageError, printable
+from bot.files import read_bytes
 from bot.sequence.lines import with_lf
+
+if TYPE_CHECKING:
+    from bot.archives import Archive
 
 
 @dataclass(eq=False)
@@ -26,6 +32,15 @@ class Source:
     """Whether its values are paths and a command's arguments, in which a colon, a dash or a backslash is just text."""
     columns: dict[int, list[int]] = field(default_factory=dict)
     """For each line that mending has shifted: the typed column of each parsed one, from 0."""
+    package: Archive | None = None
+    """The package that it lies in, outside which it can name nothing."""
+
+    def read(self, path: Path, limit: int, if_too_large: str) -> bytes:
+        """Read a file that this one names, or raise UsageError."""
+        return self.package.read(path, limit) if self.package else read_bytes(path, limit, if_too_large)
+
+    def has(self, path: Path) -> bool:
+        return path in self.package if self.package else os.path.lexists(path)
 
     def typed_column(self, line: int, column: int) -> int:
         origins = self.columns.get(line)

@@ -16,7 +16,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from bot.errors import UsageError, describe, quoted
-from bot.plugins import find
+from bot.plugins import find, is_installed_apart
 from bot.sequence import values
 from bot.sequence.conditions import watched_condition
 from bot.sequence.faults import Fault, Misread, Place
@@ -93,6 +93,8 @@ def _hook(node: Node, parser: Parser) -> HookUse:
         [(name, settings)] = entries.values()
     else:
         raise Misread(node, "expected one hook here. Indent its settings under its name, and give each hook a dash.")
+    if node.source.package and is_installed_apart("hook", fold(name.text)):
+        raise Misread(name, "a package may use only Waypad's own hooks. If you trust it, unzip it and run that.")
     try:
         hook = find("hook", word := fold(name.text))
     except UsageError as error:

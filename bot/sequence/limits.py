@@ -18,6 +18,9 @@ MAP_CELLS = 2**23
 """All the maps of a sequence may have this many together."""
 NUMBER = 1e9
 VARIABLES = 1000
+SETTINGS = 100
+OPTIONS = 1000
+"""Of one setting."""
 EXPRESSION = 1000
 """Characters in one expression."""
 EXPRESSION_DEPTH = 50

@@ -116,6 +116,9 @@ def _read(source: Source, root: Node, parser: Parser) -> Sequence:
     # After a fault, whatever is missing may be a misspelt or unreadable stage.
     stage = fields.setdefault("stage", Stage(whole=not parser.faults))
     sequence = Sequence(source=source, **{"steps": [], **fields})
+    for name in sequence.vars.keys() & sequence.settings.keys():
+        parser.fault(entries["settings"][0], f"{quoted(name)} is under both `settings` and `vars`. Remove one.")
+    sequence.vars = {name: setting.default for name, setting in sequence.settings.items()} | sequence.vars
     parser.sequence, sequence.files, sequence.mentions = sequence, parser.paths, parser.mentions
     sequence.stages = [stage, *(other for other in parser.stages if other is not stage)]
     _gather_bodies(sequence)
@@ -140,7 +143,7 @@ def _read(source: Source, root: Node, parser: Parser) -> Sequence:
     for name in sequence.vars:
         if any(name in stage.memory for stage in sequence.stages):
             message = f"{quoted(name)} is both a variable and a value under `memory`. Rename one of them."
-            parser.fault(entries["vars"][0], message)
+            parser.fault(entries["settings" if name in sequence.settings else "vars"][0], message)
     check_screens(sequence.stages, sequence.vars, parser)
     sequence.dashed = {name: place for name, place, _ in reversed(parser.dashed)}
     sequence.needs, sequence.uses_random = parser.needs, parser.uses_random

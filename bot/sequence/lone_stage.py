@@ -9,20 +9,11 @@ from pathlib import Path
 
 from bot.errors import UsageError
 from bot.sequence.faults import Misread, SequenceError, Source
-from bot.sequence.nodes import Pairs, Text, is_empty, parse
+from bot.sequence.nodes import Pairs, is_empty, parse
 from bot.sequence.parser import Parser, keys_of
 from bot.sequence.screen_checks import check_screens
-from bot.sequence.spelling import fold
+from bot.sequence.source import top_keys
 from bot.sequence.stage import Definitions, Stage, read_stage
-
-
-def top_keys(source: Source) -> set[str]:
-    """Give a file's top-level keys, folded, or none if it is no mapping."""
-    try:
-        node = parse(source)
-    except Misread:
-        return set()
-    return {fold(key.text) for key in node.items[::2] if isinstance(key, Text)} if isinstance(node, Pairs) else set()
 
 
 def is_stage_file(source: Source) -> bool:

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bot.errors import UsageError, printable, quoted
-from bot.files import read_bytes
+from bot.errors import UsageError, printable
 from bot.sequence import limits, values
 from bot.sequence.faults import Misread, Place, Source
 from bot.sequence.nodes import Node
 from bot.sequence.parser import Parser, accepts
-from bot.sequence.source import read_source
+from bot.sequence.paths import local_path
+from bot.sequence.source import read_named
 from bot.sequence.spelling import TO_ASCII
 
 if TYPE_CHECKING:
@@ -33,23 +33,13 @@ class Map:
     """Rows from the top down."""
 
 
-def local_path(node: Node, what: str) -> Path:
-    """Give the file that a node names, which is found from the file that the node is in."""
-    written = values.text_of(node, f"the path of a {what}").replace("\\", "/")
-    if written.startswith("//") or "://" in written or "\0" in written:
-        raise Misread(
-            node, f"{quoted(values.text_of(node, ''))} is not a local path. Copy the {what} next to the sequence."
-        )
-    return node.source.path.parent / written
-
-
 @accepts(values.name)
 def read_map(node: Node, parser: Parser) -> Map:
     text = values.text_of(node, "a file's name, or a | block of rows")
     if "\n" in text:
         read = _from_rows(text.rstrip("\n").split("\n"), node, node.source, node.line + 1, parser)
     else:
-        parser.paths.append(path := local_path(node, "map"))
+        parser.paths.append(path := local_path(node, "the path of a map", "Copy the map next to the sequence."))
         try:
             read = (
                 _from_picture(path, node, parser)
@@ -71,7 +61,7 @@ def _count(cells: int, node: Node, parser: Parser) -> None:
 
 
 def _from_file(path: Path, node: Node, parser: Parser) -> Map:
-    source = read_source(path)
+    source = read_named(path, node.source)
     rows = "\n".join(source.lines).rstrip("\n\x1a").split("\n")
     header = _HEADER.fullmatch("\n".join(rows[:4]))
     read = _from_rows(rows[4:] if header else rows, node, source, 5 if header else 1, parser)
@@ -102,7 +92,7 @@ def _from_picture(path: Path, node: Node, parser: Parser) -> Map:
     import numpy as np
     from PIL import Image
 
-    data = read_bytes(path, limits.FILE_BYTES, "Make the picture smaller")
+    data = node.source.read(path, limits.FILE_BYTES, "Make the picture smaller")
     try:
         with (
             warnings.catch_warnings(action="ignore"),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -19,6 +21,7 @@ from bot.sequence.parser import Parser, accepts, key
 from bot.sequence.quantities import Duration
 from bot.sequence.routines import Routine
 from bot.sequence.screen import ScreenValue
+from bot.sequence.settings import Setting, read_about, read_settings
 from bot.sequence.spelling import Names
 from bot.sequence.stage import Definitions, Stage, frequency, read_stage
 from bot.sequence.steps import Step, read_steps
@@ -44,6 +47,8 @@ class Sequence(Definitions):
     start: tuple[Point | str, Place | None] = key(start, "Where the character stands at first.", ((0, 0), None))
     tempo: Fraction | None = key(tempo, "Beats a minute, for durations in beats.", None)
     vars: dict[str, Value] = key(read_defaults, "Variables, each with its first value.", factory=dict)
+    about: str = key(read_about, "What it does, and how to get ready for it. The app shows this.", "")
+    settings: dict[str, Setting] = key(read_settings, "Variables that a form shows.", factory=dict)
     steps: list[Step] = key(read_steps, "List what to do under `steps`, such as `- [8, 2]` or `- tap: cross`.")
     all_bodies: Names[BodySpec] = field(default_factory=Names)
     """The sequence's own bodies and those of every stage. Of several with one name, the first is here."""
@@ -98,6 +103,13 @@ class Sequence(Definitions):
     def state_needs(self) -> dict[str, list[tuple[Place, Any]]]:
         """Those of `needs` that an emulator's save states meet."""
         return {word: uses for word, uses in self.needs.items() if word != "restart"}
+
+    def files_in_place(self) -> dict[Path, Path]:
+        """Give its own file and then the others, each by its path from the deepest folder that has them all."""
+        paths = {Path(os.path.abspath(path)): path for path in (self.source.path, *self.files)}  # noqa: PTH100
+        levels = zip(*(path.parent.parts for path in paths), strict=False)
+        shared = max(1, len(list(itertools.takewhile(lambda names: len(set(names)) == 1, levels))))
+        return {Path(*whole.parts[shared:]): path for whole, path in paths.items()}
 
     def ms(self, duration: Duration) -> Fraction:
         return duration.in_ms(self.stage.rate, self.tempo)

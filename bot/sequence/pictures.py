@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from bot.capture.opencv import opencv
-from bot.errors import UsageError, printable, quoted
-from bot.files import read_bytes
+from bot.errors import UsageError, printable
 from bot.sequence import limits, values
-from bot.sequence.faults import Misread
+from bot.sequence.faults import Misread, Source
 from bot.sequence.nodes import Items, Node
 from bot.sequence.parser import Incomplete, Parser, accepts
+from bot.sequence.paths import local_path
 
 
 @dataclass(eq=False)
@@ -37,18 +37,14 @@ class Pixels:
 
 
 def _path(node: Node, what: str) -> Path:
-    text = values.text_of(node, what)
-    written = text.replace("\\", "/")
-    if written.startswith("//") or "://" in written or "\0" in written:
-        raise Misread(node, f"{quoted(text)} is not a local path. Copy the picture next to this file.")
-    return node.source.path.parent / written
+    return local_path(node, what, "Copy the picture next to this file.")
 
 
 def _load(path: Path, node: Node, parser: Parser, longest: int) -> Pixels:
     parser.paths.append(path)
     if (real := Path(os.path.realpath(path))) not in parser.pictures:
         try:
-            parser.pictures[real] = _decoded(path, parser, longest)
+            parser.pictures[real] = _decoded(path, node.source, parser, longest)
         except UsageError as error:
             raise Misread(node, str(error)) from None
     pixels: Pixels = parser.pictures[real]
@@ -57,8 +53,8 @@ def _load(path: Path, node: Node, parser: Parser, longest: int) -> Pixels:
     return pixels
 
 
-def _decoded(path: Path, parser: Parser, longest: int) -> Pixels:
-    data = read_bytes(path, limits.PICTURE_BYTES, "Cut out the part that matters")
+def _decoded(path: Path, by: Source, parser: Parser, longest: int) -> Pixels:
+    data = by.read(path, limits.PICTURE_BYTES, "Cut out the part that matters")
     try:
         opencv()
     except UsageError:
@@ -131,7 +127,7 @@ def poses(node: Node, parser: Parser) -> list[Pixels]:
 def font(node: Node, parser: Parser) -> list[Pixels]:
     folder = _path(node, "the folder that holds 0.png to 9.png")
     paths = [folder / f"{digit}.png" for digit in range(10)]
-    if missing := [path for path in paths if not os.path.lexists(path)]:
+    if missing := [path for path in paths if not node.source.has(path)]:
         parser.paths += missing
         names = ", ".join(path.name for path in missing)
         raise Misread(node, f"the folder {printable(str(folder))} lacks {names}. Save a picture of each digit there.")

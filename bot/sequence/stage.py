@@ -18,14 +18,14 @@ from bot.sequence import limits, values
 from bot.sequence.bodies import BodySpec, read_bodies
 from bot.sequence.faults import Misread, Place, Source
 from bot.sequence.game_screens import GameScreen, Move, read_move, read_screens
-from bot.sequence.maps import local_path
 from bot.sequence.memory import Variable, read_memory
 from bot.sequence.nodes import Node, Text, is_empty, parse, place_of, show
 from bot.sequence.parser import Parser, accepts, key, reads_dollars
+from bot.sequence.paths import local_path
 from bot.sequence.quantities import Duration, parse_duration, parse_number
 from bot.sequence.routines import Routine, read_routine
 from bot.sequence.screen import Screen, read_screen
-from bot.sequence.source import read_source
+from bot.sequence.source import read_named
 from bot.sequence.spelling import Names, fold
 from bot.sequence.steps import Step
 from bot.sequence.trails import read_trails
@@ -199,8 +199,12 @@ def _read_mapping(node: Node, parser: Parser) -> Stage:
     return stage
 
 
+def stage_path(node: Node) -> Path:
+    return local_path(node, "the path of a stage file", "Copy the stage file next to the sequence.")
+
+
 def _read_file(node: Text, parser: Parser) -> Stage:
-    path = local_path(node, "stage file")
+    path = stage_path(node)
     real = Path(os.path.realpath(path))
     if real in parser.stage_files:
         stage: Stage | None = parser.stage_files[real]
@@ -211,7 +215,7 @@ def _read_file(node: Text, parser: Parser) -> Stage:
         raise Misread(node, f"too many stage files. The limit is {limits.STAGE_FILES}, and 8 inside one another.")
     parser.paths.append(path)
     try:
-        source = Source(path, parser.drafts[real]) if real in parser.drafts else read_source(path)
+        source = Source(path, parser.drafts[real]) if real in parser.drafts else read_named(path, node.source)
         source.wide_space = node.source.wide_space
         parser.sources.append(source)
     except UsageError as error:

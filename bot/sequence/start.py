@@ -20,9 +20,14 @@ _MOST_SEED = 2**64 - 1
 
 
 def started(
-    sequence: Sequence, variables: Mapping[str, object] | None, assumed: Mapping[str, object] | None, seed: int
+    sequence: Sequence,
+    variables: Mapping[str, object] | None,
+    assumed: Mapping[str, object] | None,
+    seed: int,
+    *,
+    is_typed: bool = True,
 ) -> Sequence:
-    """Give a copy of the sequence that starts with these."""
+    """Give a copy of the sequence that starts with these. In a journal, steps may have taken a setting out of range."""
     if not (isinstance(seed, int) and 0 <= seed <= _MOST_SEED):
         raise UsageError(f"--seed {quoted(str(seed))} is no seed. Give a whole number from 0 to {_MOST_SEED:,}.")
     declared = [name for stage in sequence.stages for name in stage.value_names]
@@ -32,6 +37,12 @@ def started(
             kinds[name] = ""
     read = read_given("--assume", assumed or {}, kinds | sequence.derived, "values that a sensor would give")
     given = read_given("--set", variables or {}, sequence.vars, "variables under `vars`")
+    for name in given.keys() & sequence.settings.keys():
+        try:
+            given[name] = sequence.settings[name].allowed(name, given[name])
+        except ValueError as error:
+            if is_typed:
+                raise UsageError(f"--set: {error}") from None
     return replace(
         sequence,
         given=given | as_read({name: given[name] for name in given.keys() & sequence.read_variables}),

@@ -1,0 +1,1 @@
+"""Making packages, and copying them out. `sequence/source.py` reads them."""
