@@ -45,5 +45,5 @@ class AccessControl:
                 message["headers"] = [*message["headers"], *_HEADERS]
             await send(message)
 
-        refusal = PlainTextResponse("Open the address that `waypad edit` printed.", 403)
+        refusal = PlainTextResponse("Open the address that `waypad edit` or `waypad app` printed.", 403)
         await (self._app if self._admits(scope) else refusal)(scope, receive, send_with_headers)

@@ -157,11 +157,11 @@ class RunManager:
             if self._current and self._current.page == page:
                 self.stop("the page closing")
 
-    def close(self) -> None:
+    def close(self, reason: str = "the editor closing") -> None:
         """Stop any run, and return once everything is released."""
         with self._lock:
             self.pages.clear()
-            self.stop("the editor closing")
+            self.stop(reason)
         try:
             while run := self.playing:
                 run.thread.join(0.05)  # on Windows, a signal cannot end a longer wait

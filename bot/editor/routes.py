@@ -35,6 +35,13 @@ from bot.sequence.schema import json_schema
 
 _MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _NEWS_EVERY_S = 0.05
+STATIC = Path(__file__).with_name("static")
+
+
+def static_files(folder: Path) -> StaticFiles:
+    for suffix, media_type in _MEDIA_TYPES.items():  # Windows' registry may call JavaScript plain text
+        mimetypes.add_type(media_type, suffix)
+    return StaticFiles(directory=folder, html=True)
 
 
 class _Nothing(BaseModel):
@@ -82,6 +89,11 @@ class Editor:
             self._look_again.set()
             thread.join(3)
 
+    def close(self) -> None:
+        """Stop any run, and end the pages' news once everything is released."""
+        self._runs.close()
+        self.closing = True
+
     def routes(self) -> list[BaseRoute]:
         runs, path, document = self._runs, self._path, self._document
         edit = Call("POST", "edit", _Edit, self._edit)
@@ -100,9 +112,7 @@ class Editor:
             *RecordCalls(path, runs, changes).calls(),
             *Game(path, runs, changes).calls(),
         ]
-        for suffix, media_type in _MEDIA_TYPES.items():  # Windows' registry may call JavaScript plain text
-            mimetypes.add_type(media_type, suffix)
-        files = Route("/{name:path}", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+        files = Route("/{name:path}", static_files(STATIC))
         return [*(call.route() for call in calls), edit.socket(), Route("/api/events", self._events), files]
 
     def _file(self) -> dict[str, Any]:

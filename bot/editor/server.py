@@ -1,4 +1,4 @@
-"""The server offers the editor on 127.0.0.1 until it is told to stop."""
+"""The server offers the editor, or the app, on 127.0.0.1 until it is told to stop."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
-from starlette.routing import Mount
+from starlette.routing import BaseRoute, Mount
 
 from bot.clock import WallClock
 from bot.editor.access import AccessControl
@@ -25,14 +25,28 @@ from bot.rewriting.document import Document
 
 
 def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -> None:
-    """Serve the editor until it is stopped.
-
-    The web server runs in a thread, so that this one can take signals and release the pad before anything else.
-    """
+    """Serve the editor until it is stopped."""
     if not path.parent.is_dir():
         raise UsageError(f"there is no folder {path.parent}. Make it, or name a file in another.")
     document = Document(path)
     document.read()
+    editor = Editor(document, RunManager(rig))
+    with editor.watching():
+        serve_routes(editor.routes(), editor.close, Controls(), port=port, announce=announce)
+
+
+def serve_routes(
+    routes: list[BaseRoute],
+    close: Callable[[], None],
+    controls: Controls,
+    *,
+    port: int,
+    announce: Callable[[str], None],
+) -> None:
+    """Serve until a signal comes or `controls` says stop. `close` then ends every run, and releases its pad.
+
+    The web server runs in a thread, so that this one can take signals and release the pad before anything else.
+    """
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -41,17 +55,14 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
         ) from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
-    runs = RunManager(rig)
-    editor = Editor(document, runs)
-    app = AccessControl(Starlette(routes=[Mount(f"/{token}", routes=editor.routes())]), token, port)
+    app = AccessControl(Starlette(routes=[Mount(f"/{token}", routes=routes)]), token, port)
     config = uvicorn.Config(
         app, log_level="error", lifespan="off", ws="wsproto", ws_per_message_deflate=False, timeout_graceful_shutdown=1
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="waypad editor", daemon=True)
-    controls = Controls()
     gc.freeze()  # or a full collection goes through every imported module in the middle of a drag
-    with listener, editor.watching(), catching_signals(controls, runs.close):
+    with listener, catching_signals(controls, close):
         thread.start()
         try:
             announce(f"http://127.0.0.1:{port}/{token}/")
@@ -59,8 +70,8 @@ def serve(path: Path, rig: Rig, *, port: int, announce: Callable[[str], None]) -
                 thread.join(0.05)
         finally:
             controls.begin_release(WallClock())
-            runs.close()
+            close()
             controls.released.set()
             logging.getLogger("uvicorn.error").disabled = True  # it prints a traceback for a request that is cut off
-            editor.closing = server.should_exit = True
+            server.should_exit = True
             thread.join(3)

@@ -130,7 +130,11 @@ def read_games() -> Names[Game]:
     """Return every game, with the faults of each. Raise UsageError if the file as a whole cannot be read."""
     if not os.path.lexists(path := games_path()):
         return Names()
-    source = source_of(path, read_bytes(path, _FILE_BYTES, "Keep only games in it"))
+    return games_in(source_of(path, read_bytes(path, _FILE_BYTES, "Keep only games in it")))
+
+
+def games_in(source: Source) -> Names[Game]:
+    """Do as `read_games` does, for a text that need not be saved."""
     source.has_only_words, parser = True, Parser()
     try:
         if not (isinstance(root := parse(source), Pairs) or is_empty(root)):
