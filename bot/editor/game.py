@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import binascii
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,8 @@ from pydantic import Field
 
 from bot.editor.calls import Call
 from bot.editor.file_changes import FileChanges
-from bot.editor.marking import Mark, Marker, kind_of, looks_for_anything
+from bot.editor.marking import Marker, looks_for_anything
+from bot.editor.marks import Mark, kind_of
 from bot.editor.opened import among_its_users, sequence_of, stage_at
 from bot.editor.playing import RunManager
 from bot.editor.screens import forms_of, graph_of, screen_in, screens_at
@@ -21,10 +23,12 @@ from bot.editor.stepview import Json
 from bot.editor.viewer import Snapshot, Wanted, as_data_url
 from bot.errors import UsageError
 from bot.files import stamp
+from bot.ocr.loading import load_models
+from bot.recognition.menu import Menu
 from bot.sensing.group import position_in
 from bot.sequence import limits
 from bot.sequence.model import Sequence
-from bot.sequence.screen import Position, Screen, Size, Target
+from bot.sequence.screen import Context, Position, Screen, Size, Target
 
 _BACKDROP_SIDE = 3072
 
@@ -57,6 +61,7 @@ class Game:
             Call("POST", "screens", OnStage, self._screens),
             Call("POST", "map", OnStage, self._map),
             Call("POST", "frame", _Take, self._take),
+            Call("POST", "read-mark", _Mark, self._read_mark),
             Call("POST", "mark", _Mark, self._mark),
         ]
 
@@ -114,6 +119,21 @@ class Game:
         with self._viewer.alone():
             return self._viewer.take(data, self._wanted(body), is_cropped=body.is_cropped)
 
+    def _read_mark(self, body: _Mark) -> Json:
+        """Say what a text, a number or a menu would read. The first time, that may have to fetch the models."""
+        from bot.vision.images import Pyramid
+
+        with self._viewer.alone():
+            screen = self._wanted(body).screen
+            view = self._viewer.still(body.frame, Wanted({}, replace(screen, values=None, menus=None, position=None)))
+        if view.frame is None:
+            raise UsageError(view.trouble)
+        value, frame = body.mark.as_written(view.frame, screen), Pyramid(view.frame)
+        load_models()
+        result = value.recogniser(Context(frame.area))(frame, 0)
+        extras = {suffix: result.extras.get(f"_{suffix}") for suffix in ("entries", "max")}
+        return {"value": result.value, "reason": result.reason, **extras}
+
     def _mark(self, body: _Mark) -> Json:
         sequence, viewer = sequence_of(self._path, body.text), self._viewer
         stage_at(sequence, body.stage)
@@ -148,7 +168,7 @@ def _values(view: Snapshot, screen: Screen) -> list[dict[str, Any]]:
             | {"spot": spot, "reason": view.reasons.get("x")}
         )
         used |= {"x", "y", "position_score"}
-    for name, target in (screen.values or {}).items():
+    for name, target in screen.all_values.items():
         rows.append(
             _row(name, values.get(name), values.get(f"{name}_score"), target, size) | {"reason": view.reasons.get(name)}
         )
@@ -156,12 +176,18 @@ def _values(view: Snapshot, screen: Screen) -> list[dict[str, Any]]:
         if x is not None and y is not None and target.contents():
             rows[-1]["area"] = found = x, y, *target.contents()[0]
             rows[-1]["box"] = rows[-1]["box"] if rows[-1]["kind"] == "picture" else found
+        if isinstance(target, Menu):
+            rows[-1] |= {"entries": values.get(f"{name}_entries"), "has_cursor": bool(target.cursor)}
+            rows[-1]["confirm"] = next(iter(target.confirm)) if len(target.confirm) == 1 else None
+        rows[-1]["max"] = values.get(f"{name}_max") if "_max" in target.suffixes else None
         used |= {name + suffix for suffix in target.suffixes}
     return rows + [{"name": str(name), "value": value} for name, value in values.items() if name not in used]
 
 
 def _row(name: str, value: object, score: object, target: Target, size: Size) -> dict[str, Any]:
-    thresholds = {word: getattr(target, word, None) for word in ("likeness", "tolerance")}
+    thresholds = {
+        word: None if isinstance(target, Menu) else getattr(target, word, None) for word in ("likeness", "tolerance")
+    }
     measures, area = target.score_in_levels or None, target.region()[1]
     made = {"kind": kind_of(target, size), "area": area, "box": None if isinstance(target, Position) else area}
     return {"name": name, "value": value, "score": score, "measures": measures, **made, **thresholds}

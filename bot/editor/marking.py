@@ -1,4 +1,4 @@
-"""A mark is a box that a person has dragged on a frame. This turns it into pictures and a value under `screen`."""
+"""Turning a mark into pictures and a value under `screen`."""
 
 from __future__ import annotations
 
@@ -10,62 +10,45 @@ import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Annotated, Literal, get_args
+from typing import TYPE_CHECKING
 
-from pydantic import BaseModel, Field
-
+from bot.editor.marks import Mark
 from bot.editor.points import spelt_point
-from bot.editor.renaming import entry_of
 from bot.editor.stages import StageChanges, refuse_elsewhere
+from bot.editor.value_tables import holder_of
 from bot.errors import UsageError, printable, quoted
 from bot.files import read_bytes, replacing, writing
+from bot.gamepad import Button
 from bot.geometry import Point
 from bot.recognition.colour_value import is_bar_shaped
 from bot.recognition.digits_value import DigitsValue
 from bot.rewriting.outline import Part
-from bot.rewriting.splicing import Splice, remove, set_entry, spelt_name
+from bot.rewriting.splicing import Splice, set_entry, spelt_name
 from bot.sequence import limits
 from bot.sequence.model import Sequence
-from bot.sequence.screen import SMEARED_LEVELS, Colour, Position, Screen, ScreenValue, Size, Target
+from bot.sequence.screen import SMEARED_LEVELS, Colour, Position, Screen, ScreenValue
 from bot.sequence.spelling import fold
 from bot.sequence.stage import Stage
 
 if TYPE_CHECKING:
     from bot.vision.images import Image
 
-Pixel = Annotated[int, Field(ge=0, le=limits.MAP_SIDE)]
 _LONGEST_NAME = 40
 _FOLDER = "pictures"
 _LEAST_FRAMES = 5
 _TAKEN = "x", "y", "true", "false"
 
 
-class Mark(BaseModel):
-    kind: Literal["picture", "anywhere", "colour", "bar", "digits", "change", "room", "by-picture", "by-colour"]
-    box: tuple[Pixel, Pixel, Pixel, Pixel]
-    name: str = Field("", max_length=1000)
-    reads: str = Field("", max_length=1000)
-    """The number that shows in the box."""
-    afresh: bool = False
-    """Whether to begin a new font, rather than add to the one that was learnt under this name."""
-
-    @property
-    def is_position(self) -> bool:
-        return self.kind in ("room", "by-picture", "by-colour")
-
-
 class Marker:
     """A marker never replaces a picture. If it fails, `discard` removes those that it has saved."""
 
     def __init__(self, mark: Mark, sequence: Sequence, index: int, screen: Screen, frame: Image) -> None:
-        from bot.vision.images import cut, overlap
-
         self._mark, self._screen, self._frame, self._opened = mark, screen, frame, sequence.source.path
-        if overlap(mark.box, (0, 0, frame.shape[1], frame.shape[0])) != mark.box or min(mark.box[2:]) < 2:
-            raise UsageError("the box is too small, or not on the frame. Drag it again.")
-        self._part, self._name = cut(frame, mark.box), "character" if mark.is_position else _checked(mark.name)
-        self._stage = sequence.stages[index] if mark.is_position else _owner(sequence.stages[: index + 1])
-        self._old = screen.position if mark.is_position else (screen.values or {}).get(self._name)
+        self._part, self._name = mark.part_of(frame), "character" if mark.is_position else _checked(mark.name)
+        self._stage = (
+            sequence.stages[index] if mark.is_position else holder_of(sequence.stages[: index + 1], mark.table)
+        )
+        self._old = screen.position if mark.is_position else (getattr(screen, mark.table) or {}).get(self._name)
         # A `size` would scale the frame under whatever was made without one.
         self._gives_size = not (screen.size or looks_for_anything(sequence))
         self.changes, self._saved = StageChanges(sequence), list[Path]()
@@ -90,12 +73,14 @@ class Marker:
         from bot.editor.proving import Trial
 
         mark, screen = self._mark, self.changes.changed(self._stage).screen or Screen()
-        target = screen.position if mark.is_position else (screen.values or {}).get(self._name)
+        target = screen.position if mark.is_position else screen.all_values.get(self._name)
         if not (target and target.word):
             raise UsageError("the stage's `screen` has a fault. Mend that first.")
         trial = Trial(self._frame, mark.box, earlier)
         if isinstance(target, Position):
             yield trial.prove_position(target)
+        elif isinstance(target, ScreenValue) and target.reads_text:
+            yield trial.prove_reading(target)
         elif isinstance(target, ScreenValue) and not target.depends_on_time:
             typed = self._typed.replace(",", "") if mark.kind == "digits" else None
             yield trial.prove_value(
@@ -115,7 +100,7 @@ class Marker:
 
     def _definition(self, entries: dict[str, str], text: str, stage: Part) -> list[Splice]:
         """Write the value. One that is made again in the same way keeps its other keys, its layout and its comments."""
-        path = ["screen", "position"] if self._mark.is_position else ["screen", "values", self._name]
+        path = ["screen", "position"] if self._mark.is_position else ["screen", self._mark.table, self._name]
         old: Part | None = stage
         for depth, key in enumerate(path):
             old = old and old.get(key, exact=depth == 2)
@@ -131,6 +116,8 @@ class Marker:
         from bot.vision.images import overlap
 
         box = self._mark.box
+        if self._mark.kind == "menu" and self._mark.cursor == "brighter" and old.get("cursor"):
+            return False
         is_in_reach = "in" in entries or overlap(box, getattr(self._old, "in_", None) or box) == box
         return bool(old.get(next(iter(entries)))) and ("at" in entries) == bool(old.get("at")) and is_in_reach
 
@@ -140,8 +127,10 @@ class Marker:
         kind, box = self._mark.kind, list(self._mark.box)
         if kind in ("picture", "anywhere"):
             return {"picture": self._save_new(self._part)} | ({"at": str(box[:2])} if kind == "picture" else {})
-        if kind == "change":
-            return {"change": str(box)}
+        if kind in ("change", "text", "number"):
+            return {kind: str(box)}
+        if kind == "menu":
+            return {"in": str(box), **self._menu_keys()}
         if kind == "digits":
             return {"digits": self._relative(self._font), "in": str(box)}
         sample = sampling.start_of_bar(self._part) if kind == "bar" else self._part
@@ -153,6 +142,13 @@ class Marker:
         ):
             entries["bar"] = str(is_bar).lower()
         return {"colour": entries.pop("colour"), "in": str(box), **entries}
+
+    def _menu_keys(self) -> dict[str, str]:
+        keys, cursor, confirm = {}, self._mark.cursor_in(self._frame), self._mark.confirm
+        if cursor is not None:
+            keys["cursor"] = _spelt_colour(cursor) if isinstance(cursor, tuple) else self._save_new(cursor)
+        is_usual = {confirm} == {Button.CROSS} == getattr(self._old, "confirm", {Button.CROSS})
+        return keys if confirm is None or is_usual else keys | {"confirm": str(confirm)}
 
     def _position(self, earlier: Iterable[Image]) -> dict[str, str]:
         from bot.vision import sampling
@@ -266,49 +262,8 @@ def _glyph(path: Path) -> Image:
     return pixels
 
 
-def kind_of(target: Target, size: Size) -> str:
-    """Give the kind of mark that would make such a value again."""
-    if isinstance(target, Position):
-        return {"picture": "by-picture", "colour": "by-colour"}.get(target.word, "room")
-    if target.word == "picture":
-        return "picture" if target.region()[0] == "at" else "anywhere"
-    if target.word == "colour" and (area := target.region()[1]):
-        is_bar = getattr(target, "bar", None)
-        return "bar" if (is_bar_shaped(area, size) if is_bar is None else is_bar) else "colour"
-    return target.word if target.word in get_args(Mark.model_fields["kind"].annotation) else "picture"
-
-
-def unmark(changes: StageChanges, sequence: Sequence, index: int, name: str | None) -> None:
-    """Take out a value that nothing uses, or with None the position. Its pictures stay."""
-    stage = sequence.stages[index] if name is None else _owner(sequence.stages[: index + 1])
-    value = (stage.screen.values or {}).get(name or "") if stage.screen else None
-    given = {f"{name}{suffix}" for suffix in value.suffixes} if value else set()
-    uses = [where for each, where in sequence.sensed.items() if each in given]
-    for where in uses + [screen.where for screen in sequence.all_screens() if given & {*screen.when.names}]:
-        raise UsageError(f"line {where.line} of {quoted(where.source.path.name)} still uses it. Change that first.")
-
-    def without(text: str, mapping: Part) -> list[Splice]:
-        screen = mapping.get("screen") or mapping
-        return remove(
-            text, *(entry_of(mapping, "screen", "position") if name is None else entry_of(screen, "values", name))
-        )
-
-    changes.change(stage, without)
-    changes.check(in_other_sequences=True)
-
-
 def looks_for_anything(sequence: Sequence) -> bool:
-    return any(stage.screen.values or stage.screen.position for stage in sequence.stages if stage.screen)
-
-
-def _owner(stages: list[Stage]) -> Stage:
-    """Give the stage that takes a value for the last of these.
-
-    One that got `values` or a `screen` of its own would lose the values or the position that it is handed.
-    """
-    with_screens = [stage for stage in stages if stage.screen]
-    with_values = [stage for stage in with_screens if stage.screen and stage.screen.values is not None]
-    return (with_values or with_screens or stages)[-1]
+    return any(stage.screen.all_values or stage.screen.position for stage in sequence.stages if stage.screen)
 
 
 def _has_a_twin(path: Path) -> bool:
@@ -324,11 +279,15 @@ def pixels_as_cells(stage: Stage, height: int) -> tuple[Point, Point]:
     return ((1, 1), (0, 0)) if stage.origin == "top-left" else ((1, -1), (0, height))
 
 
+def _spelt_colour(colour: Colour) -> str:
+    return f'"#{bytes(reversed(colour)).hex()}"'
+
+
 def _colour_entries(colour: Colour, sample: Image, *, is_small: bool) -> dict[str, str]:
     """Spell a colour with its sample's tolerance. A small thing gets smeared, so it has the default at least."""
     from bot.vision.sampling import tolerance_for
 
-    entries, tolerance = {"colour": f'"#{bytes(reversed(colour)).hex()}"'}, tolerance_for(colour, sample)
+    entries, tolerance = {"colour": _spelt_colour(colour)}, tolerance_for(colour, sample)
     return entries if is_small and tolerance <= SMEARED_LEVELS else entries | {"tolerance": str(tolerance)}
 
 

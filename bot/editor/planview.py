@@ -104,6 +104,7 @@ def _plan(plan: Plan, holds: list[PlannedHold], steps: StepViews, lanes: Lanes) 
         "value_names": _value_names(sequence),
         "routine_names": sorted({name for owner in (sequence, *sequence.stages) for name in owner.routines}),
         "screen_names": sorted({screen.name for screen in sequence.all_screens()}),
+        "menu_names": sorted({name for stage in sequence.stages if stage.screen for name in stage.screen.menus or ()}),
         "variable_names": list(sequence.vars),
         "variables": _variables(plan, holds),
         "bodies": [_body(sequence, body, holds) for body in plan.all_bodies if _is_editable(sequence, body)],

@@ -46,6 +46,18 @@ class Trial:
         others = "; ".join(f"{told} on {count}" for told, count in counts)
         return f"It reads {_told(first)} here." + (f" On {len(results)} recent frames: {others}." if results else "")
 
+    def prove_reading(self, value: ScreenValue) -> str:
+        """Require that a text, a number or a menu is read here, and the same on the frames that look the same."""
+        first = self._read(value, self._frame)
+        if first.value in (None, ""):
+            raise UsageError(f"on this very frame it reads as {_told(first)}. Adjust the box until it reads rightly.")
+        alike = [frame for frame in self._earlier if _is_same(cut(frame, self._box), cut(self._frame, self._box))]
+        for other in (self._read(value, frame) for frame in alike[-_FEWEST_FRAMES:]):
+            if other.value != first.value:
+                what = f"it reads as {_told(first)} here, and as {_told(other)} on a recent frame that shows the same"
+                raise UsageError(f"{what}. Drag the box closer round it.")
+        return f"It reads {_told(first)} here."
+
     def prove_position(self, position: Position) -> str:
         """Require that it finds the character in the box, and elsewhere on the frames where that has left the box."""
         (x, y, width, height), finder = self._box, position.finder(Context(self._whole))
@@ -96,5 +108,7 @@ def _is_same(one: Image, other: Image) -> bool:
 
 
 def _told(result: Recognition) -> str:
+    if isinstance(result.value, str):
+        return f"“{result.value}”" if result.value else "no text"
     value = "unknown" if result.value is None else f"{result.value:.2f}".rstrip("0").rstrip(".")
     return f"{value} ({result.reason})" if result.reason else value

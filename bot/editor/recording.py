@@ -66,7 +66,9 @@ class Recording(Job):
         self.file.namesake = opened.with_suffix(".yaml")
         if self.aim == "waypoints":
             memory, screen = Wanted.on_stage(sequence, wanted.stage)
-            self.file.stage = replace(stage, rate=rate, memory=dict(memory), screen=replace(screen, values=None))
+            self.file.stage = replace(
+                stage, rate=rate, memory=dict(memory), screen=replace(screen, values=None, menus=None)
+            )
         self.options.sensors = Sensors({"waypoints": rig.sensors, "maps": _that_see(rig)[:1]}.get(self.aim, ()))
         pad = None if is_keyboard(wanted.device) and is_keyboard(rig.pad) else rig.pad
         self._recorder = Recorder(

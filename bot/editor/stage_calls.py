@@ -10,12 +10,12 @@ from pydantic import BaseModel, Field
 
 from bot.editor.calls import Call
 from bot.editor.file_changes import FileChanges
-from bot.editor.marking import unmark
 from bot.editor.opened import among_its_users, sequence_of, stage_at
 from bot.editor.places import PlaceEdit
 from bot.editor.screen_edits import ScreenEdit
 from bot.editor.stages import StageChanges
 from bot.editor.stepview import Json
+from bot.editor.value_tables import unmark
 from bot.editor.walls import WallEdit
 from bot.rewriting.splicing import set_entry
 from bot.sequence.model import Sequence
@@ -82,6 +82,7 @@ class StageCalls:
     def _unmark(self, body: _Unmark) -> Json:
         sequence, index = self._with_what_is_handed_on(body)
         unmark(changes := StageChanges(sequence), sequence, index, body.name)
+        changes.check(in_other_sequences=True)
         return self._files.keep(changes)
 
     def _with_what_is_handed_on(self, body: OnStage) -> tuple[Sequence, int]:

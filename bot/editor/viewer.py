@@ -23,7 +23,7 @@ from bot.sequence import limits
 from bot.sequence.faults import SequenceError
 from bot.sequence.memory import Variable
 from bot.sequence.model import Sequence
-from bot.sequence.screen import VALUE_KINDS, Position, Screen
+from bot.sequence.screen import MENU_KINDS, VALUE_KINDS, Position, Screen
 
 if TYPE_CHECKING:
     from bot.vision.images import Image
@@ -47,7 +47,10 @@ class Wanted(NamedTuple):
         stages = sequence.stages[: index + 1]
         screen = functools.reduce(lambda old, new: new.after(old), filter(None, (s.screen for s in stages)), Screen())
         values = {name: seen for name, seen in (screen.values or {}).items() if type(seen) in VALUE_KINDS.values()}
-        screen = replace(screen, values=values, position=None if type(screen.position) is Position else screen.position)
+        menus = {name: menu for name, menu in (screen.menus or {}).items() if type(menu) in MENU_KINDS.values()}
+        screen = replace(
+            screen, values=values, menus=menus, position=None if type(screen.position) is Position else screen.position
+        )
         return Wanted(next((stage.memory for stage in reversed(stages) if stage.memory), {}), screen)
 
 

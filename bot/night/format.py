@@ -93,6 +93,12 @@ Values = dict[str, Annotated[float, Field(allow_inf_nan=False)] | str | None]
 """A reading's values. None is unknown."""
 
 
+def main_values(values: Values) -> Values:
+    """Leave out the scores and the points that come with the screen's values."""
+    extras = {stem + suffix for stem in (*values, "position") for suffix in ("_score", "_x", "_y")}
+    return {name: values[name] for name in sorted(values) if name not in extras}
+
+
 class Moment(NamedTuple):
     """How things stood as a frame was taken: the time, the line that was playing, and the last reading."""
 

@@ -30,6 +30,7 @@ from bot.night.format import (
     RoutePoint,
     State,
     Summary,
+    main_values,
 )
 from bot.night.frames import RecentFrames, Taken
 from bot.night.labels import Labels
@@ -71,7 +72,7 @@ def _since_label(now: _Now | None, checkpoint: Checkpoint | None) -> tuple[StepR
 def _moment_of(taken: Taken) -> Moment:
     reading = taken.reading
     values = {**reading.values, **dict.fromkeys(reading.unknown)} if reading else {}
-    return Moment(round(taken.at_ms, 3), taken.line, _rounded(values))
+    return Moment(round(taken.at_ms, 3), taken.line, _rounded(main_values(values)))
 
 
 def _rounded(values: Mapping[str, Any]) -> dict[str, Any]:

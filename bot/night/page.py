@@ -16,7 +16,7 @@ from bot.errors import UsageError, printable_lines
 from bot.files import read_bytes, replacing
 from bot.formatting import plural, show_ms
 from bot.night.digest import EventDigest, lateness_of, routes_of
-from bot.night.format import REPORT, Summary, Values, frame_path, read_summary
+from bot.night.format import REPORT, Summary, Values, frame_path, main_values, read_summary
 from bot.night.incidents import Frame, Incidents
 from bot.night.streams import losses
 from bot.planner.endless import HOUR_MS
@@ -82,7 +82,7 @@ def _template() -> Template:
         trim_blocks=True,
     )
     environment.filters |= {"date": _date, "duration": show_ms, "plural": plural, "thousands": "{:,}".format}
-    environment.filters |= {"reading": _reading, "changed_from": _changed_from}
+    environment.filters |= {"reading": _reading, "news": _news, "main_values": main_values}
     return environment.get_template("report.html.jinja", globals={"Ending": Ending, "draw_stage": draw_stage})
 
 
@@ -90,10 +90,12 @@ def _reading(value: float | str | None) -> str:
     return "unknown" if value is None else f"“{value}”" if isinstance(value, str) else f"{value:.10g}"
 
 
-def _changed_from(values: Values, earlier: Values | None) -> Values:
-    """Keep the values that differ from an earlier frame's. Scores change all the time, and are left out."""
-    own = {name: value for name, value in values.items() if not name.endswith("_score")}
-    return {name: value for name, value in own.items() if not earlier or earlier.get(name, math.nan) != value}
+def _news(frames: list[Frame], index: int) -> Values:
+    """Give a frame's values that differ from the last frame's. The first has those that are going to change."""
+    values, others = frames[index].values or {}, frames[index - 1 : index] if index else frames[1:]
+    return {
+        name: value for name, value in values.items() if any((each.values or {}).get(name) != value for each in others)
+    }
 
 
 def _date(seconds: float) -> str:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 import pytest
 import yaml
+from PIL import Image, ImageDraw, ImageFont
 
 from tests.helpers import waypad, write
 from tests.night import nights
@@ -61,11 +62,11 @@ class Pointer:
         self.editor, self._count = editor, 0
         editor["#view-game"].click()
 
-    def show(self, **changes):
+    def show(self, frame=None, **changes):
         """The game goes on to another frame."""
         self._count += 1
         draft = self.editor.path.with_name("draft.png")
-        cv2.imwrite(str(draft), scene(**changes))
+        cv2.imwrite(str(draft), scene(**changes) if frame is None else frame)
         draft.rename(draft.with_name(f"frame-{self._count:03}.png"))
         self.editor.page.wait_for_timeout(600)
 
@@ -415,3 +416,55 @@ def test_screens_and_their_moves_are_made_and_changed_in_forms(live, tmp_path):
     editor["#screen-delete"].click()
     editor.settle()
     assert waypad("check", editor.path).status == 0
+
+
+def shop(chosen, words="Welcome <b>in</b>", gold="85/440"):
+    pen = ImageDraw.Draw(picture := Image.new("RGB", (320, 240), (64, 24, 16)))
+    lines = {(40, 40 + 30 * row): name for row, name in enumerate(("Potion", "Ether", "Tent"))}
+    for at, line in (lines | {(200, 40): gold, (20, 200): words}).items():
+        pen.text(at, line, "white", ImageFont.load_default(18), "ls")
+    pen.polygon([(x, y + 30 * chosen) for x, y in ((18, 27), (30, 34), (18, 41))], (32, 208, 255))
+    return np.array(picture)
+
+
+def test_a_number_a_text_and_a_menu_are_read_in_the_box_at_once_and_then_live(live):
+    game = live()
+    editor, reading = game.editor, game.editor["#mark-reading"]
+    kinds = editor["#mark-kind option"].evaluate_all("all => all.map(each => each.value)")
+    assert kinds.index("number") < kinds.index("digits")
+    game.show(shop(1))
+    game.drag((10, 130, 200, 30))
+    editor["#mark-kind"].select_option("text")
+    expect(reading).to_have_text("No text is read.")
+    editor.enter("#mark-name", "words")
+    expect(editor["#mark-fault"]).to_contain_text("no text")
+    editor["#box-y"].fill("180")
+    expect(reading).to_contain_text("<b>in")
+    editor.enter("#mark-name", "words")
+    game.drag((190, 20, 110, 28))
+    editor["#mark-kind"].select_option("number")
+    expect(reading).to_have_text("It reads 85 of 440")
+    editor.enter("#mark-name", "hp")
+
+    game.drag((10, 15, 140, 100))
+    editor["#mark-kind"].select_option("menu")
+    editor["#mark-cursor"].select_option("picture")
+    expect(reading).to_contain_text("second box")
+    game.drag((15, 54, 19, 21))
+    expect(reading.locator("mark")).to_have_text("Ether")
+    editor.enter("#mark-name", "items")
+    game.show(shop(2, "Come again", "7/440"))
+    for name, shown in ("items", "“Tent”"), ("words", "“Come again”"), ("hp", "7 of 440"):
+        expect(game.value(name)).to_have_text(shown)
+
+    editor["#values button:has-text('items')"].click()
+    editor["#mark-confirm"].select_option("circle")
+    editor["#mark-add"].click()
+    editor["#view-stage"].click()
+    add_step(editor, "#add-step", "pick", "Ether")
+    add_step(editor, "#add-step", "until", 'words has "Thank you, sir"')
+    written = yaml.safe_load(editor.text)
+    menu = {"in": [10, 15, 140, 100], "cursor": "pictures/items.png", "confirm": "circle"}
+    assert written["stage"]["screen"]["menus"] == {"items": menu}
+    assert written["steps"] == [{"pick": "Ether", "menu": "items"}, {"until": 'words has "Thank you, sir"'}]
+    expect(editor["#verdict"]).to_have_text("✓ No faults")

@@ -79,7 +79,7 @@ function namesFor(key, levels) {
   const [bodies, routines, screens, values, variables] = ["body", "routine", "screen", "value", "variable"].map((kind) => names[`${kind}_names`] ?? []);
   if (CONDITIONS.includes(key)) return values;
   const places = stages.flatMap((stage) => Object.keys(stage.places));
-  const byKey = { to: [...places, ...bodies], warp: places, start: places, with: bodies, restore: bodies, do: routines, reach: screens, add: variables };
+  const byKey = { to: [...places, ...bodies], warp: places, start: places, with: bodies, restore: bodies, do: routines, reach: screens, add: variables, menu: names.menu_names };
   const holder = levels.findLast(({ name }) => typeof name === "string" && name !== key)?.name;
   return byKey[key] ?? (key && holder === "set" ? values : []);
 }

@@ -12,7 +12,7 @@ const CURSORS = { "00": "nwse", 11: "nwse", "01": "nesw", 10: "nesw", "0-": "ew"
 export class FrameView {
   picture = null;
   box = null; // [x, y, width, height], in the picture's pixels
-  #outlines = []; // each is {area, colour, name, isFaint}
+  #outlines = []; // each is {area, colour, name, isFaint, isBold}
   #closeUp = null; // {scale, x, y}: the pixel in the middle, or null while the whole picture shows
   #drag = null; // it is given the pointer's place
 
@@ -189,7 +189,7 @@ export class FrameView {
       for (let y = Math.max(top, top % scale); y < Math.min(height, top + down); y += scale) pen.fillRect(left, Math.round(y), across, 1);
     }
     for (const each of this.#outlines) {
-      pen.globalAlpha = this.box || each.isFaint ? 0.3 : 1;
+      pen.globalAlpha = (this.box && !each.isBold) || each.isFaint ? 0.3 : 1;
       this.#outline(pen, each.isFaint ? { ...each, name: "" } : each);
     }
     pen.globalAlpha = 1;

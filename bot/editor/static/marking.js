@@ -4,6 +4,8 @@ import { $, element, say, sentence, toast } from "./dom.js";
 import { planOrRefuse } from "./editing.js";
 import { narrowed } from "./figures.js";
 import { FrameView } from "./frame-view.js";
+import { showReading } from "./mark-reading.js";
+import { buttonNames } from "./new-step.js";
 import { enqueue } from "./queue.js";
 import { applyToStage } from "./stage-files.js";
 import { state, update, watch } from "./state.js";
@@ -15,6 +17,7 @@ const [MET, UNMET] = ["#69f0ae", "#fff"];
 export let frameView;
 let seen = {};
 let held = null; // {stage, frame, letGo}, while there is a box or its form
+let menuBox = null; // while the box on the frame is a menu's cursor, this is the menu's own
 let hold, onChange;
 
 /** Only a value that shows, or whose row is pointed at, has its name on the picture. */
@@ -24,7 +27,7 @@ export function showFrame(answer = seen) {
   frameView.show(seen.picture, (seen.values ?? []).flatMap(({ name, value, area, spot }) => [
     ...(area ? [{ area, colour: value ? MET : UNMET, name, isFaint: name !== pointedAt && (!value || spot !== undefined) }] : []),
     ...(spot ? [{ area: [spot[0] - 2, spot[1] - 2, 4, 4], colour: MET, name }] : []),
-  ]));
+  ]).concat(menuBox ? [{ area: menuBox, colour: "#ffb700", name: "menu", isBold: true }] : []));
 }
 
 const typedName = () => narrowed($("mark-name").value);
@@ -37,8 +40,30 @@ function replaced() {
 
 const showGlyph = ([digit, src]) => element("span", "", Object.assign(new Image(), { src, alt: "" }), String(digit));
 
+function typedMark() {
+  const [kind, reads, cursor, confirm] = ["kind", "reads", "cursor", "confirm"].map((name) => $(`mark-${name}`).value);
+  const boxes = menuBox ? { box: menuBox, cursor_box: frameView.box } : { box: frameView.box };
+  return { kind, name: typedName(), reads, afresh: $("mark-afresh").checked, cursor, confirm: confirm || null, ...boxes };
+}
+
+/** A cursor that is a picture or a colour takes a second box, while the menu's own stays where it is. */
+function chooseCursor() {
+  const needsBox = $("mark-kind").value === "menu" && ["picture", "colour"].includes($("mark-cursor").value);
+  if (needsBox !== Boolean(menuBox) && (menuBox || frameView.box)) {
+    const next = menuBox;
+    menuBox = needsBox ? frameView.box : null;
+    frameView.setBox(next);
+    showFrame();
+  }
+  showFields();
+}
+
 function showFields() {
-  const kind = $("mark-kind").value;
+  const [kind, mark] = [$("mark-kind").value, typedMark()];
+  $("mark-confirm").options[0].text = replaced()?.kind === "menu" ? `as it is: ${replaced().confirm ?? "several"}` : "cross, as is usual";
+  $("mark-menu").hidden = kind !== "menu";
+  $("mark-cursor").querySelector("[value=kept]").hidden = !replaced()?.has_cursor;
+  showReading({ text: state.plan?.text ?? "", stage: held.stage, frame: held.frame, mark: { ...mark, name: mark.cursor === "kept" ? mark.name : "" } });
   say("mark-add", replaced() ? `Replace ${replaced().name}` : "Add");
   $("mark-add").disabled = !frameView.box;
   $("mark-delete").hidden = !replaced();
@@ -64,7 +89,7 @@ function send(act) {
 
 function submit(event) {
   event.preventDefault();
-  const mark = { kind: $("mark-kind").value, name: typedName(), reads: $("mark-reads").value, afresh: $("mark-afresh").checked, box: frameView.box };
+  const mark = typedMark();
   send(async ({ stage, frame }) => {
     const before = state.text;
     const { note, glyphs, text, saved } = await applyToStage("mark", { stage, frame, mark });
@@ -80,7 +105,7 @@ export const isBoxing = () => Boolean(held);
 export function endBox() {
   if (!held) return;
   const { letGo, keepsName } = held;
-  held = null;
+  [held, menuBox] = [null, null];
   if (!keepsName) $("mark-name").value = "";
   if (POSITIONS.includes($("mark-kind").value)) $("mark-kind").selectedIndex = 0;
   if ($("mark").contains(document.activeElement)) $("frame").focus();
@@ -97,6 +122,8 @@ function openForm() {
   if (state.form !== "mark") {
     $("mark-reads").value = "";
     $("mark-afresh").checked = false;
+    $("mark-cursor").value = "brighter";
+    $("mark-confirm").replaceChildren(new Option("", ""), ...buttonNames().map((name) => new Option(name)));
   }
   update({ form: "mark" });
   say("mark-fault", "");
@@ -111,11 +138,13 @@ function onBox(box, isDone) {
 }
 
 /** Opens the form on a value that is there, with its box if it has one. */
-export function changeValue({ name, kind, box }) {
+export function changeValue({ name, kind, box, has_cursor: hasCursor }) {
   if (!seen.picture) return;
+  endBox();
   grab();
   [$("mark-kind").value, $("mark-name").value] = [kind, name];
   openForm();
+  $("mark-cursor").value = hasCursor ? "kept" : "brighter";
   frameView.setBox(box);
 }
 
@@ -136,7 +165,8 @@ export function startMarking(holder, changed) {
     $(id).onblur = () => held && onBox(frameView.box, false);
   }
   $("frame").addEventListener("keydown", typeName);
-  $("mark-kind").onchange = $("mark-name").oninput = showFields;
+  $("mark-kind").onchange = $("mark-cursor").onchange = chooseCursor;
+  $("mark-name").oninput = showFields;
   $("values").onpointerover = $("values").onpointerleave = () => showFrame();
   $("mark").onsubmit = submit;
   $("mark-cancel").onclick = endBox;

@@ -14,12 +14,18 @@ export function conditionsNow() {
   });
 }
 
+const USUAL_BUTTONS = ["cross", "circle", "square", "triangle", "start"];
+
+export const buttonNames = () => [...new Set([...USUAL_BUTTONS, ...(state.plan?.buttons ?? [])])];
+
 // Each gives what a field offers.
 const OFFERS = {
-  buttons: () => state.plan?.buttons ?? ["cross", "circle", "square", "triangle", "start"],
+  buttons: buttonNames,
   times: () => ["100ms", "500ms", "1s", "5s"],
   conditions: () => [...new Set([...conditionsNow(), ...(state.plan?.value_names ?? []).filter((name) => !name.endsWith("_score"))])],
   screens: () => state.plan?.screen_names ?? [],
+  entries: () => state.readings.flatMap(({ entries }) => entries?.split(/[\t\n]/) ?? []).filter(Boolean),
+  menus: () => [...new Set([...state.readings.filter(({ entries }) => entries).map(({ name }) => name), ...(state.plan?.menu_names ?? [])])],
   routines: () => state.plan?.routine_names ?? [],
 };
 

@@ -9,6 +9,15 @@ export function spelt(value) {
   return isGiven(value) ? [value].flat().map((each) => tidy(Number(each.toFixed(3)))).join(", ") : "unknown";
 }
 
+/** Gives what a row reads, with the most of a number that is written as 85/440. */
+export const readingOf = ({ value, max }) => spelt(value) + (isGiven(max) ? ` of ${spelt(max)}` : "");
+
+/** Gives a menu's entries in their rows, with the chosen one marked. */
+export function entriesOf({ value, entries }) {
+  const rows = entries ? entries.split("\n").map((row) => row.split("\t")) : [];
+  return rows.length ? element("span", "entries", ...rows.map((row) => element("span", "", ...row.map((entry) => element(entry === value ? "mark" : "span", "", entry))))) : "";
+}
+
 /** The bar is the score, and its notch the least that counts. A score in levels comes with what it `measures`. */
 function gauge({ score, likeness, tolerance, measures }) {
   if (!isGiven(score)) return "";
@@ -39,8 +48,8 @@ export function showValues(rows, then) {
   listed = rows;
   rows.forEach((row, index) => {
     const [, output, details] = $("values").children[index].children;
-    output.textContent = spelt(row.value);
-    details.replaceChildren(gauge(row), row.reason ? element("span", "reason", row.reason) : "", recorded(row, then));
+    output.textContent = readingOf(row);
+    details.replaceChildren(entriesOf(row), gauge(row), row.reason ? element("span", "reason", row.reason) : "", recorded(row, then));
   });
 }
 
