@@ -29,6 +29,7 @@ Wait = Callable[[Callable[[], bool], float], bool]
 
 _TO_QUIT_MS, _TO_DIE_MS = 3000, 10_000
 _LOCK_BYTES = 1024
+_UNREACHABLE = psutil.Error, OSError  # on Windows, psutil passes some errors on as they are
 
 
 class GameProcess:
@@ -83,7 +84,7 @@ class GameProcess:
 
     def note_as_started(self, process_id: int | None) -> None:
         """Remember a process that the `launch` has brought about, for later runs too."""
-        with contextlib.suppress(psutil.Error, OSError, UsageError):
+        with contextlib.suppress(*_UNREACHABLE, UsageError):
             if process_id and _may_end(process := psutil.Process(process_id)):
                 self._started.append(process)
                 self._note.parent.mkdir(parents=True, exist_ok=True)
@@ -103,7 +104,7 @@ class GameProcess:
                 raise LaunchError(f"its lock file cannot be deleted: {error.strerror}.") from None
 
     def _recall(self) -> list[psutil.Process]:
-        with contextlib.suppress(OSError, ValueError, psutil.Error):
+        with contextlib.suppress(*_UNREACHABLE, ValueError):
             noted = self._note.read_text(encoding="ascii")
             if _identity(process := psutil.Process(int(noted.partition(" ")[0]))) == noted:
                 return [process]
@@ -121,7 +122,7 @@ class GameProcess:
 
     def _runs_the_launch(self, process: psutil.Process) -> bool:
         files = {word for word in self._game.launch[1:] if not word.startswith("-")}
-        with contextlib.suppress(psutil.Error, OSError):
+        with contextlib.suppress(*_UNREACHABLE):
             words = process.cmdline()
             is_same = Path(process.exe()).samefile(self._program) or words[1:2] == [str(self._program)]  # or a script
             return is_same and files <= set(words) and _is_alive(process) and _may_end(process)
@@ -131,7 +132,7 @@ class GameProcess:
         """Tell whether a process is the program, its offspring, or another program from the game's own folder."""
         folder = self._program.parent
         is_own_folder = not (Path.home().is_relative_to(folder) or folder in map(Path, os.get_exec_path()))
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*_UNREACHABLE):
             process = psutil.Process(process_id)
             return (
                 process in self.started()
@@ -148,7 +149,7 @@ class GameProcess:
     def take_owner(self, process_id: int | None) -> None:
         """Note which process owns the game's window."""
         self._owner = None
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*_UNREACHABLE):
             if process_id and _may_end(process := psutil.Process(process_id)):
                 self._owner = process
 
@@ -173,7 +174,7 @@ class GameProcess:
     def is_stopped(self) -> bool:
         """Tell whether a signal has stopped the game, which Windows has no means for."""
         known = self._owner or self._found
-        with contextlib.suppress(psutil.Error):
+        with contextlib.suppress(*_UNREACHABLE):
             statuses = (process.status() for process in ([known] if known else self._started))
             return sys.platform != "win32" and psutil.STATUS_STOPPED in statuses
         return False
@@ -190,7 +191,7 @@ class GameProcess:
         processes = [self._owner] if self._owner else self.started()
         for finish, patience_ms in ((psutil.Process.terminate, _TO_QUIT_MS), (psutil.Process.kill, _TO_DIE_MS)):
             for process in processes:
-                with contextlib.suppress(psutil.Error):  # psutil knows a process from a later one with its id
+                with contextlib.suppress(*_UNREACHABLE):  # psutil knows a process from a later one with its id
                     finish(process)
             if wait(lambda: not any(map(_is_alive, processes)), patience_ms):
                 return
@@ -206,7 +207,7 @@ def _identity(process: psutil.Process) -> str:
 def _is_alive(process: psutil.Process) -> bool:
     try:
         return process.is_running() and (sys.platform == "win32" or not _is_only_a_zombie(process))
-    except psutil.Error:
+    except _UNREACHABLE:
         return False
 
 
@@ -221,7 +222,7 @@ def _may_end(process: psutil.Process) -> bool:
 
 
 def _family(process: psutil.Process) -> Iterator[psutil.Process]:
-    with contextlib.suppress(psutil.Error):
+    with contextlib.suppress(*_UNREACHABLE):
         if _is_alive(process) and _may_end(process):
             yield process
             for child in process.children():

@@ -63,6 +63,8 @@ class Readings:
         """`x` and `y` if the sensor gives a position, known or not."""
         self.orders_done = self._orders_given = 0
         self.outage: Outage | None = None
+        self.may_be_starting = True
+        """Whether no `reach` has arrived since the game, or the run, was started."""
 
     def begin(self) -> None:
         """The part that is played begins. What came before --from was worked out blind."""
@@ -74,7 +76,10 @@ class Readings:
 
     def start_afresh(self) -> None:
         """Forget the game that is about to be restarted. Its new sensors count their orders from 0."""
-        self.outage, self._orders_given = None, 0
+        self.outage, self._orders_given, self.may_be_starting = None, 0, True
+
+    def note_arrival(self) -> None:
+        self.may_be_starting = False
 
     def take(self, reading: Reading, memory: Mapping[str, Variable], sight: Sight | None) -> None:
         self.values, self.unknown, self.memory, self.sight = as_read(reading.values), reading.unknown, memory, sight

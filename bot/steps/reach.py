@@ -92,7 +92,8 @@ class _Trip:
         task, run = self._task, self._run
         if not decider(task).can_restart:
             return (yield from self._travel(_LOOKS))
-        if is_game_lost(task) or (yield from attempt(task, run, [], self._travel(_LOOKS), is_retried=True)):
+        looks = _LOOKS_AT_A_START if task.context.readings.may_be_starting else _LOOKS
+        if is_game_lost(task) or (yield from attempt(task, run, [], self._travel(looks), is_retried=True)):
             self.tell("lost for good", Sighting(self.goal, "restarted"))
             self._seen = ""
             yield from restart_game(task, run)
@@ -118,6 +119,7 @@ class _Trip:
                 if not screen and self._world.lost:
                     yield from self._play(self._world.lost)
                 screen = yield from self._look(screen)
+        task.context.readings.note_arrival()
         if self._has_acted and task.context.readings.position_names:  # the game may have put the character elsewhere
             task.context.actor.start_where_seen()
 

@@ -1,12 +1,13 @@
 """Runs the examples in README.md and docs/, and follows their links.
 
-Each page gets a folder of its own with a copy of sequences/ and examples/. By the language of a fenced block:
+Each page gets a folder of its own with a copy of sequences/ and examples/, and a guide the tutorial's files too.
+By the language of a fenced block:
 
 - any: if its first line is a comment that holds only a file name, it is written under that name for the other blocks.
 - yaml: it must check with no fault but on lines that end in `# error` or `# warning`, and those must have one. If it
   has no error it must play too, but one that opens with `yaml needs-sensor` must be refused for want of a sensor.
-  A block with no `steps` is taken for a stage file. The page's named Python files that mark a hook are given as
-  --plugin.
+  So must `yaml needs-launch`, for want of a game. A block with no `steps` is taken for a stage file, unless it is
+  games.yaml. The page's named Python files that mark a hook are given as --plugin.
 - python: it is run, on a fake clock, after the page's earlier Python blocks.
 - console: each `$ waypad check` or `$ waypad plan` must print the lines below it.
 - sh: each `waypad` command must exist, and have the options that it is given.
@@ -22,11 +23,13 @@ from urllib.parse import unquote
 
 import pytest
 
+from bot.games.file import find_game, read_games
 from tests.helpers import ROOT, SEQUENCES, fake_time, waypad, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 TUTORIAL = ROOT / "docs" / "tutorial.md"
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
+REFUSALS = {"needs-sensor": (2, "Run with --sensor"), "needs-launch": (2, "Give it a `launch`")}
 FENCE = re.compile(r"^( *)```(\w*) *([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
 
 
@@ -64,7 +67,7 @@ def each(language):
 def folder(block, tmp_path, monkeypatch, own_plugins):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     shutil.copytree(SEQUENCES, tmp_path / "sequences")
-    for other in blocks(block.page):
+    for other in blocks(TUTORIAL) * (block.page in GUIDES) + blocks(block.page):
         if other.file_name:
             write(tmp_path, other.text, other.file_name)
     monkeypatch.chdir(tmp_path)
@@ -73,7 +76,13 @@ def folder(block, tmp_path, monkeypatch, own_plugins):
 
 
 @each("yaml")
-def test_yaml_examples(block, folder):
+def test_yaml_examples(block, folder, monkeypatch):
+    if block.file_name == "games.yaml":
+        monkeypatch.setenv("WAYPAD_HOME", str(folder))
+        games = [find_game(name) for name in read_games()]
+        assert games
+        assert all(game.pad_spec() and game.sensor_specs() and game.launch for game in games)
+        return
     name = block.file_name or "example.yaml"
     path = write(folder, block.text, name)
     if not re.search(r"^steps:", block.text, re.MULTILINE):
@@ -88,8 +97,8 @@ def test_yaml_examples(block, folder):
     assert checked.status == (2 if errors else 0), checked.err
     if not errors:
         played = waypad("run", path, *plugins, "--max-time", "1min", stdin="\n" * 100)
-        expected = (2, True) if block.mark == "needs-sensor" else (0, False)
-        assert (played.status, "Run with --sensor" in played.err) == expected, played.err
+        status, words = REFUSALS.get(block.mark, (0, ""))
+        assert (played.status, words in played.err) == (status, True), played.err
 
 
 @each("python")

@@ -34,8 +34,14 @@ def slow_start(ms):
 
 
 def test_it_restarts_when_lost_for_good_and_bears_with_the_logos(tmp_path):
-    [at_ms] = restarts_in(tmp_path, steps("reach: field"), lambda ms: "error", slow_start)
-    assert at_ms == pytest.approx(18_500, abs=20)
+    text = steps("reach: field", "wait: 2s", "reach: field")
+    [at_ms] = restarts_in(tmp_path, text, lambda ms: "field" if ms < 1000 else "error", slow_start)
+    assert at_ms == pytest.approx(21_000, abs=500)
+
+
+def test_it_bears_with_the_logos_of_a_game_that_the_run_or_a_step_has_started(tmp_path):
+    text = steps("reach: field", "restart: game", "reach: field")
+    assert len(restarts_in(tmp_path, text, slow_start, slow_start)) == 1
 
 
 @pytest.mark.parametrize("step", ["reach: field", "{try: [wait: 1min], else: [reach: field]}"])
