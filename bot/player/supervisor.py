@@ -197,8 +197,7 @@ class Supervisor:
             run.show_status(Status.RESTARTING)
             self._check_bound(game, reason, is_recovery=is_recovery)
             self._leave(reason)
-            self._keep(self._pad_notes())
-            delay_ms = _FIRST_DELAY_MS
+            pad_notes, delay_ms = self._pad_notes(), _FIRST_DELAY_MS
             while True:
                 run.unplug()
                 game.end(self._idle)
@@ -213,6 +212,7 @@ class Supervisor:
                     self._check_bound(game, reason, is_recovery=True)
                     self._sleep(delay_ms)
                     delay_ms *= 2
+        self._keep(pad_notes)  # which the pad has forgotten, now that it is open again
         self._lost = None
         self._recovered_at = self._clock.now_ms() if is_recovery else self._recovered_at
         run.show_status(Status.PLAYING)

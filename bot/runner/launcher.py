@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 from collections.abc import Callable, Iterator
 
 from bot.claims import claiming
@@ -19,7 +20,7 @@ from bot.games.file import Game
 from bot.games.process import GameProcess
 from bot.pads.keyboard.pad import KeyboardPad
 from bot.pads.sim import SimPad
-from bot.player.supervisor import GameControl
+from bot.player.supervisor import STEADY_MS, GameControl
 from bot.plugins import bind, own_method
 from bot.runner.game_window import Windowed, connect_for, give_windows, windowed_devices
 from bot.sensing.group import Sensors
@@ -27,6 +28,7 @@ from bot.sensing.group import Sensors
 _GLANCE_MS = 100
 _HANDOVER_MS = 2000  # a program that has failed may yet have had another one start the game
 _TO_VANISH_MS = 5000
+_LOCK_ADVICE = " If it now opens with a message about a crash, give it `lock_files` in games.yaml."
 
 
 class Launcher(GameControl):
@@ -45,7 +47,7 @@ class Launcher(GameControl):
         self._desktop: Desktop | None = None
         self._is_watched = False
         """Whether its process has ever been known. If not, its `launch` may have handed over to another, and ended."""
-        self._answered_at = 0.0
+        self._answered_at = self._restarted_at = -math.inf
         self._taken = contextlib.ExitStack()
         self.most_restarts, self.timeout_ms = game.restarts, game.timeout
 
@@ -123,7 +125,8 @@ class Launcher(GameControl):
         process = self._process
         may_have_handed_over = self._can_tell and not (process.has_owner or process.status)
         if self._is_watched and not may_have_handed_over and process.is_gone():
-            return process.how_it_ended()
+            is_again = self._clock.now_ms() - self._restarted_at < STEADY_MS and not self._game.lock_files
+            return process.how_it_ended() + _LOCK_ADVICE * is_again
         if not (process.is_stopped() or (self._desktop and self._window and self._desktop.is_hung(self._window))):
             self._answered_at = self._clock.now_ms()
         is_frozen = self._clock.now_ms() - self._answered_at > self.timeout_ms
@@ -147,6 +150,7 @@ class Launcher(GameControl):
     def start(self) -> None:
         self._launch()
         self._take()
+        self._restarted_at = self._clock.now_ms()
 
     # Starting
 

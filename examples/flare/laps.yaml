@@ -1,5 +1,5 @@
 # Laps of Perdition Harbor that go on through a crash, a freeze or a stray key.
-# docs/reference/games.md has its games.yaml.
+# Save a game in that town, set up as screens.yaml says. docs/reference/games.md has its games.yaml.
 version: 1
 stage: screens.yaml
 vars: {laps: 0, goal: 100}

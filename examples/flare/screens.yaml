@@ -1,4 +1,5 @@
-# Flare's screens, in a window of 640×480 and in English. `reach: field` loads the saved game, or closes what is open.
+# Flare's screens, in a window of 640×480, in English and with "Do not use mouse" ticked.
+# `reach: field` loads the saved game, or closes what is open.
 # The pad is keyboard:up=w,left=a,down=s,right=d,cross=enter,circle=escape.
 # Begin a sequence on this stage. Its values and screens last through a warp to a map, such as route-1.yaml.
 # After a kill, Flare opens with a message box in which every key means Quit. So give the game

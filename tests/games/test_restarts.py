@@ -130,6 +130,7 @@ RECOVERING = "steps: [{repeat: forever, steps: [{try: [wait: 1h], else: [restart
 def test_restarts_are_bounded(tmp_path, life_ms, entry, restarts, words):
     outcome = play(game := MortalGame(2000, *[life_ms] * 50), tmp_path, RECOVERING, entry=entry)
     assert (outcome.status, len(game.down_at_starts), words in outcome.err) == (1, 1 + restarts, True), outcome.err
+    assert ("`lock_files`" in outcome.err) == (life_ms < 60_000)
 
 
 def test_restarts_that_the_sequence_makes_as_a_matter_of_course_are_not_bounded_and_flood_nobody(tmp_path):
