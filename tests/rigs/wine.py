@@ -34,9 +34,11 @@ __declspec(dllimport) unsigned char SystemFunction036(void *, unsigned long);
 __declspec(dllexport) int ProcessPrng(void *buffer, unsigned long long size) { return SystemFunction036(buffer, size); }
 """
 # Wine 8 lacks a function that pyserial's list of ports names, and reports a read that timed out as error 1460.
-_PYSERIAL_PATCHES = {
-    "tools/list_ports_windows.py": ("cfgmgr32.CM_MapCrToWin32Err", "lambda code, otherwise: code"),
-    "serialwin32.py": ("!= win32.ERROR_OPERATION_ABORTED:", "not in (win32.ERROR_OPERATION_ABORTED, 1460):"),
+# It also lacks the query by which psutil finds a process's program.
+_PATCHES = {
+    "psutil/_pswindows.py": ("cext.proc_exe(self.pid)", "self.cmdline()[0]"),
+    "serial/tools/list_ports_windows.py": ("cfgmgr32.CM_MapCrToWin32Err", "lambda code, otherwise: code"),
+    "serial/serialwin32.py": ("!= win32.ERROR_OPERATION_ABORTED:", "not in (win32.ERROR_OPERATION_ABORTED, 1460):"),
 }
 
 
@@ -99,7 +101,7 @@ def windows():
     if not shutil.which("micromamba"):  # Debian has no package of it, so .ci/run cannot install it
         pytest.skip("the Wine rig needs micromamba, to fetch Python for Windows")
     packages, cache = _packages(), ROOT / ".cache"
-    recipe = [PYTHON, packages, _PYSERIAL_PATCHES, _RANDOM_C, _VIGEM_CLIENT.read_text(), _VGAMEPAD]
+    recipe = [PYTHON, packages, _PATCHES, _RANDOM_C, _VIGEM_CLIENT.read_text(), _VGAMEPAD]
     home = cache / f"wine-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:12]}"
     home.mkdir(parents=True, exist_ok=True)
     with locked(cache / "wine.lock"):
@@ -138,8 +140,8 @@ def _build(folder, packages):
     library = site / "vgamepad" / "win" / "vigem" / "client" / "x64" / "ViGEmClient.dll"
     library.parent.mkdir(parents=True, exist_ok=True)
     run(COMPILER, "-shared", _VIGEM_CLIENT, "-o", library)
-    for name, (old, new) in _PYSERIAL_PATCHES.items():
-        file = site / "serial" / name
+    for name, (old, new) in _PATCHES.items():
+        file = site / name
         file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
 
 
