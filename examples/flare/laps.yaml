@@ -8,10 +8,13 @@ routines:
     takes: {place: [0, 0]}
     steps:
       - try:
-          - {until: known(x), timeout: 5s}
-          - {to: $place, within: 13, timeout: 8s}
-        retries: 8
-        else: [{reach: field}]
+          - try:
+              - {until: known(x), timeout: 5s}
+              - {to: $place, within: 13, timeout: 8s}
+            retries: 6
+            else: [{reach: field}]
+        retries: 3
+        else: [{restart: game}, {reach: field}] # a hero who has strayed off the map is back at the last save
 steps:
   - reach: field
   - {warp: [1300, 414], stage: route-1.yaml}
