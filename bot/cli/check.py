@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -26,9 +27,12 @@ from bot.sequence.start import started
 @value_options
 @plugin_option
 def check(files: tuple[Path, ...], variables: Pairs, assumed: Pairs, seed: int | None) -> None:
-    """Report every fault in sequence or stage files, without pressing anything."""
+    """Report every fault in sequences, stage files or games.yaml, without pressing anything."""
     status = 0
     for file in files:
+        if file.name.lower() == "games.yaml" and _is_the_games_file(file):
+            status = max(status, _check_games(file))
+            continue
         try:
             plan = _rehearse(file, lambda sequence: started(sequence, variables, assumed, seed or 0))
         except WaypadError as error:
@@ -43,6 +47,32 @@ def check(files: tuple[Path, ...], variables: Pairs, assumed: Pairs, seed: int |
                 say(replace(plan.stopped.fault, warning=True))
             say(f"{file}: ok, {plural(plan.steps, 'step')} in {show_ms(plan.duration_ms)}")
     raise SystemExit(status)
+
+
+def _is_the_games_file(file: Path) -> bool:
+    from bot.games.file import games_path
+
+    return os.path.realpath(file) == os.path.realpath(games_path()) and os.path.lexists(file)
+
+
+def _check_games(file: Path) -> int:
+    """Say what is wrong with each game, and return the exit status."""
+    from bot.games.checking import check_game
+    from bot.games.file import read_games
+
+    errors = []
+    try:
+        games = read_games()
+    except UsageError as error:
+        say(error)
+        return 2
+    for game in games.values():
+        try:
+            check_game(game)
+        except UsageError as error:
+            errors.append(str(error))
+    say("\n".join(errors) or f"{file}: ok, {plural(len(games), 'game')}")
+    return 2 if errors else 0
 
 
 def _rehearse(file: Path, start: Callable[[Sequence], Sequence]) -> Plan | None:

@@ -11,7 +11,6 @@ from bot.errors import UsageError, describe, printable_lines
 from bot.formatting import joined, plural
 from bot.ocr import models
 from bot.plugins import find, names, own_method
-from bot.sequence.faults import SequenceError
 
 
 @click.command("doctor")
@@ -32,8 +31,8 @@ def _show(option: str, diagnosis: Diagnosis) -> None:
 
 
 def _examine_games() -> Iterator[Diagnosis]:
+    from bot.games.checking import check_game
     from bot.games.file import games_path, read_games
-    from bot.games.process import GameProcess
 
     try:
         games = read_games()
@@ -44,15 +43,12 @@ def _examine_games() -> Iterator[Diagnosis]:
         yield Diagnosis("NAME", False, f"no game has a name yet. List each in {games_path()}")
     for game in games.values():
         try:
-            if game.faults:
-                raise SequenceError(game.faults)
-            options = [f"--pad {pad}" for pad in [game.pad_spec()] if pad]
-            options += (f"--sensor {sensor}" for sensor in game.sensor_specs())
-            if game.launch:
-                GameProcess(game).check()
+            check_game(game)
         except UsageError as error:
             yield Diagnosis(game.name, False, str(error))
         else:
+            options = [f"--pad {game.pad.text}"] if game.pad else []
+            options += (f"--sensor {sensor.text}" for sensor in game.sensor)
             more = ["a launch"] * bool(game.launch) + [plural(len(game.notify), "notify URL")] * bool(game.notify)
             stands_for = joined(list(filter(None, [" ".join(options), *more])) or ["nothing"])
             yield Diagnosis(game.name, True, f"stands for {stands_for}, in {games_path()}")

@@ -1,5 +1,6 @@
 """games.yaml as people type it."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 
 from bot.errors import UsageError
 from bot.games.file import find_game, games_path, read_games
-from tests.helpers import write
+from tests.helpers import waypad, write
 
 CLEAN = """\
 my-game:
@@ -124,3 +125,15 @@ def test_without_a_home_of_its_own_it_is_in_the_configuration_folder(monkeypatch
     monkeypatch.delenv("WAYPAD_HOME")
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     assert games_path() == tmp_path / "waypad/games.yaml"
+
+
+def test_check_and_doctor_go_through_every_game_and_show_no_secret(tmp_path, monkeypatch):
+    path = write(tmp_path, "a:\n  pad: sim\n  notify: ntfys://s3cr3t\n", "games.yaml")
+    assert "ok, 1 game" in waypad("check", path).err
+    write(tmp_path, f"{path.read_text()}b:\n  launch: no-such-s3cr3t\nc:\n  sensor: scren\n", "games.yaml")
+    checked = waypad("check", path)
+    assert (checked.status, [line for line, _, _ in checked.faults()]) == (2, [4, 7])
+    monkeypatch.setattr("bot.cli.doctor.names", lambda kind: [])
+    told = waypad("doctor").out
+    assert re.findall(r"(ok|no) +--game (\w)", told) == [("ok", "a"), ("no", "b"), ("no", "c")]
+    assert "s3cr3t" not in told + checked.err
