@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import contextlib
 import random
-import signal
 import statistics
 import sys
 import tempfile
@@ -120,7 +119,7 @@ def main() -> None:
                 outcomes[name].append(outcome)
                 print(number, name, outcome, sizes[-1], laps.counted(), laps.paid(), file=sys.stderr)
         laps.await_a_lap(RECOVERY_S)  # so that it is not stopped between the game's count and its own
-        laps.run.send_signal(signal.SIGINT)
+        laps.run.terminate()
         laps.run.wait()
         minutes, keys = (time.monotonic() - began) / 60, laps.screen.keys_down()
         print(laps.said(), file=sys.stderr)
