@@ -34,6 +34,7 @@ class PictureValue(ScreenValue):
         return [self.picture.size]
 
     def recogniser(self, context: Context) -> Recogniser:
+        from bot.vision.lettering import IN_DOUBT
         from bot.vision.pictures import Picture
         from bot.vision.sizes import SizeSearch
 
@@ -44,6 +45,8 @@ class PictureValue(ScreenValue):
             x, y, score, reason = picture.find(frame, area, self.likeness)
             if score >= self.likeness:
                 return Recognition(1, score, point=(x, y))
+            if reason == IN_DOUBT:
+                return Recognition(None, score, reason)
             if self.resized and (scale := sizes.other_size(picture, frame, area, self.likeness, ms)):
                 return Recognition(None, score, f"there at {scale:.0%} of its size", remedy=_RESIZED)
             return Recognition(0, score, reason)

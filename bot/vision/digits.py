@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from bot.vision.fitting import LeastSquares, blurred, derivative, quantile, samples, softened
-from bot.vision.images import NEIGHBOURS, Image, correlate, cut, split_opacity
+from bot.vision.images import NEIGHBOURS, Image, correlate, cut, split_opacity, tints
 from bot.vision.likeness import best_tone
 from bot.vision.result import Recognition, rated
 
@@ -53,10 +53,24 @@ class _Mark(NamedTuple):
     """The blank columns on the left and on the right."""
 
 
+class _Drawing(NamedTuple):
+    """A row of digits, drawn back over the area."""
+
+    left: Image
+    """How far each pixel of a digit is from its fit."""
+    inks: Image
+    """A plane for each digit."""
+    is_ink: Image
+    in_digits: Image
+    contrast: float
+    stain: float
+    """How many levels the oddest stroke's colour is from the others'."""
+
+
 class _Glyph:
     def __init__(self, colours: Image, tone: Image, mask: Image | None, corners: float) -> None:
         """Prepare a digit. The level of its font's `corners` is taken as its ground if it has no plain margin."""
-        self.tone, self.mask, self.spread, self.tints = tone, mask, _spread(tone, mask), _tints(colours)
+        self.tone, self.mask, self.spread, self.tints = tone, mask, _spread(tone, mask), tints(colours)
         self.height, self.width = tone.shape
         self.opaque = np.ones(tone.shape, bool) if mask is None else mask > 0
         inside = cv2.erode(np.pad(self.opaque.view(np.uint8), 1), NEIGHBOURS)[1:-1, 1:-1] > 0
@@ -168,16 +182,11 @@ class Font:
         rivals = [
             other
             for other in candidates
-            if other.digit != mark.digit and other.score > mark.score - _RIVAL
-            if max(abs(other.left - mark.left), abs(other.right - mark.right))
-            <= 1
-            < min(mark.right - mark.left, other.right - other.left) - 1
+            if other.digit != mark.digit and other.score > mark.score - _RIVAL and _share_a_place(mark, other)
         ]
         return _CLEARLY * misfit(mark) / min(map(misfit, rivals)) if rivals else 0
 
-    def _excesses(self, image: Image, toned: Image, marks: list[_Mark]) -> tuple[float, float]:
-        """Return the worst that is left over in the digits, and round them, as multiples of what is allowed."""
-        soft = softened(toned.astype(np.float32))
+    def _drawn(self, image: Image, toned: Image, soft: Image, marks: list[_Mark]) -> _Drawing:
         left, (is_ink, in_digits) = np.zeros_like(soft), np.zeros((2, *soft.shape), bool)
         inks, contrasts, stains = np.zeros((len(marks), *soft.shape), np.float32), [], []
         for mark, ink in zip(marks, inks, strict=True):
@@ -190,24 +199,28 @@ class Font:
             in_digits[cell] |= glyph.opaque
             is_ink[cell] |= own > 0.5 * own.max()
             contrasts.append(np.ptp(soft[cell]))
-            stains.append((_tints(image[cell]) - glyph.tints)[own >= 0.7 * own.max()])
-        contrast = max(1.0, float(np.median(contrasts)))
-        rows = np.flatnonzero((is_ink if is_ink.any() else in_digits).any(axis=1))
+            stains.append((tints(image[cell]) - glyph.tints)[own >= 0.7 * own.max()])
+        stain = np.concatenate(stains)
+        off_colour = float(np.abs(stain - np.median(stain, axis=0)).max(initial=0))
+        return _Drawing(left, inks, is_ink, in_digits, max(1.0, float(np.median(contrasts))), off_colour)
+
+    def _excesses(self, image: Image, toned: Image, marks: list[_Mark]) -> tuple[float, float]:
+        """Return the worst that is left over in the digits, and round them, as multiples of what is allowed."""
+        soft = softened(toned.astype(np.float32))
+        left, inks, is_ink, in_digits, contrast, stain = self._drawn(image, toned, soft, marks)
+        top, foot = np.flatnonzero((is_ink if is_ink.any() else in_digits).any(axis=1))[[0, -1]].tolist()
+        near_digits = cv2.dilate(in_digits.view(np.uint8), _FRAME) > 0
         if self._are_tiles(soft, in_digits, marks):
-            is_beyond = cv2.dilate(in_digits.view(np.uint8), _FRAME) == 0
-            strays = np.abs(soft - np.median(soft[~in_digits])) * is_beyond / contrast
+            strays = np.abs(soft - np.median(soft[~in_digits])) * ~near_digits / contrast
             inside = left.max(where=cv2.erode(in_digits.view(np.uint8), NEIGHBOURS) > 0, initial=0) / contrast
-            return float(inside) / _IN_A_DIGIT, self._worst_stray(strays, marks, int(rows[0]), int(rows[-1]), _BESIDE)
+            return float(inside) / _IN_A_DIGIT, self._worst_stray(strays, marks, top, foot, _BESIDE)
         near_ink = cv2.dilate(is_ink.view(np.uint8), NEIGHBOURS) > 0
         strays = self._strays(self._ink_side * soft, inks, in_digits, contrast) * ~near_ink
-        roughness = _roughness(strays, in_digits, int(rows[0]), int(rows[-1]), self._columns_near(marks))
         digits = float(left.max(where=in_digits & near_ink, initial=0)) / contrast / _IN_A_DIGIT
-        if strays.max(where=cv2.dilate(in_digits.view(np.uint8), _FRAME) > 0, initial=0) > _BUSY:
-            stain = np.concatenate(stains)
-            off_colour = float(np.abs(stain - np.median(stain, axis=0)).max()) / _STAIN
-            digits = max(digits, off_colour, (1 - min(mark.score for mark in marks)) / (1 - _SURE))
-        allowed = max(_FAINTEST, _ROUGHNESS * roughness)
-        return digits, self._worst_stray(strays, marks, int(rows[0]), int(rows[-1]), allowed)
+        if strays.max(where=near_digits, initial=0) > _BUSY:
+            digits = max(digits, stain / _STAIN, (1 - min(mark.score for mark in marks)) / (1 - _SURE))
+        allowed = max(_FAINTEST, _ROUGHNESS * _roughness(strays, in_digits, top, foot, self._columns_near(marks)))
+        return digits, self._worst_stray(strays, marks, top, foot, allowed)
 
     def _strays(self, soft: Image, inks: Image, in_digits: Image, contrast: float) -> Image:
         """Return how much each pixel stands out as ink does, once the digits and their blur are taken away."""
@@ -252,11 +265,6 @@ def _roughness(strays: Image, in_digits: Image, top: int, foot: int, near: slice
     return max(ground, quantile(strays, samples(in_digits & (strays > 0)), 0.85))
 
 
-def _tints(colours: Image) -> Image:
-    tints: Image = colours - colours.mean(axis=2, keepdims=True)
-    return tints
-
-
 def _is_comma(between: Image, top: int, foot: int) -> bool:
     """Tell a comma from a point by its tail, which hangs below the digits."""
     rows = between.max(axis=1, initial=0)
@@ -268,6 +276,11 @@ def _is_comma(between: Image, top: int, foot: int) -> bool:
 def _spread(patch: Image, mask: Image | None) -> float:
     """Return the contrast after a blur, so that a soft picture does not pass for a faded one."""
     return float(cv2.meanStdDev(cv2.GaussianBlur(patch, (7, 7), 1.4), mask=mask)[1].item())
+
+
+def _share_a_place(one: _Mark, other: _Mark) -> bool:
+    is_wide_enough = min(one.right - one.left, other.right - other.left) > 2
+    return is_wide_enough and abs(one.left - other.left) <= 1 and abs(one.right - other.right) <= 1
 
 
 def _leaves_room(first: _Mark, second: _Mark) -> bool:

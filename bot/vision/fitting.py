@@ -1,7 +1,7 @@
 """Explaining a patch as a picture that video has blurred, shifted, scaled a little and washed out.
 
 All of those are nearly linear in a few derivatives of the picture, so one least-squares fit takes them away. What it
-leaves over is a real difference.
+leaves over is a real difference, unless the patch is a rough copy all over. That gets a closer fit.
 """
 
 from __future__ import annotations
@@ -18,10 +18,12 @@ _WIDE_BLUR, _WIDE_SHARE = 1.6, 0.9  # the last is what that blur is worth in sec
 _RIDGE = 1e-3
 _MOST_SAMPLES = 256
 _EDGE = 0.3  # of the range
-_SPOT = 7  # pixels round one difference
-_STEPS = 3
-_OUTLIER = 0.12  # of the range
-_PART, _MOST_MOVE, _STIFFNESS = 2.0, 0.5, 0.03  # pixels that move together, pixels a step, and a share of the range
+_SPOT = 10  # pixels round one difference
+_OUTLIER = 0.14  # of the range
+_RIM = 3  # more is allowed at the rim, where the surroundings bleed in
+_STEPS, _MOST_STEP = 3, 0.4  # of the fit of each row and column
+_WIDESPREAD = 5  # the worst edges count as rough up to this many times an ordinary one
+_ROUGH, _POWER, _SMOOTHEST = 0.96, 0.4, 0.002  # the curve that best parted rough copies from other words
 _EDGE_REACH = np.ones((5, 5), np.uint8)
 
 
@@ -97,45 +99,74 @@ class Leftover(NamedTuple):
     """The same for the level of its brightest parts."""
 
 
-class ShapeFit:
-    """The fit of one channel. Both the picture and each patch must have been `softened`."""
+class CloseFit(NamedTuple):
+    """What a careful fit leaves."""
 
-    def __init__(self, plane: Image, trusted: Image) -> None:
+    left: Leftover
+    """What is left after one blur, shift and stretch for the whole picture."""
+    levels: Image
+    """What is left once each row and column has its own."""
+    contrast: float
+    """The range of the picture, as blurred and faded as the patch is."""
+
+
+class ShapeFit:
+    """The fit of one channel. Picture and patch are compared as `softened`."""
+
+    def __init__(self, tone: Image, trusted: Image) -> None:
         """Prepare the fit to the pixels of the mask `trusted`."""
-        self._plane, self._mean, self._trusted = plane, cv2.mean(plane, trusted.view(np.uint8))[0], trusted
-        blurs = [derivative(plane, 2, 0), derivative(plane, 0, 2), blurred(plane, _WIDE_BLUR) - plane]
-        self._fit = LeastSquares([np.ones_like(plane), plane - self._mean, *blurs, *_moves(plane)], trusted)
+        self.tone, self._trusted = tone, trusted
+        self.plane = plane = softened(tone)
+        self._mean = cv2.mean(plane, trusted.view(np.uint8))[0]
+        self._fit = LeastSquares(self._terms(plane), trusted)
         darkest, self._brightest, *_ = cv2.minMaxLoc(plane, trusted.view(np.uint8))
         self.range = self._brightest - darkest
         self.edges = trusted & (local_range(plane) > _EDGE * self.range)
+        self.slack = 1 + _RIM * near_rim(tone.shape, 2)
+        """How many times as far off each pixel may be as one in the middle."""
+        self._inside = (1 - near_rim(tone.shape, 1)) ** 4
 
-    def leftover(self, seen: Image) -> Leftover:
-        factors = self._fit.factors(seen)
+    def leftover(self, tone: Image) -> Leftover:
+        factors = self._fit.factors(seen := softened(tone))
         return self._left(cv2.absdiff(seen, self._fit.drawn(factors)), factors)
 
-    def closest_leftover(self, seen: Image) -> tuple[Leftover, Image]:
-        """Fit with more care: at the picture's own sharpness, without outliers, and with each part moved a little.
+    def closely(self, tone: Image) -> CloseFit:
+        """Fit with more care: at the patch's own sharpness, without outliers, and then line by line.
 
-        Text that was drawn at another resolution has each letter a fraction of a pixel out, in its own direction.
-        Return what is left before those moves, and the levels that are left after them.
+        Scaling moves and blurs each row and column by its own fraction of a pixel, as does drawing at another size.
         """
-        weights = self._trusted
+        weights, soft = self._trusted, softened(tone)
         for _ in range(2):
-            weights = self._without_outliers(seen - self._fit.drawn(self._fit.factors(seen, weights)))
-        seen, plane = _equally_blurred(seen, self._plane, self._fit.factors(seen, weights))
-        fit = LeastSquares([np.ones_like(plane), plane - self._mean, *_moves(plane)], weights)
-        drawn = fit.drawn(factors := fit.factors(seen))
-        left = self._left(cv2.absdiff(seen, drawn), factors)
+            weights = self._without_outliers(soft - self._fit.drawn(self._fit.factors(soft, weights)))
+        variances = _blur_in(self._fit.factors(soft, weights))
+        seen, own = _blurred_by(tone, -variances), _blurred_by(self.tone, variances)
+        plane = softened(own)
+        fit = LeastSquares([np.ones_like(own), plane - self._mean, *_moves(plane)], weights)
+        mean, gain = fit.factors(softened(seen))[:2].tolist()
+        drawn = (own - self._mean) * gain + mean
+        fit = LeastSquares(self._terms(drawn), self._weights(seen - drawn))
+        drawn += fit.drawn(more := fit.factors(seen - drawn))
+        levels = np.array([mean + more[0] + more[1] * (mean - self._mean), gain * (1 + more[1])])
+        left = self._left(np.abs(softened(seen - drawn.clip(0, 255))), levels)
         for _ in range(_STEPS):
-            drawn = _moved_toward(drawn, seen, self.range)
-        return left, cv2.absdiff(seen, drawn)
+            drawn = _line_by_line(drawn, seen, self._weights(seen - drawn), self.range)
+        return CloseFit(left, np.abs(softened(seen - drawn.clip(0, 255))), float(np.ptp(plane)) * max(0.1, gain))
 
-    def roughness(self, left: Leftover, worst: Image) -> float:
-        """Return what is left at an ordinary edge, as a share of the range, away from where `worst` is highest."""
-        x, y = cv2.minMaxLoc(worst)[3]
-        elsewhere = self.edges.copy()
+    def roughness(self, fit: CloseFit, judged: Image) -> float:
+        """Return what is left at the worst edges in a mask, as a share of the range, away from the worst of all."""
+        x, y = cv2.minMaxLoc(fit.levels / self.slack, judged.view(np.uint8))[3]
+        elsewhere = self.edges & judged
         elsewhere[max(0, y - _SPOT) : y + _SPOT + 1, max(0, x - _SPOT) : x + _SPOT + 1] = False
-        return quantile(left.levels, samples(elsewhere), 0.7) / max(1e-3, self.range)
+        left, places = fit.left.levels / self.slack, np.flatnonzero(elsewhere)
+        return min(quantile(left, places, 0.97), _WIDESPREAD * quantile(left, places, 0.7)) / max(1e-3, self.range)
+
+    def _terms(self, plane: Image) -> list[Image]:
+        blurs = [derivative(plane, 2, 0), derivative(plane, 0, 2), blurred(plane, _WIDE_BLUR) - plane]
+        return [np.ones_like(plane), plane - self._mean, *blurs, *_moves(plane)]
+
+    def _weights(self, errors: Image) -> Image:
+        weights: Image = self._without_outliers(softened(errors)) * self._inside
+        return weights
 
     def _without_outliers(self, errors: Image) -> Image:
         """Return weights that fall off in and round each part that the fit has missed."""
@@ -147,6 +178,11 @@ class ShapeFit:
         return Leftover(levels, gain, (mean + gain * (self._brightest - self._mean)) / max(1e-3, self._brightest))
 
 
+def allowed_for(roughness: float) -> float:
+    """Return the share of the contrast by which a close fit may miss a part of a copy that is otherwise so rough."""
+    return float(_ROUGH * (roughness + _SMOOTHEST) ** _POWER)
+
+
 def _moves(plane: Image) -> list[Image]:
     """Return what a shift and a stretch along each axis add to a plane."""
     (height, width), across, down = plane.shape, derivative(plane, 1, 0), derivative(plane, 0, 1)
@@ -154,23 +190,23 @@ def _moves(plane: Image) -> list[Image]:
     return [across, down, x * across, y * down]
 
 
-def _equally_blurred(seen: Image, plane: Image, factors: Image) -> list[Image]:
-    """Blur the sharper of the two on each axis, but no more than video does, or a face would melt into a stone."""
+def _blur_in(factors: Image) -> Image:
+    """Return the variances, across and down, of the blur that a fit has found. A sharper patch has negative ones."""
     _, gain, across, down, both = factors[:5].tolist()
-    variances = np.array([across + _WIDE_SHARE * both, down + _WIDE_SHARE * both]) * 2 / max(0.5, gain)
-    return [
-        cv2.GaussianBlur(image, (7, 7), x, sigmaY=y, borderType=cv2.BORDER_REPLICATE)
-        for image, sign in ((seen, -1), (plane, 1))
-        for x, y in [np.sqrt((sign * variances).clip(0.01, _MOST_BLUR**2)).tolist()]
-    ]
+    variances: Image = (np.array([across, down]) + _WIDE_SHARE * both) * 2 / max(0.5, gain)
+    return variances
 
 
-def _moved_toward(drawn: Image, seen: Image, contrast: float) -> Image:
-    """Take one step of Lucas and Kanade's optical flow, on each axis by itself."""
-    errors, moves = seen - drawn, []
-    for axis in ((1, 0), (0, 1)):
-        slope = derivative(drawn, *axis) / 2
-        move = blurred(slope * errors, _PART) / (blurred(slope * slope, _PART) + (_STIFFNESS * contrast) ** 2 + 1e-6)
-        moves.append(move.clip(-_MOST_MOVE, _MOST_MOVE))
-    y, x = np.indices(drawn.shape, np.float32)
-    return cv2.remap(drawn, x + moves[0], y + moves[1], cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+def _blurred_by(image: Image, variances: Image) -> Image:
+    """Blur no more than video does, or a face would melt into a stone."""
+    across, down = np.sqrt(variances.clip(0.01, _MOST_BLUR**2)).tolist()
+    return cv2.GaussianBlur(image, (7, 7), across, sigmaY=down, borderType=cv2.BORDER_REPLICATE)
+
+
+def _line_by_line(drawn: Image, seen: Image, weights: Image, contrast: float) -> Image:
+    """Move and blur each column a step toward what is seen, then each row. One with few edges is held back."""
+    for axis, orders in (0, (1, 0)), (0, (2, 0)), (1, (0, 1)), (1, (0, 2)):
+        weighted = weights * (term := derivative(drawn, *orders))
+        pull, inertia = (cv2.reduce(weighted * each, axis, cv2.REDUCE_SUM) for each in (seen - drawn, term))
+        drawn = drawn + term * (pull / (inertia + contrast**2 + 1e-3)).clip(-_MOST_STEP, _MOST_STEP)
+    return drawn

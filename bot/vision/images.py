@@ -119,6 +119,12 @@ def grey(image: Image) -> Image:
     return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
+def tints(colours: Image) -> Image:
+    """Return how far each channel is from the mean of the three."""
+    offsets: Image = colours - colours.mean(axis=-1, keepdims=True)
+    return offsets
+
+
 def strongest_channel(image: Image) -> Image:
     blue, green, red = cv2.split(image)
     return cv2.max(cv2.max(blue, green), red)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from bot.vision.colours import BLANK, ColourRange, is_blank
-from bot.vision.images import Area, Image, Pyramid, cut, grown, overlap, strongest_channel
+from bot.vision.images import Area, Image, Pyramid, cut, grey, grown, overlap, strongest_channel, tints
 from bot.vision.result import Recognition
 
 _COVERED, _NO_BAR, _FADED = "something lies over the bar", "no bar shows", "the bar is dimmed or washed out"
@@ -22,6 +22,8 @@ _ALIKE, _MOSTLY = 30, 0.8  # levels, and a share of the columns
 _TINT, _VIVID, _SAME_HUE = 11, 55, 0.85  # levels from grey, and a cosine
 _LIT, _DARK_FRAME = 170, 110
 _FADE = 0.72
+_WRITING, _UNDER_WRITING = 60, 0.45  # levels that words add to a column's range, and the share of the tint they leave
+_EXACT = 16  # levels
 
 
 class _Strip:
@@ -65,11 +67,6 @@ def _alike(colours: Image, others: Image) -> Image:
     return alike
 
 
-def _tints(colours: Image) -> Image:
-    tints: Image = colours - colours.mean(axis=-1, keepdims=True)
-    return tints
-
-
 class Meter:
     def __init__(self, wanted: ColourRange, area: Area) -> None:
         self._wanted, self._area = wanted, area
@@ -80,20 +77,51 @@ class Meter:
 
     def read(self, frame: Pyramid) -> Recognition:
         strip = _Strip(frame, self._area)
-        mask, distance = self._wanted.patches(strip.inner) > 0, self._wanted.distance(strip.inner)
+        mask, distance = self._filling(strip), self._wanted.distance(strip.inner)
         start, end = _longest_run(mask.mean(axis=0) >= _COLUMN, max(3, 2 * strip.thickness))
         is_at_an_end = min(start, strip.length - end) <= max(4, strip.thickness)
         if end > start and is_at_an_end and mask[:, start:end].mean(axis=1).max() >= _SOLID:
             value, reason = (end - start) / strip.length, self._doubt_of_filling(strip, start, end)
-            if not reason:
+            if self._spills(strip, start, end):
+                is_a_panel = value == 1 and distance <= _EXACT and not self._filled  # then no bar was meant
+                reason = "" if is_a_panel else _NO_BAR
+            elif not reason:
                 self._learn(strip, start, end)
         elif (
-            mask.mean() > 0.01 and not self._filled and (self._has_the_hue(strip).mean() < 2 * mask.any(axis=0).mean())
+            mask.mean() > 0.01
+            and not self._filled
+            and self._has_the_hue(strip).mean() < 2 * mask.any(axis=0).mean()
+            and not self._spills(strip, start, end)
         ):
             value, reason = float(mask.mean()), ""  # a row of hearts, say
         else:
             value, reason = self._unfilled(strip, mask, frame)
         return Recognition(None, distance, reason) if reason else Recognition(value, distance, "" if value else "empty")
+
+    def _filling(self, strip: _Strip) -> Image:
+        """Mask the colour, with what is left of it where the picture is washed out or words are smeared over it."""
+        mask: Image = self._wanted.patches(strip.inner) > 0
+        if not (is_plain := mask.mean(axis=0) >= _SOLID).any():
+            return mask
+        own = np.median(strip.columns[is_plain], axis=0)
+        if (strength := float(np.linalg.norm(tint := tints(own)))) < 2 * _TINT:
+            return mask
+        ranges, seen = np.ptp(grey(strip.inner), axis=0), tints(strip.inner)
+        is_written = ranges > np.median(ranges[is_plain]) + _WRITING
+        shares = seen @ tint / strength**2
+        is_empty = ~is_written & ~mask.any(axis=0)  # many a bar's empty part is its own colour, darker
+        least = max(_UNDER_WRITING, (1 + np.median(shares.max(axis=0)[is_empty])) / 2 - 0.1 if is_empty.any() else 0)
+        is_tinted = (shares > least) & (shares * strength > _SAME_HUE * np.linalg.norm(seen, axis=2))
+        filling: Image = mask | (is_tinted & is_written) | (np.abs(strip.inner - own).max(axis=2) < _ALIKE / 3)
+        return filling
+
+    def _spills(self, strip: _Strip, start: int, end: int) -> bool:
+        """Tell whether the colour goes on to one side with no edge, as that of a sky does."""
+        if end <= start:
+            return False
+        rows = np.median(strip.whole[:, _REACH + start : _REACH + end], axis=1)
+        is_coloured = self._wanted.pixels(rows[None].astype(np.uint8), 1.5)[0] > 0
+        return bool(is_coloured[: _REACH + 1].all() or is_coloured[-_REACH - 1 :].all())
 
     def _unfilled(self, strip: _Strip, mask: Image, frame: Pyramid) -> tuple[float, str]:
         if mask.mean() > 0.01:
@@ -101,10 +129,8 @@ class Meter:
         return 0, BLANK if is_blank(frame) else self._doubt_of_emptiness(strip, frame)
 
     def _learn(self, strip: _Strip, start: int, end: int) -> None:
-        self._filled, beyond = (
-            strip,
-            strip.columns[end + 2 :] if start < strip.length - end else strip.columns[:start][::-1][2:],
-        )
+        self._filled = strip
+        beyond = strip.columns[end + 2 :] if start < strip.length - end else strip.columns[:start][::-1][2:]
         if len(beyond) > strip.thickness:
             self._empty = np.median(beyond[: 2 * strip.thickness], axis=0)
 
@@ -134,7 +160,7 @@ class Meter:
         if strongest_channel(frame.image[::2, ::2]).max() < _DARK_FRAME:
             return _FADED
         is_unlike = np.ones(strip.length, bool) if self._empty is None else ~_alike(strip.columns, self._empty)
-        tinted, vivid = self._has_the_hue(strip) & is_unlike, np.abs(_tints(strip.columns)).max(axis=1) > _VIVID
+        tinted, vivid = self._has_the_hue(strip) & is_unlike, np.abs(tints(strip.columns)).max(axis=1) > _VIVID
         # Many a bar's empty part is its own colour, darker. A veil would dim its frame too.
         is_frame_lit = is_in_place or (strip.sides.max(axis=2).mean() > _LIT / 2 and not has_faded)
         is_dark = np.median(strip.columns.max(axis=1)) < 0.5 * self._wanted.colour.max()
@@ -143,14 +169,14 @@ class Meter:
         if (vivid & is_unlike & ~tinted).mean() > 0.03:
             return "the bar has another colour"
         is_other = self._empty is not None and is_unlike.mean() > _MOSTLY and not is_in_place
-        is_grey = np.abs(_tints(self._wanted.colour)).max() < _TINT  # then no hue tells of a faded filling
+        is_grey = np.abs(tints(self._wanted.colour)).max() < _TINT  # then no hue tells of a faded filling
         return _COVERED if is_other else _FADED if is_grey and has_faded and is_unlike.mean() > 0.03 else ""
 
     def _has_the_hue(self, strip: _Strip) -> Image:
         """Tell for each column whether it could be the bar's colour, dimmed or washed out."""
-        tints, own = _tints(strip.columns), _tints(self._wanted.colour)
-        lengths = np.linalg.norm(tints, axis=1)
-        found: Image = (lengths > _TINT) & (tints @ own > _SAME_HUE * lengths * max(_TINT, np.linalg.norm(own)))
+        seen, own = tints(strip.columns), tints(self._wanted.colour)
+        lengths = np.linalg.norm(seen, axis=1)
+        found: Image = (lengths > _TINT) & (seen @ own > _SAME_HUE * lengths * max(_TINT, np.linalg.norm(own)))
         return found
 
 

@@ -18,6 +18,8 @@ _MOST_FACTORS = np.array([3, 1.25, 3, 1.5, 0.5, 0.5], np.float32)
 
 
 class Palette:
+    """A picture's colours, with how far video may move each: farther where it is vivid, at edges and at the rim."""
+
     def __init__(self, colours: Image, opacity: Image) -> None:
         self._size = max(1, colours.shape[1] // 2), max(1, colours.shape[0] // 2)
         self._luma, chroma = self._planes(colours)
@@ -51,6 +53,7 @@ class Palette:
         return cv2.resize(colours[: 2 * self._size[1], : 2 * self._size[0]], self._size)
 
     def _planes(self, colours: Image) -> tuple[Image, Image]:
+        """Return the luma, and the red and blue chroma as pairs."""
         small = cv2.GaussianBlur(self._halved(colours).astype(np.float32), (7, 7), _BLUR)
         luma, red, blue = cv2.split(cv2.transform(small, _TO_LUMA_AND_CHROMA))
         return luma, cv2.merge([red, blue])

@@ -30,6 +30,7 @@ _MOST_MISSES = 4
 _LEVELS_FOR_NOTHING = 150
 _SURE = 0.9
 _HINT = 0.45  # lettering over other scenery correlates at least this well
+_STEPS = (0, 0), (1, 0), (-1, 0), (0, 1), (0, -1)
 _NOWHERE = Spot(0, 0, 0, NOT_THERE)
 
 
@@ -43,6 +44,8 @@ class Picture:
         self._lettering = Lettering.of(colours) if self._mask is None and is_rigid else None
         self.is_flat, self._toned = self._likeness.is_flat, self._likeness.tone
         self._template = self._toned(colours)
+        self._mean, self._spread = (each.item() for each in cv2.meanStdDev(self._template, mask=self._mask))
+        self._count = self._template.size if self._mask is None else cv2.countNonZero(self._mask)
         self._halvings = next((n for n in range(_MOST_HALVINGS, 0, -1) if self._bears_shrinking(colours, n)), 0)
         self._small, self._small_mask = _shrunk(colours, self._mask, self._halvings)
         self._small_template = self._toned(self._small)
@@ -92,20 +95,35 @@ class Picture:
         """Rate the best place in a small area, and tell whether it was alike enough to be verified."""
         if area[2] < self.width or area[3] < self.height:
             return _NOWHERE, False
-        scores = correlate(self._toned(cut(image, area)), self._template, self._mask)
-        _, correlation, _, (x, y) = cv2.minMaxLoc(scores)
-        x, y = x + area[0], y + area[1]
-        patch = cut(image, (x, y, self.width, self.height))
         sure = max(likeness, _SURE)
-        if correlation >= sure and (strict := self._verifier.rate_strictly(patch).score) >= sure:
-            return Spot(x, y, min(correlation, strict)), True
+        for left, top, correlation, _ in self._summits(self._toned(cut(image, area))):
+            x, y = int(left) + area[0], int(top) + area[1]
+            patch = cut(image, (x, y, self.width, self.height))
+            if correlation >= sure and (strict := self._verifier.rate_strictly(patch).score) >= sure:
+                return Spot(x, y, min(correlation, strict)), True
         rating = self._likeness.rate(patch)
         if is_alike := rating.score >= min(likeness, PASSING):
             rating = min(rating, self._verified(patch))
-        lettering = self._lettering if rating.score < PASSING and correlation > _HINT else None
-        if lettering and lettering.is_over_other_scenery(patch):
-            rating = max(rating, lettering.rate(patch))
+        if self._lettering and rating.score < PASSING and correlation > _HINT:
+            rating = max(rating, self._lettering.rate_over_scenery(patch), key=lambda each: each.score)
         return Spot(x, y, *rating), is_alike
+
+    def _summits(self, toned: Image) -> Iterator[Spot]:
+        """Yield an area's middle, where the picture is expected, if no step from there fits better. Then its best."""
+        x, y = (toned.shape[1] - self.width) // 2, (toned.shape[0] - self.height) // 2
+        if x and y:
+            here, *beside = (cut(toned, (x + dx, y + dy, self.width, self.height)) for dx, dy in _STEPS)
+            misfit = cv2.norm(here, self._template, cv2.NORM_L2SQR, self._mask)
+            if all(misfit < cv2.norm(each, self._template, cv2.NORM_L2SQR, self._mask) for each in beside):
+                yield Spot(x, y, self._correlation(here, misfit))
+        _, correlation, _, (x, y) = cv2.minMaxLoc(correlate(toned, self._template, self._mask))
+        yield Spot(x, y, correlation)
+
+    def _correlation(self, toned: Image, misfit: float) -> float:
+        """Return a patch's correlation, given the sum of its squared differences from the picture."""
+        mean, spread = (each.item() for each in cv2.meanStdDev(toned, mask=self._mask))
+        shared = spread**2 + self._spread**2 + (mean - self._mean) ** 2 - misfit / self._count
+        return float(min(1, shared / (2 * spread * self._spread))) if spread and self._spread else 0.0
 
     def _verified(self, patch: Image) -> Rating:
         rating, is_excused = self._verifier.rate(patch, is_rigid=self._is_rigid)

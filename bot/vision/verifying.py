@@ -7,10 +7,12 @@ copy all over, as from another resolution, and that what differs reaches in from
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
-from bot.vision.fitting import Leftover, ShapeFit, blurred, near_rim, quantile, samples, softened
+from bot.vision.fitting import Leftover, ShapeFit, allowed_for, blurred, quantile, samples
 from bot.vision.images import NEIGHBOURS, Image, rim_of, split_opacity
 from bot.vision.likeness import A_PART, BRIGHTER, DIMMED, OTHER_COLOURS, OTHER_PART, PASSING, best_tone
 from bot.vision.palette import Palette
@@ -18,11 +20,12 @@ from bot.vision.result import Rating, rated
 
 _MOST_PIXELS = 256 * 256  # a larger picture is verified at a smaller size
 _SHAPE_SHARE, _SHAPE_LEVELS = 0.15, 5  # a pixel may be off by this share of the picture's range, or these levels
-_RIM = 3  # more is allowed at the rim, where the surroundings bleed in
-_ROUGHNESS, _ROUGHEST = 7.5, 0.45  # a rough copy may be off by so many typical leftovers, up to this share of the range
+_ROUGHEST = 0.55  # of the contrast: no copy is so rough that a part may be off by more
 _ALL_OVER = 0.115  # of the range: with more left at an ordinary edge, it is another thing of a like outline
 _LEAST_GAIN, _MOST_GAIN = 0.78, 1.35  # a capture card leaves 0.86
-_GAIN_DOUBT, _COLOUR_DOUBT = 2, 2  # a rough copy has these uncertain by so many typical leftovers
+_COLOUR_SLACK, _COLOUR_DOUBT, _MOST_DOUBT = 1.1, 3, 0.12  # more is allowed, by so many times the roughness, up to this
+_STRETCH = 255 / 219
+_SHARPENING = 0.7, 1.3  # the amount and the spread of an unsharp mask
 _HIGHLIGHTS = 0.1  # dimming takes at least this share from the brightest parts
 _TRACE = 0.4  # of the allowance: a background is followed for as long as it differs this much
 _OUTLINE = 0.3  # of the range
@@ -42,11 +45,11 @@ class Verifier:
         colours = self._fitted(_filled_in(colours, mask))
 
         foreign = 1 - np.minimum(opacity, blurred(opacity, 1.5))  # how much of a pixel may come from behind
-        self._is_too_thin = bool((foreign < 0.1).sum() <= 0.2 * opacity.sum())
-        self._shape = ShapeFit(softened(tone := self._tone(colours).astype(np.float32)), foreign < 0.1)
-        self._allowed = max(_SHAPE_SHARE * self._shape.range, _SHAPE_LEVELS) + 400 * foreign
-        self._trace = _TRACE * self._allowed
-        self._allowed *= 1 + _RIM * near_rim(foreign.shape, 2)
+        self._colours, self._trusted = colours, foreign < 0.1
+        self._is_too_thin = bool(self._trusted.sum() <= 0.2 * opacity.sum())
+        self._shape = ShapeFit(tone := self._tone(colours).astype(np.float32), self._trusted)
+        self._for_foreign, plain = 400 * foreign, max(_SHAPE_SHARE * self._shape.range, _SHAPE_LEVELS)
+        self._allowed, self._trace = self._allowance(plain), _TRACE * (plain + self._for_foreign)
         self._palette = Palette(colours, opacity)
         outlines = cv2.morphologyEx(tone, cv2.MORPH_GRADIENT, NEIGHBOURS) > _OUTLINE * self._shape.range
         self._outside, self._outlines = _grown(_reaching_in(~outlines)), self._palette.coarse(outlines)
@@ -60,7 +63,7 @@ class Verifier:
         return rating if _LEAST_GAIN < left.gain < _MOST_GAIN else Rating(0.0)
 
     def rate(self, patch: Image, *, is_rigid: bool = True) -> tuple[Rating, bool]:
-        """Rate a patch of the picture's size, and tell whether it needed the excuses.
+        """Rate a patch of the picture's size, and tell whether a background had to be excused for its shape.
 
         The parts of a picture that is not `is_rigid` may have moved, so only its light and its colours count.
         """
@@ -69,32 +72,49 @@ class Verifier:
         rating, _, seen, colour = self._compare(patch)
         if rating.score >= PASSING:
             return rating, False
-        return self._rate_with_excuses(seen, colour, is_rigid=is_rigid), True
+        return self._rate_with_excuses(seen, colour, is_rigid=is_rigid)
 
     def _compare(self, patch: Image) -> tuple[Rating, Leftover, Image, Image]:
-        """Return the rating, the fit, the patch's softened tone, and how far off each part's colour is."""
+        """Return the rating, the fit, the patch's tone, and how far off each part's colour is."""
         patch = self._fitted(_filled_in(patch, self._mask))
-        left = self._shape.leftover(seen := softened(self._tone(patch).astype(np.float32)))
+        left = self._shape.leftover(seen := self._tone(patch).astype(np.float32))
         colour = self._palette.excess(patch, left.gain)
         return _rating(left, float((left.levels / self._allowed).max()), float(colour.max())), left, seen, colour
 
-    def _rate_with_excuses(self, seen: Image, colour: Image, *, is_rigid: bool) -> Rating:
-        (left, levels), whole = self._shape.closest_leftover(seen), max(1, self._shape.range)
-        differs = levels > self._trace
+    def _rate_with_excuses(self, seen: Image, colour: Image, *, is_rigid: bool) -> tuple[Rating, bool]:
+        form = min(self._forms, key=lambda each: cv2.norm(seen, each.tone, cv2.NORM_L1))
+        left, levels, contrast = fit = form.closely(seen)
+        differs, whole = levels > self._trace, max(1, self._shape.range)
         ground = _reaching_in(_joined(differs)) & self._has_background
         often, at_most = np.quantile(rim_of(left.levels), (0.7, 0.95)).tolist() if self._has_background else (0, 0)
         ground &= self._outside | (levels < 2 * at_most)
-        roughness = self._shape.roughness(left, levels / self._allowed)
-        allowed = max(min(_ROUGHNESS * roughness, _ROUGHEST) * whole, _THROUGH_HOLES * often)
-        worst = float((levels / np.maximum(self._allowed, allowed)).max(where=~ground, initial=0))
+        roughness = form.roughness(fit, ~ground)
+        allowed = max(min(allowed_for(roughness), _ROUGHEST) * contrast, _THROUGH_HOLES * often, _SHAPE_LEVELS)
+        excess = levels / self._allowance(allowed)
+        worst = float(excess.max(where=~ground, initial=0))
         overall = quantile(left.levels, self._at_edges, 0.7) / max(_ALL_OVER * whole, 1.3 * often)
         excused = self._palette.coarse(_grown(ground if is_rigid else differs))
-        hue = self._worst_colour(colour, excused) / (1 + _COLOUR_DOUBT * roughness)
-        doubt = _GAIN_DOUBT * roughness + _TRACE * float(ground.mean())
+        hue = self._worst_colour(colour, excused) / (_COLOUR_SLACK + min(_COLOUR_DOUBT * roughness, _MOST_DOUBT))
+        doubt = roughness + _TRACE * float(ground.mean())
         rating = _rating(left, shape := max(worst, overall) * is_rigid, hue, doubt)
         if rating.reason == OTHER_COLOURS and shape > 1 and (colour > 1).mean() < A_PART:  # such as a coloured letter
             rating = rating._replace(reason=OTHER_PART)
-        return rating
+        return rating, bool(excess[1:-1, 1:-1].max(initial=0) > 1 or _THROUGH_HOLES * often > _SHAPE_SHARE * whole)
+
+    @cached_property
+    def _forms(self) -> list[ShapeFit]:
+        """The picture, and what stretched levels and sharpening make of it. No fit undoes their cutting off."""
+        own, (amount, spread) = self._colours, _SHARPENING
+        forms = [
+            cv2.addWeighted(own, _STRETCH, own, 0, -16 * _STRETCH),
+            cv2.addWeighted(own, 1 + amount, blurred(own, spread), -amount, 0),
+        ]
+        return [self._shape, *(ShapeFit(self._tone(form).astype(np.float32), self._trusted) for form in forms)]
+
+    def _allowance(self, levels: float) -> Image:
+        """Return how far off each pixel may be, if one in the middle may be off by these levels."""
+        allowed: Image = (levels + self._for_foreign) * self._shape.slack
+        return allowed
 
     def _worst_colour(self, excess: Image, excused: Image) -> float:
         """Forgive the colours of a background, which ends at the outline of whatever stands on it."""

@@ -181,6 +181,13 @@ def see_through_text(rng):
     return Case(f"values: {{v: {{picture: v.png, at: [{x}, {y}]}}}}", {"v.png": picture}, shots)
 
 
+def mark_beside_a_word(rng):
+    paper, size = np.full((30, 110, 3), hue(rng.random(), 0.7, 0.35), np.uint8), int(rng.integers(14, 18))
+    word = written(paper, "Music", (36, 15), size, WHITE, anchor="lm")
+    cursor = cv2.fillPoly(word.copy(), [np.array([(12, 9), (12, 21), (22, 15)])], WHITE)
+    return _picture_case(rng, [word, cursor, cv2.circle(word.copy(), (18, 15), 5, hue(rng.random(), 0.5, 1), -1)])
+
+
 def _bar(rng):
     """Return a case with no shots yet, and a function that draws its bar on a frame."""
     (x, y), (width, height) = _place(rng), rng.integers((80, 10), (110, 16)).tolist()
@@ -223,6 +230,18 @@ def missing_bar(rng):
     shots = [Shot(lit, fill), Shot(draw(landscape(rng), 0), 0), Shot(draw(lit * 0, fill), fill)]
     shots += [Shot(frame, None) for frame in gone] + [Shot(frame, fill, may_be_unknown=True) for frame in fades]
     return case._replace(shots=[shots[index] for index in rng.permutation(len(shots))])
+
+
+def sky_of_the_bars_colour(rng):
+    case, draw, (x, y, width, _) = _bar(rng)
+    lit = draw(landscape(rng), 1)
+    colour, shots = lit[y, x].astype(int), []
+    for fill in rng.uniform(0.1, 1, 2):
+        sky = np.linspace(colour + rng.choice([-22, 22], 3), colour * 0.8 + 40, SIZE[1]).clip(0, 255)
+        sky = sky.astype(np.uint8)[:, None].repeat(SIZE[0], axis=1)
+        hill = cv2.circle(sky.copy(), (x + width, y + 20), 40, (20, 40, 20), -1)
+        shots += [Shot(hill, None), Shot(draw(sky.copy(), fill), fill), Shot(sky, None)]
+    return case._replace(shots=shots)
 
 
 def _numbers(rng, plain, odd):
@@ -314,8 +333,8 @@ def other_town(rng):
 
 
 KINDS = [
-    *(look_alike, word_cut_tightly, dimmed_button, highlighted_entry, shiny_colours),
-    *(dark_cave, see_through_text, bar_under_text, washed_out_bar, missing_bar),
+    *(look_alike, word_cut_tightly, dimmed_button, highlighted_entry, mark_beside_a_word, shiny_colours),
+    *(dark_cave, see_through_text, bar_under_text, washed_out_bar, missing_bar, sky_of_the_bars_colour),
     *(digits_with_a_slash, digits_with_a_point, thin_digits, bobbing, other_town),
 ]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import CASES, waypad
+from tests.vision import near_misses
 from tests.vision.near_misses import KINDS, sprite_on_other_ground, verdicts
 from tests.vision.scenes import small_card
 
@@ -24,6 +25,16 @@ def test_drawn_pictures(kind, through, tmp_path):
     misses, counts = [each for each in found if each[2] != "right"], Counter(each[2] for each in found)
     assert not counts["wrong"], misses
     assert counts["unknown"] <= len(found) / 100, misses
+
+
+@pytest.mark.parametrize("through", [None, small_card], ids=["clean", "card"])
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [*(("bar_under_text", seed) for seed in (43, 49, 56, 80)), ("washed_out_bar", 112), ("see_through_text", 1008)],
+)
+def test_drawn_pictures_that_once_went_wrong(kind, seed, through, tmp_path):
+    case = getattr(near_misses, kind)(np.random.default_rng(seed))
+    assert not [result for verdict, result in verdicts(case, tmp_path, through) if verdict == "wrong"]
 
 
 def test_a_sprite_that_was_cut_with_its_ground_is_nearly_always_found_on_other_ground(tmp_path):
