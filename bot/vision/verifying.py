@@ -23,7 +23,7 @@ _SHAPE_SHARE, _SHAPE_LEVELS = 0.15, 5  # a pixel may be off by this share of the
 _ROUGHEST = 0.55  # of the contrast: no copy is so rough that a part may be off by more
 _ALL_OVER = 0.115  # of the range: with more left at an ordinary edge, it is another thing of a like outline
 _LEAST_GAIN, _MOST_GAIN = 0.78, 1.35  # a capture card leaves 0.86
-_COLOUR_SLACK, _COLOUR_DOUBT, _MOST_DOUBT = 1.1, 3, 0.12  # more is allowed, by so many times the roughness, up to this
+_COLOUR_DOUBT = 0.05  # a rough copy's colours are uncertain by its roughness, up to this
 _STRETCH = 255 / 219
 _SHARPENING = 0.7, 1.3  # the amount and the spread of an unsharp mask
 _HIGHLIGHTS = 0.1  # dimming takes at least this share from the brightest parts
@@ -94,7 +94,7 @@ class Verifier:
         worst = float(excess.max(where=~ground, initial=0))
         overall = quantile(left.levels, self._at_edges, 0.7) / max(_ALL_OVER * whole, 1.3 * often)
         excused = self._palette.coarse(_grown(ground if is_rigid else differs))
-        hue = self._worst_colour(colour, excused) / (_COLOUR_SLACK + min(_COLOUR_DOUBT * roughness, _MOST_DOUBT))
+        hue = self._worst_colour(colour, excused) / (1 + min(roughness, _COLOUR_DOUBT))
         doubt = roughness + _TRACE * float(ground.mean())
         rating = _rating(left, shape := max(worst, overall) * is_rigid, hue, doubt)
         if rating.reason == OTHER_COLOURS and shape > 1 and (colour > 1).mean() < A_PART:  # such as a coloured letter
