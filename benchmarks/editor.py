@@ -4,8 +4,8 @@ Each sample is one move of a mouse that holds a waypoint, to another cell. It ru
 event to the start of the frame after the one that drew the result. The page redraws the route at once, with the two
 legs stretched to the waypoint, and the planner's exact answer follows. So each route is dragged twice:
 
-- Redrawn: the mouse moves 60 times a second and waits for nothing, so the server plans all the while, and the page
-  takes those plans in. A sample counts only if the canvas has the waypoint's colour at its new place.
+- Redrawn: each move is sent once the browser has taken the last, and waits for no plan. So the server plans all the
+  while, and the page takes those plans in. The canvas must have the waypoint's colour at each new place.
 - Planned: each move waits until its own plan is on the stage, the timeline and the text. The same file is then also
   read and planned afresh in this process, which shows how fast the machine is just then.
 
@@ -56,7 +56,7 @@ REDRAWS = """async () => {
     }
     function isDrawn() {
         const [left, top] = toScreen(state.held.point).map(each => each * devicePixelRatio);
-        const [...levels] = pen.getImageData(left, top - 8 * devicePixelRatio, 1, 1).data.slice(0, 3);
+        const [...levels] = pen.getImageData(left, top - 6 * devicePixelRatio, 1, 1).data.slice(0, 3);
         return `#${levels.map(level => level.toString(16).padStart(2, "0")).join("")}` === theme.chosen;
     }
     watch(["held"], () => {
@@ -91,10 +91,10 @@ def sweep(editor) -> list[float]:
     """Return the milliseconds until each move was redrawn."""
     pixels, page = [editor.pixel(target(move)) for move in range(SWEEP_MOVES)], editor.page
     page.evaluate(REDRAWS)
+    began = time.perf_counter()
     for pixel in pixels:
-        due = time.perf_counter() + 1 / 60
         page.mouse.move(*pixel)
-        time.sleep(max(0, due - time.perf_counter()))
+    print(f"{SWEEP_MOVES / (time.perf_counter() - began):.0f} moves a second", file=sys.stderr)
     editor.settle()
     samples = page.evaluate("redraws")
     assert len(samples) == SWEEP_MOVES and all(is_drawn for _, is_drawn in samples), samples

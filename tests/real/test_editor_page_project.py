@@ -60,6 +60,25 @@ def test_a_place_is_renamed_in_each_step_that_means_it_and_in_no_other(edit, tmp
     assert "exit" in editor.text
 
 
+def test_the_route_follows_a_place_in_a_stage_file_before_that_is_saved(edit, tmp_path):
+    stage = write(tmp_path, before := "unit: 1s\nsize: [20, 12]\nplaces: {well: [5, 1]}\n", "hall.yaml")
+    editor = edit("stage: hall.yaml\nstart: [1, 1]\nsteps: [well, [9, 1]]\n")
+    editor.page.mouse.move(*editor.pixel((5, 1)))
+    editor.page.mouse.down()
+    editor.page.mouse.move(*editor.pixel((5, 9)))
+    editor.settle()
+    blue = pytest.approx([59, 91, 219], abs=60)
+    assert (editor.colour((2.2, 3.4)) == blue, editor.colour((7.8, 3.4)) == blue, editor.colour((7.5, 1)) == blue) == (
+        True,
+        True,
+        False,
+    )
+    editor.press("Escape")
+    editor.page.mouse.up()
+    editor.settle()
+    assert stage.read_text() == before
+
+
 def test_undo_and_redo_select_what_they_change(edit):
     editor = edit(
         ROUTE.replace("start:", "  walls:\n    - box: [[8, 2], [10, 4]]\n    - box: [[14, 2], [16, 4]]\nstart:")
@@ -204,6 +223,7 @@ class Session:
     def change_wall(self):
         if not (corner := self.a_wall()):
             return None
+        self.editor.page.keyboard.press("Escape")  # or a selected wall would give its corner
         self.editor.click(corner)
         points = self.stage["walls"][self.editor.state("selection")["index"]]["points"]
         was, is_deleted = spelt(points[0]), self.chance.random() < 0.3 and len(self.stage["walls"]) > 1
@@ -232,7 +252,10 @@ class Session:
 
     def undo(self):
         """Undo, and see that each file is as it was, but for other programs' notes in the stage files."""
-        self.editor.press("Control+z", "Control+s") if not self.is_theirs() else self.undo_theirs()
+        if self.is_theirs():
+            self.undo_theirs()
+        else:
+            self.editor.press("Control+z", "Control+s")
         before, now = self.past.pop(), self.files()
         assert now[self.paths[0]] == before[self.paths[0]]
         assert [without_notes(now[path]) for path in self.paths] == [without_notes(before[path]) for path in self.paths]
@@ -289,7 +312,6 @@ def test_200_random_changes_touch_only_what_is_meant_and_can_all_be_undone(edit,
                 continue
             session.undo()
         else:
-            editor.press("Escape")
             if (meant := getattr(session, action)()) is None:
                 continue
             editor.press("Control+s")

@@ -12,7 +12,7 @@ const CURSORS = { "00": "nwse", 11: "nwse", "01": "nesw", 10: "nesw", "0-": "ew"
 export class FrameView {
   picture = null;
   box = null; // [x, y, width, height], in the picture's pixels
-  #outlines = []; // each is {area, colour, name, isFaint, isBold}
+  #outlines = []; // each is {area, colour, name, isFaint, isKept}. While there is a box, only a kept one is drawn
   #closeUp = null; // {scale, x, y}: the pixel in the middle, or null while the whole picture shows
   #drag = null; // it is given the pointer's place
 
@@ -188,8 +188,8 @@ export class FrameView {
       for (let x = Math.max(left, left % scale); x < Math.min(width, left + across); x += scale) pen.fillRect(Math.round(x), top, 1, down);
       for (let y = Math.max(top, top % scale); y < Math.min(height, top + down); y += scale) pen.fillRect(left, Math.round(y), across, 1);
     }
-    for (const each of this.#outlines) {
-      pen.globalAlpha = (this.box && !each.isBold) || each.isFaint ? 0.3 : 1;
+    for (const each of this.#outlines.filter(({ isKept }) => isKept || !this.box)) {
+      pen.globalAlpha = each.isFaint ? 0.3 : 1;
       this.#outline(pen, each.isFaint ? { ...each, name: "" } : each);
     }
     pen.globalAlpha = 1;

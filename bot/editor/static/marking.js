@@ -27,7 +27,7 @@ export function showFrame(answer = seen) {
   frameView.show(seen.picture, (seen.values ?? []).flatMap(({ name, value, area, spot }) => [
     ...(area ? [{ area, colour: value ? MET : UNMET, name, isFaint: name !== pointedAt && (!value || spot !== undefined) }] : []),
     ...(spot ? [{ area: [spot[0] - 2, spot[1] - 2, 4, 4], colour: MET, name }] : []),
-  ]).concat(menuBox ? [{ area: menuBox, colour: "#ffb700", name: "menu", isBold: true }] : []));
+  ]).concat(menuBox ? [{ area: menuBox, colour: "#ffb700", name: "menu", isKept: true }] : []));
 }
 
 const typedName = () => narrowed($("mark-name").value);
