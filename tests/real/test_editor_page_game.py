@@ -269,7 +269,7 @@ def test_a_small_sprite_is_boxed_exactly_with_nothing_over_the_game(live):
     game.drag((88, 90, 20, 30))
     editor.drag_between(*game.on_canvas((100, 120), (100, 122)))
     editor.press("ArrowRight", "ArrowUp", "ArrowUp", "Shift+ArrowRight", "Shift+ArrowDown")
-    editor["#box-width"].fill("22")
+    editor["#box-width"].press("ArrowUp")
     frame = editor["#frame"].bounding_box()
     for part in ("#mark", "#game-hint"):
         box = editor[part].bounding_box()
