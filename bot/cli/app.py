@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import click
 
+from bot.cli.application import application
 from bot.cli.authoring import new, schema
 from bot.cli.calibrate import calibrate
 from bot.cli.check import check
@@ -23,7 +24,7 @@ from bot.cli.release import release
 from bot.cli.report import report
 from bot.cli.run import run
 
-_AUTHORING = new, edit, record, map_
+_AUTHORING = application, new, edit, record, map_
 _SETTING_UP = find, calibrate, doctor, release, schema
 
 

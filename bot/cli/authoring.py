@@ -8,12 +8,14 @@ from pathlib import Path
 import click
 
 from bot.cli.messages import say
-from bot.cli.options import file_argument, force_option, plugin_option
+from bot.cli.options import PATH, file_argument, force_option, plugin_option
+from bot.errors import UsageError
 from bot.files import refuse_existing, replacing
+from bot.recipes import RECIPES, Recipe
 
 _SCHEMA_FILE = "waypad.schema.json"
-_STARTER = f"""\
-# yaml-language-server: $schema={_SCHEMA_FILE}
+_SCHEMA_LINE = f"# yaml-language-server: $schema={_SCHEMA_FILE}\n"
+_STARTER = """\
 # With the line above, VS Code's YAML extension completes and checks this file as you type.
 version: 1
 name: My route
@@ -36,7 +38,7 @@ steps:
     hold: square    # with a button held all the way
   - repeat: 3
     steps:
-      - {{tap: circle, gap: 200ms}}
+      - {tap: circle, gap: 200ms}
 """
 
 
@@ -55,14 +57,39 @@ def schema() -> None:
 
 @click.command("new")
 @file_argument
+@click.option("--recipe", type=click.Choice(list(RECIPES)), help="Start from a ready sequence for this job.")
+@click.option("--lap", metavar="RECORDING", type=PATH, help="The lap that --recipe route repeats.")
 @force_option
-def new(file: Path, force: bool) -> None:
+def new(file: Path, recipe: str | None, lap: Path | None, force: bool) -> None:
     """Write a commented first sequence, and the schema that editors check it by."""
     refuse_existing(file, force=force)
+    if bool(lap) != (recipe == "route"):
+        raise UsageError("--recipe route and --lap go together. Make the lap with `waypad record`, and give both.")
+    text = _with_lap(file, lap) if lap else RECIPES[recipe].text() if recipe else _STARTER
     with replacing(file) as starter:
-        starter.write(_STARTER.encode())
+        starter.write((_SCHEMA_LINE + text).encode())
     beside = file.with_name(_SCHEMA_FILE)
     if not beside.exists():  # one that is there may hold the person's own plug-ins
         with replacing(beside) as output:
             output.write(_schema_text().encode())
-    say(f"Wrote {file}. Try `waypad run {file}`, or `waypad edit {file}`.")
+    if recipe and RECIPES[recipe].sights:
+        say(_pointing_advice(file, RECIPES[recipe]))
+    else:
+        say(f"Wrote {file}. Try `waypad run {file}`, or `waypad edit {file}`.")
+
+
+def _with_lap(file: Path, lap: Path) -> str:
+    from bot.api import load
+    from bot.recipes.laps import with_lap
+
+    recording = load(lap).source.text
+    if file.resolve().parent != lap.resolve().parent or file.resolve() == lap.resolve():
+        raise UsageError(
+            f"{file} must be another file in the folder of {lap}, to find its stage files. Name one there."
+        )
+    return with_lap(RECIPES["route"].text(), recording)
+
+
+def _pointing_advice(file: Path, recipe: Recipe) -> str:
+    lines = [f"  {sight.name}, as a {sight.kind}: {sight.ask}" for sight in recipe.sights]
+    return "\n".join([f"Wrote {file}. Run `waypad edit {file} --game NAME`, press Game, and add:", *lines])

@@ -10,9 +10,11 @@ from bot.cli.options import (
     duration_ms,
     file_argument,
     game_option,
+    no_browser_option,
     overwrite_states_option,
     pad_option,
     plugin_option,
+    port_option,
     sensor_option,
 )
 from bot.plugins import make_pad
@@ -25,8 +27,8 @@ from bot.plugins import make_pad
 @sensor_option
 @countdown_option
 @overwrite_states_option
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free one.")
-@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@port_option
+@no_browser_option
 @plugin_option
 def edit(
     file: Path,

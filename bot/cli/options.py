@@ -42,6 +42,8 @@ game_option = click.option(
 countdown_option = click.option(
     "--countdown", metavar="TIME", default="0", help="Wait this long once the pad is ready."
 )
+port_option = click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free one.")
+no_browser_option = click.option("--no-browser", is_flag=True, help="Only print the address.")
 force_option = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 overwrite_states_option = click.option(
     "--overwrite-states", is_flag=True, help="Let `save` steps replace the emulator's save states."

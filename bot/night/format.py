@@ -121,6 +121,8 @@ class End(BaseModel):
     """One for each frame, except in an earlier release's journal."""
     verdict: str = ""
     """The ending in one line."""
+    last_words: str = ""
+    """The text of the `finish` that ended it."""
     is_clean: bool = True
     caught: dict[str, Count] | None = None
     late_ms: tuple[Number, Number, Number] | None = None

@@ -302,6 +302,7 @@ class Journal(Watcher):
             frames=[taken.number for taken in frames],
             moments=list(map(_moment_of, frames)),
             verdict=printable(report.verdict),
+            last_words=printable(report.last_words or ""),
             is_clean=report.is_clean,
             caught=report.caught,
             late_ms=(report.median_late_ms, report.p99_late_ms, report.worst_late_ms)

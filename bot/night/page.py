@@ -53,7 +53,7 @@ def write_report(folder: Path) -> Path:
     lateness, bars = lateness_of(folder, summary.played_ms)
     page = _template().render(
         summary=summary,
-        ending=_ending_of(summary),
+        ending=ending_of(summary),
         events=events,
         caught=counted if not summary.end or summary.end.caught is None else summary.end.caught,
         losses=losses(folder, summary),
@@ -102,7 +102,7 @@ def _date(seconds: float) -> str:
     return datetime.fromtimestamp(max(seconds, 86_400)).strftime("%Y-%m-%d %H:%M:%S")  # Windows fails near 1970
 
 
-def _ending_of(summary: Summary) -> Ending | None:
+def ending_of(summary: Summary) -> Ending | None:
     """Tell a run's ending from what every journal has. A run that was cut off has none."""
     if not summary.end:
         return None

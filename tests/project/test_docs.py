@@ -1,6 +1,6 @@
 """Runs the examples in README.md and docs/, and follows their links.
 
-Each page gets a folder of its own with a copy of sequences/ and examples/, and a guide the tutorial's files too.
+Each page gets a folder of its own with a copy of sequences/ and examples/, and a guide terminal.md's files too.
 By the language of a fenced block:
 
 - any: if its first line is a comment that holds only a file name, it is written under that name for the other blocks.
@@ -27,7 +27,7 @@ from bot.games.file import find_game, read_games
 from tests.helpers import ROOT, SEQUENCES, fake_time, waypad, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-TUTORIAL = ROOT / "docs" / "tutorial.md"
+TUTORIAL = ROOT / "docs" / "terminal.md"
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
 REFUSALS = {"needs-sensor": (2, "Run with --sensor"), "needs-launch": (2, "Give it a `launch`")}
 FENCE = re.compile(r"^( *)```(\w*) *([^\n]*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
@@ -154,13 +154,15 @@ def test_the_readme_links_to_every_page():
     assert {page.relative_to(ROOT).as_posix() for page in PAGES[1:]} <= linked
 
 
+@pytest.mark.parametrize("tutorial", ["tutorial.md", "terminal.md"])
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda page: page.name)
-def test_a_first_night_takes_under_2000_words(guide):
-    """A newcomer reads the README down to its first section, the tutorial, and one guide. Code counts too."""
+def test_a_first_night_takes_under_2000_words(guide, tutorial):
+    """A newcomer reads the README down to its first section, a tutorial, and one guide. Code counts too."""
     opening = PAGES[0].read_text("utf-8").partition("\n## ")[0]
-    assert "(docs/tutorial.md)" in opening
-    assert f"guides/{guide.name}" in links(TUTORIAL)
-    texts = [opening, TUTORIAL.read_text("utf-8"), guide.read_text("utf-8")]
+    assert f"(docs/{tutorial})" in opening
+    page = ROOT / "docs" / tutorial
+    assert f"guides/{guide.name}" in links(page)
+    texts = [opening, page.read_text("utf-8"), guide.read_text("utf-8")]
     assert sum(len(text.split()) for text in texts) < 2000
 
 

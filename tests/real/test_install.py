@@ -7,11 +7,11 @@ import subprocess
 
 import pytest
 
-from tests.rigs import ROOT, install, run
+from tests.rigs import ROOT, app, install, run
 
 
 @pytest.mark.parametrize("installer", [install.from_wheel, install.from_git], ids=["wheel", "git-url"])
-def test_an_installed_waypad_plays_the_first_example(installer, tmp_path_factory, tmp_path):
+def test_an_installed_waypad_plays_the_first_example_and_serves_its_app(installer, tmp_path_factory, tmp_path):
     waypad = installer(tmp_path_factory.mktemp("install"))
     shutil.copy(ROOT / "sequences/first-steps.yaml", tmp_path)
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
@@ -23,3 +23,10 @@ def test_an_installed_waypad_plays_the_first_example(installer, tmp_path_factory
     assert ["down", "right"] in sent
     assert sent[-1] == []
     assert "<h2>Lateness</h2>" in (tmp_path / "night/report.html").read_text("utf-8")
+
+    run(waypad, "new", "fight.yaml", "--recipe", "fight", cwd=tmp_path, env=environment)
+    with app.running(tmp_path / "home", [waypad], cwd=tmp_path, env=environment) as client:
+        shutil.copy(tmp_path / "fight.yaml", tmp_path / "home/sequences")
+        assert [row["title"] for row in client.call("sequences")["rows"]] == ["Pace and fight"]
+        for name in ("", "main.js", "app.css", "shared/frame-view.js"):
+            assert len(client.get(name)) > 500

@@ -34,8 +34,16 @@ def launched(name="chromium"):
 @contextlib.contextmanager
 def serving(path, *options):
     """Yield the address that `waypad edit` prints."""
-    command = [sys.executable, "-m", "bot", "edit", str(path), "--no-browser", *map(str, options)]
-    with subprocess.Popen(command, cwd=ROOT, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as server:
+    with served([sys.executable, "-m", "bot", "edit", path, *options]) as address:
+        yield address
+
+
+@contextlib.contextmanager
+def served(command, cwd=ROOT, env=None):
+    command = [*map(str, command), "--no-browser"]
+    with subprocess.Popen(
+        command, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
+    ) as server:
         try:
             address = server.stdout.readline().strip()
             assert address.startswith("http://127.0.0.1:"), address

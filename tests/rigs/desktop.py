@@ -162,6 +162,14 @@ class Client:
         self._window.fill_rectangle(self._window.create_gc(foreground=colour), *box)
         self._display.sync()
 
+    def draw(self, pixels):
+        """Show a whole frame at once. It has rows of blue, green, red and a spare byte, and is under 256 KB."""
+        from Xlib import X
+
+        self._pen = getattr(self, "_pen", None) or self._window.create_gc()
+        self._window.put_image(self._pen, 0, 0, *pixels.shape[1::-1], X.ZPixmap, 24, 0, pixels.tobytes())
+        self._display.sync()
+
     def turn(self, colour):
         """Take on a colour that lasts, as a game does that draws every frame."""
         self._window.change_attributes(background_pixel=colour)

@@ -89,9 +89,9 @@ def is_on_river_trail(home):
 
 
 @contextlib.contextmanager
-def in_town(home, tile=START):
+def in_town(home, tile=START, *options):
     put_in_town(home, tile)
-    with flare(home, "--load-slot=1") as screen:
+    with flare(home, "--load-slot=1", *options) as screen:
         wait_for(lambda: time.sleep(0.2) or _has_health_bar(ImageGrab.grab()))
         time.sleep(0.5)
         yield screen

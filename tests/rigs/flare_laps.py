@@ -41,6 +41,16 @@ save_game=true
 """
 
 
+def install_judge(home):
+    (mod := Path(home, ".local/share/flare/mods/judge")).joinpath("maps").mkdir(parents=True)
+    (mod / "settings.txt").write_text("description=Counts laps\ngame=flare-game\n")
+    (mod / "maps/perdition_harbor.txt").write_text(_JUDGE)
+
+
+def laps_paid(home):
+    return int(re.search(r"^carried_quantity=(\d+)", flare.save_file(home).read_text(), re.MULTILINE)[1])
+
+
 class Laps:
     def __init__(self, home, screen, run):
         self.home, self.screen, self.run, self.journal = home, screen, run, home / "night"
@@ -61,7 +71,7 @@ class Laps:
 
     def paid(self):
         """Return the laps that the game has counted."""
-        return int(re.search(r"^carried_quantity=(\d+)", flare.save_file(self.home).read_text(), re.MULTILINE)[1])
+        return laps_paid(self.home)
 
     def await_a_lap(self, seconds):
         """Tell whether the run counts another lap within this time."""
@@ -87,9 +97,7 @@ def running_laps(home, address, *options, frozen=None):
         stage = home / "flare/route-1.yaml"
         stage.write_text(f"{stage.read_text()}frozen: {frozen}\n")
     flare.put_in_town(home, (24, 13))
-    (mod := Path(home, ".local/share/flare/mods/judge")).joinpath("maps").mkdir(parents=True)
-    (mod / "settings.txt").write_text("description=Counts laps\ngame=flare-game\n")
-    (mod / "maps/perdition_harbor.txt").write_text(_JUDGE)
+    install_judge(home)
     (home / "games.yaml").write_text(
         f"flare:\n  pad: {flare.DEVICE},circle=escape\n  sensor: screen:Flare\n  notify: {address}\n"
         f"  launch: [{', '.join([program, *arguments, mods + ',judge'])}]\n  lock_files: ~/.config/flare/flare_lock\n"
