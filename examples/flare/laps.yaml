@@ -14,7 +14,7 @@ routines:
             retries: 6
             else: [{reach: field}]
         retries: 3
-        else: [{restart: game}, {reach: field}] # a hero who has strayed off the map is back at the last save
+        else: [{restart: game}, {reach: field}] # back to the last save, if the hero has strayed off the map
 steps:
   - reach: field
   - {warp: [1300, 414], stage: route-1.yaml}
