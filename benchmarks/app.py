@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from benchmarks.common import machine, print_table
 from bot.night.format import read_summary
 from bot.recipes import RECIPES
@@ -52,14 +54,16 @@ def answers(home: Path) -> Iterator[list[str]]:
     }
     with app.running(home) as client:
         client.call("run")
+        (server,) = psutil.Process().children()
         for page, calls in pages.items():
-            times = []
+            times, used_s = [], sum(server.cpu_times()[:2])
             for _ in range(21):
                 began = time.perf_counter()
                 for name, body in calls:
                     client.call(name, **body)
                 times.append(1000 * (time.perf_counter() - began))
-            yield [page, *(f"{ms:.0f}" for ms in (times[0], statistics.median(times[1:]), max(times[1:])))]
+            cpu_ms = 1000 * (sum(server.cpu_times()[:2]) - used_s) / len(times)
+            yield [page, *(f"{ms:.0f}" for ms in (times[0], statistics.median(times[1:]), max(times[1:]), cpu_ms))]
 
 
 def lateness(home: Path, seconds: float, runs: int) -> Iterator[list[str]]:
@@ -93,7 +97,9 @@ def main() -> None:
     print(machine(), end="\n\n")
     with tempfile.TemporaryDirectory() as folder:
         if arguments.part != "lateness":
-            print_table(["Page", "First, ms", "Median, ms", "Worst, ms"], answers(Path(folder, "library")))
+            print_table(
+                ["Page", "First, ms", "Median, ms", "Worst, ms", "Its CPU, ms"], answers(Path(folder, "library"))
+            )
         if arguments.part != "pages":
             rows = lateness(Path(folder), arguments.seconds, arguments.runs)
             print_table(["Played with", "Median, ms", "p99, ms", "Worst, ms"], rows)

@@ -42,7 +42,7 @@ def read_bytes(path: Path, limit: int, if_too_large: str) -> bytes:
     raise UsageError(f"cannot read {printable(str(path))}: {reason}.")
 
 
-def stamp(path: Path) -> object:
+def stamp(path: Path | os.DirEntry[str]) -> object:
     """Give a value that changes whenever the file does."""
     try:
         status = path.stat()

@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from bot.app.games_file import remove_game, save_game
+from bot.app.library import FileCache
 from bot.editor.calls import Call
 from bot.editor.jobs import Rig
 from bot.editor.stepview import Json
@@ -57,39 +58,42 @@ def started_rig(name: str) -> Rig:
 
 
 def calls() -> list[Call]:
+    rows = FileCache(lambda _: [(game, _row(game)) for game in read_games().values()])  # finding a pad takes a while
+
+    def listing(_: object) -> Json:
+        try:
+            return {"rows": [_launch_fault(game) | row for game, row in rows[games_path()]], "file": str(games_path())}
+        except UsageError as error:
+            return {"rows": [], "file": str(games_path()), "fault": str(error)}
+
+    listing(None)  # so that the first page finds the file read
     return [
-        Call("POST", "games", Nothing, lambda _: _listing()),
+        Call("POST", "games", Nothing, listing),
         Call("POST", "save-game", _Save, _save),
         Call("POST", "remove-game", _Named, lambda body: remove_game(body.name)),
     ]
 
 
-def _listing() -> Json:
-    try:
-        return {"rows": list(map(_row, read_games().values())), "file": str(games_path())}
-    except UsageError as error:
-        return {"rows": [], "file": str(games_path()), "fault": str(error)}
-
-
 def _row(game: Game) -> Json:
-    row: Json = {
-        "name": game.name,
-        "pad": "",
-        "sensors": [],
-        "addresses": len(game.notify),
-        "launches": bool(game.launch),
-    }
+    row: Json = {"name": game.name, "pad": "", "sensors": []}
     try:
         if game.faults:
             raise SequenceError(game.faults)
         row |= {"pad": game.pad_spec() or "", "sensors": game.sensor_specs()}
         if row["pad"] and isinstance(pad := make_pad(row["pad"]), KeyboardPad):
             row |= {"keys": pad.bindings.keys, "preset": pad.bindings.preset, "window": pad.title}
+    except UsageError as error:
+        row["fault"] = str(error)
+    return row | {"addresses": len(game.notify), "launches": bool(game.launch)}
+
+
+def _launch_fault(game: Game) -> Json:
+    try:
         if game.launch:
             GameProcess(game).check()
     except UsageError as error:
-        row["fault"] = str(error)
-    return row
+        return {"fault": str(error)}
+    return {}
 
 
 def _save(body: _Save) -> Json:
@@ -111,4 +115,4 @@ def _save(body: _Save) -> Json:
     if address := body.address.strip():
         Courier(address, "that", "")  # it refuses one that cannot be sent to
     save_game(name, keys, address)
-    return _row(read_games()[name])
+    return _launch_fault(read_games()[name])

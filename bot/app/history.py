@@ -67,7 +67,7 @@ class History:
         return row
 
     def _listing(self, body: _Listing) -> Json:
-        ids = [id_ for id_ in self._library.journal_ids() if body.sequence in (None, id_.rpartition("/")[0])]
+        ids = self._library.journal_ids(body.sequence)
         return {"rows": list(map(self.row, ids[: body.count])), "total": len(ids)}
 
     def _report(self, request: Request) -> Response:

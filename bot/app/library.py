@@ -51,12 +51,12 @@ class FileCache(Generic[T]):
     """What has been read from each file, which is read again only once it has changed."""
 
     def __init__(self, read: Callable[[Path], T]) -> None:
-        self._read, self._known = read, dict[Path, tuple[object, T]]()
+        self._read, self._known = read, dict[str, tuple[object, T]]()
 
-    def __getitem__(self, path: Path) -> T:
-        now, known = stamp(path), self._known.get(path)
+    def __getitem__(self, path: Path | os.DirEntry[str]) -> T:
+        now, known = stamp(path), self._known.get(name := os.fspath(path))
         if not known or known[0] != now:
-            known = self._known[path] = now, self._read(path)
+            known = self._known[name] = now, self._read(Path(name))
         return known[1]
 
 
@@ -73,9 +73,12 @@ class Library:
         found = _walk(str(self.sequences), lambda entry: entry.name.lower().endswith(SUFFIXES) and entry.is_file())
         return itertools.islice(found, _MOST_FILES)
 
-    def journal_ids(self) -> list[str]:
-        """List the journals, the newest first."""
-        found = _walk(str(self.journals), lambda entry: bool(_JOURNAL.fullmatch(entry.name)), _DEEPEST + 1)
+    def journal_ids(self, sequence_id: str | None = None) -> list[str]:
+        """List all the journals, or those of one sequence, the newest first."""
+        folder, prefix = (
+            (_inside(self.journals, sequence_id), f"{sequence_id}/") if sequence_id else (self.journals, "")
+        )
+        found = _walk(str(folder), lambda entry: bool(_JOURNAL.fullmatch(entry.name)), _DEEPEST + 1, prefix)
         return [id_ for _, id_ in sorted(((entry.name, id_) for id_, entry in found), reverse=True)]
 
     def sequence(self, id_: str) -> Path:

@@ -76,7 +76,7 @@ class Sequences:
         """List the sequences that have every word of the search, those that were changed last first."""
         words, found = body.search.casefold().split(), []
         for id_, entry in self._library.sequence_files():
-            heading = self._headings[Path(entry.path)]
+            heading = self._headings[entry]
             if heading and all(word in f"{id_} {heading.title} {heading.about}".casefold() for word in words):
                 with contextlib.suppress(OSError):
                     found.append((-entry.stat().st_mtime, id_, heading))

@@ -94,6 +94,14 @@ def test_a_game_with_a_fault_is_not_saved(typed, body, words):
     assert saved() == TYPED
 
 
+def test_a_program_that_is_missing_is_told_until_it_is_there(tmp_path):
+    listing = games.calls()[0]
+    assert "fault" in call("save-game", name="New", is_new=True, pad="sim", program=f'"{tmp_path / "game.exe"}"')
+    assert "fault" in listing.reply("")[1]["rows"][0]
+    (tmp_path / "game.exe").touch(0o700)
+    assert "fault" not in listing.reply("")[1]["rows"][0]
+
+
 def test_a_change_that_would_reach_another_game_is_refused():
     games_path().parent.mkdir()
     games_path().write_text(text := "one: &both\n  pad: sim\ntwo: *both\n")

@@ -31,7 +31,7 @@ def test_no_docstring_opens_with_a_pronoun(folder):
     assert found == []
 
 
-def test_no_script_of_the_editor_opens_with_a_pronoun():
-    scripts = sorted((ROOT / "bot/editor/static").glob("*.js"))
+def test_no_script_of_a_page_opens_with_a_pronoun():
+    scripts = sorted(ROOT.glob("bot/*/static/*.js"))
     assert scripts
     assert [file.name for file in scripts if PRONOUN.match(file.read_text("utf-8").lstrip("/*"))] == []

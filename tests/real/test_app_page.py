@@ -61,6 +61,17 @@ def test_a_dropped_package_opens_and_its_words_stay_text(page):
     assert page.locator("main img").count() == 0
 
 
+def test_a_long_list_is_searched_and_shown_a_page_at_a_time(page, client):
+    for number in range(60):
+        (client.home / f"sequences/many-{number}.yaml").write_text("steps: []")
+    page.reload()
+    press(page, re.compile("Show more"))
+    expect(page.get_by_text(re.compile(r"^many-\d+$"))).to_have_count(60)
+    expect(page.locator("main li a").nth(50)).to_be_focused()
+    page.get_by_label("Search").fill("many-59")
+    expect(page.locator("main li")).to_have_count(1)
+
+
 def test_changing_one_key_keeps_the_rest_of_the_game(page, client):
     press(page, "Games", "link")
     press(page, "Change Game", "link")

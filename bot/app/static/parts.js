@@ -83,12 +83,15 @@ export async function confirmed(title, text, yes) {
 export function pagedList(load, item, nothing) {
   const [node, message] = [h("div.stack"), note()];
   let turn = 0;
-  node.refresh = async (count) => {
-    const [own, before] = [++turn, node.querySelectorAll("li").length];
-    const { rows, total } = await load(count);
-    if (own !== turn) return;
+  node.show = ({ rows, total }) => {
     const more = button("", `Show more of the ${total}`, attempt(message, () => node.refresh(rows.length + 100)));
     fill(node, rows.length ? h("ul.list", rows.map((row) => h("li", item(row)))) : nothing(), total > rows.length && [more, message]);
+  };
+  node.refresh = async (count) => {
+    const [own, before] = [++turn, node.querySelectorAll("li").length];
+    const answer = await load(count);
+    if (own !== turn) return;
+    node.show(answer);
     if (count) node.querySelectorAll("li")[before]?.querySelector("a")?.focus();
   };
   return node;

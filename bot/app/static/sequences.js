@@ -28,7 +28,7 @@ export async function sequencesPage() {
     () => empty("Nothing matches", "Try fewer words."),
   );
   search.oninput = () => list.refresh().catch((error) => message.show(error.message));
-  await list.refresh();
+  list.show(first);
   return [heading("Sequences", packageButton(), fromRecipe()), first.total > 6 && search, message, list, where];
 }
 
