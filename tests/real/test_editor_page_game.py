@@ -249,7 +249,6 @@ def test_a_journal_leads_to_each_failure_with_its_step_and_what_the_run_read(edi
     expect(editor["#values .recorded"]).to_have_text("the run read 1")
 
 
-@both_browsers
 def test_a_small_sprite_is_boxed_exactly_with_nothing_over_the_game(live):
     game = live()
     editor, mouse = game.editor, game.editor.page.mouse

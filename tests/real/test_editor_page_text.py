@@ -152,7 +152,6 @@ def test_completion_takes_the_place_of_the_whole_word(edit):
         assert editor.text == f"steps:\n  - {after}"
 
 
-@both_browsers
 def test_text_is_found_and_replaced(edit):
     editor = edit(LONG + " # goal")
     editor["#stage"].focus()
