@@ -68,7 +68,7 @@ def answers(home: Path) -> Iterator[list[str]]:
 
 def lateness(home: Path, seconds: float, runs: int) -> Iterator[list[str]]:
     """Take turns with the page closed and open, so that a change in the machine's load falls on both."""
-    found: dict[str, list[tuple[float, float, float]]] = {"Page closed": [], "Live view": []}
+    found: dict[str, list[tuple[float, float, float]]] = {"Page closed": [], "Its requests alone": [], "Live view": []}
     with flare.in_town(home), app.running(home / "live") as client, browser.launched() as chromium:
         client.call("save-game", name="Flare", is_new=True, pad=flare.DEVICE, sensors=["screen:Flare"])
         (client.home / "sequences/taps.yaml").write_text(TAPS % (5 * seconds))
@@ -80,12 +80,16 @@ def lateness(home: Path, seconds: float, runs: int) -> Iterator[list[str]]:
                 if name == "Live view":
                     page.goto(f"{client.address}#/run")
                     page.get_by_alt_text("The game").wait_for()
-                time.sleep(seconds + 2)
+                for _ in range(round(5 * (seconds + 2))):
+                    time.sleep(0.2)
+                    if name == "Its requests alone":  # which tells the app's share from the browser's
+                        client.call("run", with_picture=True)
                 end = read_summary(client.home / "journals" / client.ending()["outcome"]["id"]).end
             assert end and end.late_ms and not end.status, json.dumps(end and end.text)
             found[name].append(end.late_ms)
     for name, figures in found.items():
-        yield [name, *(f"{statistics.median(column):.2f}" for column in zip(*figures, strict=True))]
+        columns = [sorted(column) for column in zip(*figures, strict=True)]
+        yield [name, *(f"{statistics.median(ms):.2f} ({ms[0]:.2f} to {ms[-1]:.2f})" for ms in columns)]
 
 
 def main() -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import threading
 from collections import deque
 from collections.abc import Callable, Container
@@ -21,9 +22,9 @@ from bot.editor.calls import Call
 from bot.editor.jobs import Job, Rig
 from bot.editor.playing import RunManager
 from bot.editor.stepview import Json
-from bot.editor.viewer import as_data_url
 from bot.errors import UsageError
 from bot.night.format import SUMMARY, read_summary
+from bot.night.frames import as_jpeg
 from bot.planner.endless import HOUR_MS
 from bot.planner.excerpt import Excerpt
 from bot.planner.records import Event, PlannedHold, Purpose
@@ -35,7 +36,6 @@ from bot.sequence.variables import written
 
 NO_PAGE = ""
 """The app's jobs belong to this page, which never closes."""
-_LIVE_SIDE = 960
 _MOST_SHOWN, _LINES_KEPT = 40, 8
 _LONGEST_MINUTES = 1_000_000
 _STATUSES: dict[str, str] = {
@@ -143,12 +143,7 @@ class NightRun(Job):
     def picture(self) -> str | None:
         if (frame := self.options.sensors.frame) is None:
             return None
-        step = -(-max(frame.shape[:2]) // _LIVE_SIDE)
-        if step > 1:
-            from bot.vision.images import scaled
-
-            frame = scaled(frame, (max(1, frame.shape[1] // step), max(1, frame.shape[0] // step)))
-        return as_data_url(frame)
+        return "data:image/jpeg;base64," + base64.b64encode(as_jpeg(frame)).decode()
 
 
 def _is_a_detail(name: str, values: Container[str]) -> bool:
