@@ -25,7 +25,7 @@ from bot.sensors.seeing import SeeingSensor
 from bot.sequence.screen import Context
 from bot.vision.images import Pyramid, cut
 from tests.ocr import areas
-from tests.simulated_menus import DrawnMenuGame, trial
+from tests.simulated_menus import DrawnMenuGame, MenuGame, trial
 from tests.vision.scenes import card, figure, save, scenery, standing
 
 STAGE = """
@@ -53,27 +53,33 @@ def accuracy(_: argparse.Namespace) -> None:
 
 
 def picks(options: argparse.Namespace) -> None:
-    """Every other menu goes through the made-up capture card."""
-    counts = Counter[str]()
-    with tempfile.TemporaryDirectory() as folder:
-        for seed in range(options.first, options.first + options.count):
-            ending = trial(seed, Path(folder), DrawnMenuGame, is_through_a_card=bool(seed % 2))
+    """Pick from menus that a sensor tells, and from drawn ones, of which every other goes through the made-up card."""
+
+    def row(kind: type[MenuGame], count: int) -> list[str]:
+        counts = Counter[str]()
+        for seed in range(count):
+            more = {"is_through_a_card": bool(seed % 2)} if kind is DrawnMenuGame else {}
+            ending = trial(seed, Path(folder), kind, **more)
             counts[ending if ending in ("right", "wrong") else "failed"] += 1
             if ending != "right":
-                print(f"seed {seed}: {ending.splitlines()[0]}", flush=True)
-            if counts.total() % 50 == 0:
+                print(f"seed {seed}: {ending.splitlines()[0]}", file=sys.stderr, flush=True)
+            if counts.total() % 100 == 0:
                 print(dict(counts), file=sys.stderr, flush=True)
-    print_table(["Right", "Failed", "Wrong"], [[str(counts[end]) for end in ("right", "failed", "wrong")]])
+        return [kind.__name__, *(str(counts[end]) for end in ("right", "failed", "wrong"))]
+
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [row(MenuGame, options.told), row(DrawnMenuGame, options.drawn)]
+    print_table(["Game", "Right", "Failed", "Wrong"], rows)
 
 
-def _cpu_ms(work, *arguments) -> float:
-    began = time.process_time()
+def _ms(work, *arguments) -> float:
+    began = time.perf_counter()
     work(*arguments)
-    return 1000 * (time.process_time() - began)
+    return 1000 * (time.perf_counter() - began)
 
 
 def speed(_: argparse.Namespace) -> None:
-    """Both are timed by the processor time of all their threads, on one-line areas of the real games."""
+    """Time both on one-line areas of the real games. The baseline has every core, and Waypad one."""
     from rapidocr import RapidOCR
 
     cv2.setNumThreads(1)
@@ -82,10 +88,10 @@ def speed(_: argparse.Namespace) -> None:
     for label in [lines[0], *lines]:
         frame = Pyramid(areas.frame_of(label.frame))
         read = TextValue(places={}, text=label.area).recogniser(Context(frame.area))
-        times.append([_cpu_ms(baseline, cut(frame.image, label.area)), _cpu_ms(read, frame, 0)])
+        times.append([_ms(baseline, cut(frame.image, label.area)), _ms(read, frame, 0)])
     noisy = [Pyramid(card(areas.frame_of("flare-talk-1"), seed=seed)) for seed in range(4)]
     read = TextValue(places={}, text=(30, 352, 580, 92)).recogniser(Context(noisy[0].area))
-    unchanged = statistics.median([_cpu_ms(read, frame, 0) for frame in noisy * 50][4:])
+    unchanged = statistics.median([_ms(read, frame, 0) for frame in noisy * 50][4:])
     theirs, ours = (statistics.median(column) for column in zip(*times[1:], strict=True))
     row = [str(len(lines)), f"{theirs:.0f}", f"{ours:.0f}", f"{theirs / ours:.1f}", f"{unchanged:.2f}"]
     print_table(["Lines", "rapidocr's defaults, ms", "Waypad, ms", "Ratio", "580×92 unchanged, ms"], [row])
@@ -142,7 +148,7 @@ def main() -> None:
     measures = {measure.__name__: measure for measure in (accuracy, picks, speed, timing, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=measures)
-    for name, default in {"first": 0, "count": 1000, "seconds": 20, "minutes": 60}.items():
+    for name, default in {"told": 1000, "drawn": 1000, "seconds": 20, "minutes": 60}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     print(machine(), "\n")
     measures[(options := parser.parse_args()).measure](options)

@@ -100,8 +100,9 @@ class Navigator:
         self._swept.add(view)
         if self._idle >= _END:
             self._sweeps, self._swept, self._idle = self._sweeps[1:], {view}, 0
-        if self._sweeps:
-            return self._sweeps[0]
+        if self._sweeps:  # only the first column of a grid is sure to reach its last row
+            is_aside = self._sweeps[0] is Button.DOWN and view.cursor and view.cursor[1] and self._idle % 2 == 0
+            return Button.LEFT if is_aside else self._sweeps[0]
         self._wanted, self._is_second_search, self._sweeps = self._next_best(), True, None
         self._swept.clear()
         return self.next_press(view)

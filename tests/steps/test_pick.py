@@ -18,7 +18,7 @@ def picked(folder, wanted, names=BAG, more="", **layout):
 
 @pytest.mark.slow
 def test_random_menus_with_dropped_and_doubled_presses(tmp_path):
-    """benchmarks/text.py makes a thousand such picks, from pixels."""
+    """benchmarks/text.py makes a thousand such picks, and more from pixels."""
     outcomes = Counter(trial(seed, tmp_path) for seed in range(200))
     assert (outcomes["wrong"], outcomes["right"] >= 198) == (0, True), outcomes
 
@@ -55,6 +55,11 @@ def test_it_takes_the_straight_way_through_a_grid_with_a_short_last_row(tmp_path
     game = MenuGame(Layout(BAG, columns=3, start=2))
     assert not game.play(tmp_path, "{pick: Potion, menu: items}")
     assert game.taps == ["left", "left", "down", "down", "cross"]
+
+
+@pytest.mark.parametrize("wraps", [False, True])
+def test_it_finds_a_short_last_row_that_is_out_of_view(tmp_path, wraps):
+    assert picked(tmp_path, "Potion", BAG[:7], columns=3, start=2, window=(2, 3), wraps=wraps) == ["Potion"]
 
 
 def test_presses_that_arrive_very_late_are_waited_out(tmp_path):
