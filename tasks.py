@@ -3,6 +3,7 @@
 python tasks.py demo [OPTIONS]   play the first example; the options go to `waypad run`
 python tasks.py test [OPTIONS]   lint, check types and run the tests; the options go to pytest
 python tasks.py quick [OPTIONS]  run only the quick tests
+python tasks.py installer        build the installer for Windows, which needs Linux, NSIS and micromamba
 python tasks.py bundle           rebuild the editor's copy of CodeMirror, which needs Node.js
 """
 
@@ -56,6 +57,11 @@ def bundle(options: list[str]) -> None:
             sys.exit(status)
 
 
+def installer(options: list[str]) -> None:
+    install(dev=True)
+    run("python", "-m", "installer.build")
+
+
 def install(dev: bool) -> None:
     """Install the checkout into .venv, unless that was done since setup.cfg last changed."""
     if not any(SCRIPTS.glob("pip*")) and subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
@@ -82,7 +88,7 @@ def run(program: str, *arguments: str) -> None:
 
 
 def main(arguments: list[str]) -> int:
-    tasks = {"demo": demo, "test": test, "quick": quick, "bundle": bundle}
+    tasks = {"demo": demo, "test": test, "quick": quick, "installer": installer, "bundle": bundle}
     if not arguments or arguments[0] not in tasks:
         print(__doc__, file=sys.stderr)
         return 0 if arguments in (["-h"], ["--help"]) else 2

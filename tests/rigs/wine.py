@@ -136,13 +136,17 @@ def _build(folder, packages):
         run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-compile", "--target", site, _VGAMEPAD)
     except CommandError as error:
         unavailable(f"Python for Windows could not be fetched. {error}")
-    run(COMPILER, "-shared", "-x", "c", "-", "-ladvapi32", "-o", folder / "bcryptprimitives.dll", input=_RANDOM_C)
+    add_random_numbers(folder)
     library = site / "vgamepad" / "win" / "vigem" / "client" / "x64" / "ViGEmClient.dll"
     library.parent.mkdir(parents=True, exist_ok=True)
     run(COMPILER, "-shared", _VIGEM_CLIENT, "-o", library)
     for name, (old, new) in _PATCHES.items():
         file = site / name
         file.write_text(file.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def add_random_numbers(folder):
+    run(COMPILER, "-shared", "-x", "c", "-", "-ladvapi32", "-o", folder / "bcryptprimitives.dll", input=_RANDOM_C)
 
 
 def _register_waypad(folder):

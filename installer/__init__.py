@@ -1,0 +1,1 @@
+"""Builds the installer for Windows, on Linux. `python tasks.py installer` runs `build.py`."""
