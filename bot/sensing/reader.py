@@ -82,6 +82,8 @@ class SensorReader:
         if self._worker:
             self._worker.join(0.5)
         self.sensor.close()
+        if self._worker and self.sensor.seeing:  # a process that ends while a thread is inside OpenCV is aborted
+            self._worker.join(self.sensor.patience_ms / 1000)
 
     def expect(self, wall_ms: float) -> None:
         self._expected_at = wall_ms
