@@ -31,7 +31,7 @@ class Job(Watcher):
     """A run, a recording or a walk for a map, as the page follows it."""
 
     doing = "playing"
-    """Its state until it is "done" or has "failed"."""
+    """The state until it is "done" or has "failed"."""
 
     def __init__(self, page: str, rig: Rig) -> None:
         self.page, self.options = page, Options(watcher=self, countdown_ms=rig.countdown_ms, terminal=False)

@@ -50,7 +50,7 @@ class _Take(OnStage):
 
 
 class Recording(Job):
-    """It is written to a file of its own, which stays if the page is closed before it has taken the steps."""
+    """A recording, in a file of its own that stays if the page is closed before it has taken the steps."""
 
     doing = "recording"
 

@@ -49,7 +49,7 @@ class Recorder:
     stop_key: str | None = None
     ask: Ask | None = None
     start_game: Callable[[AnyPad], bool] = lambda pad: False
-    """It tells whether it has started the game, whose window is then chosen."""
+    """Tells whether it has started the game, whose window is then chosen."""
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[Session]:
