@@ -102,6 +102,7 @@ def test_at_the_edge_of_such_a_map_a_character_that_was_never_told_apart_is_unkn
     assert np.isnan(followed(finder, world.frames([(50, 60)] * 3))).all()
 
 
+@pytest.mark.long
 def test_a_long_loop_of_scaled_frames_meets_itself():
     world = World(7, tiles=(70, 56), people=10)
     points = list(walk([(170, 130), (950, 130), (950, 760), (170, 760), (170, 130), (300, 130)], 9))

@@ -138,6 +138,7 @@ def test_what_is_a_number(text, value):
 
 
 @pytest.mark.parametrize("is_through_a_card", [False, True])
+@pytest.mark.long
 def test_real_games(is_through_a_card):
     """A sample is enough here. benchmarks/text.py reads them all."""
     tried = labels()[is_through_a_card::8]

@@ -153,6 +153,7 @@ def test_one_click_makes_the_frame_the_backdrop_lined_up(live):
     assert game.editor.state("plan")["start"] == pytest.approx([100, 116], abs=1), "a route begins where it stands"
 
 
+@pytest.mark.long
 def test_the_empty_room_is_learnt_while_the_character_walks_about(live):
     game = live()
     game.mark((92, 90, 16, 30), "room", fails=True)
@@ -165,6 +166,7 @@ def test_the_empty_room_is_learnt_while_the_character_walks_about(live):
     eventually(lambda: game.number("position") == pytest.approx([280, 125], abs=2))
 
 
+@pytest.mark.long
 def test_a_character_that_has_stood_for_long_leaves_no_ghost_in_the_room(live):
     game = live()
     for step in [*range(-4, 11), *[12] * 22]:
@@ -302,6 +304,7 @@ def test_a_value_that_is_cut_from_the_real_freedink_ends_a_run(edit, tmp_path):
         expect(game.editor["#report"]).to_contain_text("Played 1 step")
 
 
+@pytest.mark.long
 def test_freedinks_coins_are_learnt_from_boxes_and_learnt_again_after_a_slip(edit, tmp_path):
     coins = 295, 454, 92, 23
     with freedink.freedink(tmp_path) as dink:

@@ -3,6 +3,8 @@
 import math
 import re
 
+import pytest
+
 from tests.helpers import waypad, write
 from tests.rigs import ROOT
 from tests.rigs.freedink import PAD, QUEST, TROUGH, freedink
@@ -18,6 +20,7 @@ def test_the_pigs_are_fed_from_the_title_screen(tmp_path):
         assert game.has_fed_the_pigs()
 
 
+@pytest.mark.long
 def test_it_is_read_rightly_with_another_window_wholly_over_it(tmp_path):
     steps = """
     - {until: title and not on_start, timeout: 1min}

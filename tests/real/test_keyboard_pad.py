@@ -242,6 +242,7 @@ def test_a_run_does_not_go_on_without_its_cleanup(screen, windows, play):
     assert screen.keys_down() == set()
 
 
+@pytest.mark.long
 def test_a_frozen_x_server_does_not_hang_the_run_and_its_keys_come_up_afterwards(screen, windows, play):
     run = play(ENDLESS)
     run.until(screen.keys_down)

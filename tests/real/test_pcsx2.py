@@ -138,6 +138,7 @@ def test_a_pause_is_waited_out_and_a_held_button_stays_one_press(game, play, tmp
     assert sum(is_down for is_down, _ in itertools.groupby("cross" in state[0] for state in game.history)) == 1
 
 
+@pytest.mark.long
 def test_find_gets_the_position_and_calibrate_takes_its_file(game, tmp_path):
     devices = ["--pad", f"keyboard:pcsx2,window={GAME_WINDOW}", "--sensor", game.sensor]
     run(sys.executable, "-m", "bot", "find", found := tmp_path / "found.yaml", *devices)

@@ -25,6 +25,7 @@ def test_the_position_is_found_in_a_core_with_a_memory_map():
     assert f"y: {{address: 0x{Y:X}, type: s16}}" in done.stdout, done.stderr
 
 
+@pytest.mark.long
 def test_a_ball_that_never_stops_gets_no_stage_but_a_reason():
     """The ball bounces and dies by chance, and a few tries then show too little to name an address."""
     with retroarch.escape_from_pong():

@@ -125,6 +125,7 @@ def test_ctrl_c_empties_the_queue(bench):
     bench.finish(status=130)
 
 
+@pytest.mark.long
 def test_a_load_of_15_seconds_is_no_failure(bench):
     bench.start(SHORT, "after 35 load 15000")
     printed = bench.finish()

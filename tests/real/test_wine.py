@@ -16,7 +16,8 @@ from tests.rigs.bench import planned, state_of, trimmed
 pytestmark = on_request("Wine")
 PYTEST = ["-m", "pytest", "-q", "-rfEs", "-p", "no:cacheprovider"]
 MEET_THE_SYSTEM = [
-    *(f"tests/{folder}" for folder in ("capture", "cli", "editor", "games", "pads", "sensors")),
+    *(f"tests/{folder}" for folder in ("capture", "cli", "games", "pads", "sensors")),
+    *(f"tests/editor/test_{name}.py" for name in ("no_damage", "server")),
     *(f"tests/player/test_{name}.py" for name in ("log", "signals", "windows_console")),
     *(f"tests/night/test_{name}.py" for name in ("journal", "notices")),
     *(f"tests/recording/test_{name}.py" for name in ("controller", "presses")),

@@ -71,6 +71,7 @@ def is_like(again, first, cells):
     return again.is_inside and all(a[0] == b[0] and math.dist(a[1], b[1]) <= cells for a, b in pairs)
 
 
+@pytest.mark.long
 def test_an_isometric_game_with_a_view_that_eases(tmp_path, own_plugins):
     first = Drawn(Game((12, -16), speed=0.6, lag=3), camera="easing", squash=0.5)
     script = [("down", 1300), ("down right", 1200), ("", 500), ("cross", 80), ("", 400), ("right", 1700), ("", 900)]
@@ -84,6 +85,7 @@ def test_an_isometric_game_with_a_view_that_eases(tmp_path, own_plugins):
     assert (len(first.taps), is_like(again, first, 0.8)) == (1, True), (again.taps, again.game.position)
 
 
+@pytest.mark.long
 def test_a_game_that_moves_by_tiles(tmp_path, own_plugins):
     first = Drawn(TileGame((12, -9), frames=14, shows="smoothly"))
     script = [("down", 1000), ("right", 790), ("", 600), ("cross", 80), ("", 400), ("down", 550), ("right", 2400)]
