@@ -15,13 +15,15 @@ from tests.rigs.bench import planned, state_of, trimmed
 
 pytestmark = on_request("Wine")
 PYTEST = ["-m", "pytest", "-q", "-rfEs", "-p", "no:cacheprovider"]
-MEET_THE_SYSTEM = [
-    *(f"tests/{folder}" for folder in ("capture", "cli", "games", "pads", "sensors")),
-    *(f"tests/editor/test_{name}.py" for name in ("no_damage", "server")),
+CONSOLE_AND_FILES = [
     *(f"tests/player/test_{name}.py" for name in ("log", "signals", "windows_console")),
-    *(f"tests/night/test_{name}.py" for name in ("journal", "notices")),
+    *(f"tests/{name}.py" for name in ("cli/test_windows", "test_files", "night/test_journal")),
+]
+MEET_THE_SYSTEM = [
+    *(f"tests/{folder}" for folder in ("capture", "cli", "editor", "games", "pads", "sensors")),
+    "tests/night/test_notices.py",
     *(f"tests/recording/test_{name}.py" for name in ("controller", "presses")),
-    *(f"tests/test_{name}.py" for name in ("files", "plugins", "watching")),
+    *(f"tests/test_{name}.py" for name in ("plugins", "watching")),
 ]
 
 
@@ -31,8 +33,10 @@ def windows():
         yield machine
 
 
-def test_the_quick_tests_pass_and_so_do_those_of_the_console(windows):
-    tests = ["--ignore", "tests/real"] if os.environ.get("WAYPAD_WINE") == "all" else MEET_THE_SYSTEM
+@pytest.mark.parametrize("tests", [CONSOLE_AND_FILES, pytest.param(MEET_THE_SYSTEM, marks=pytest.mark.long)])
+def test_the_quick_tests_pass_and_so_do_those_of_the_console(windows, tests):
+    if tests is MEET_THE_SYSTEM and os.environ.get("WAYPAD_WINE") == "all":
+        tests = ["--ignore", "tests/real"]
     status, printed = windows.python(*PYTEST, *tests)
     assert status == 0, printed
     assert not re.search(r"needs Windows\s*$", printed, re.MULTILINE), printed
