@@ -165,7 +165,7 @@ def _values(view: Snapshot, screen: Screen) -> list[dict[str, Any]]:
         spot = here and _pixel(screen, view, here)
         rows.append(
             _row("position", here, values.get("position_score"), position, size)
-            | {"spot": spot, "reason": view.reasons.get("x")}
+            | {"spot": spot, "reason": view.reasons.get("x"), "ignored": getattr(position, "ignore", [])}
         )
         used |= {"x", "y", "position_score"}
     for name, target in screen.all_values.items():

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import itertools
-import keyword
 import os
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bot.editor.marks import Mark
 from bot.editor.points import spelt_point
 from bot.editor.stages import StageChanges, refuse_elsewhere
-from bot.editor.value_tables import holder_of
+from bot.editor.value_tables import checked_value_name, holder_of
 from bot.errors import UsageError, printable, quoted
 from bot.files import read_bytes, replacing, writing
 from bot.gamepad import Button
@@ -33,10 +32,8 @@ from bot.sequence.stage import Stage
 if TYPE_CHECKING:
     from bot.vision.images import Image
 
-_LONGEST_NAME = 40
 _FOLDER = "pictures"
 _LEAST_FRAMES = 5
-_TAKEN = "x", "y", "true", "false"
 
 
 class Marker:
@@ -44,7 +41,7 @@ class Marker:
 
     def __init__(self, mark: Mark, sequence: Sequence, index: int, screen: Screen, frame: Image) -> None:
         self._mark, self._screen, self._frame, self._opened = mark, screen, frame, sequence.source.path
-        self._part, self._name = mark.part_of(frame), "character" if mark.is_position else _checked(mark.name)
+        self._part, self._name = mark.part_of(frame), "character" if mark.is_position else checked_value_name(mark.name)
         self._stage = (
             sequence.stages[index] if mark.is_position else holder_of(sequence.stages[: index + 1], mark.table)
         )
@@ -289,16 +286,3 @@ def _colour_entries(colour: Colour, sample: Image, *, is_small: bool) -> dict[st
 
     entries, tolerance = {"colour": _spelt_colour(colour)}, tolerance_for(colour, sample)
     return entries if is_small and tolerance <= SMEARED_LEVELS else entries | {"tolerance": str(tolerance)}
-
-
-def _checked(name: str) -> str:
-    """Return a name if it will do in an expression, and as a file's name on any system."""
-    name = name.strip()
-    is_taken = keyword.iskeyword(name) or PureWindowsPath(name).is_reserved() or fold(name) in _TAKEN
-    is_plain = name.isidentifier() and unicodedata.normalize("NFKC", name) == name  # as an expression reads it
-    if not is_plain or len(name) > _LONGEST_NAME or is_taken:
-        raise UsageError(
-            f"{quoted(name)} will not do as a name. Use up to {_LONGEST_NAME} letters, digits and _, with a letter "
-            "first, as in boss_life. The names x and y are taken, and so are words such as `true`, `if` and `not`."
-        )
-    return name

@@ -86,9 +86,9 @@ class Mark(BaseModel):
 
 
 def kind_of(target: Target, size: Size) -> str:
-    """Give the kind of mark that would make such a value again."""
+    """Give the kind of mark that would make such a value again, or for a map one that adds to it."""
     if isinstance(target, Position):
-        return {"picture": "by-picture", "colour": "by-colour"}.get(target.word, "room")
+        return {"picture": "by-picture", "colour": "by-colour", "map": "ignore"}.get(target.word, "room")
     if isinstance(target, Menu):
         return "menu"
     if target.word == "picture":

@@ -13,7 +13,7 @@ _SECOND_KEYS = {"tap": "until", "hold": "for", "pick": "menu"}
 
 
 class NewStep(BaseModel):
-    word: Literal["tap", "hold", "wait", "until", "reach", "do", "pick"]
+    word: Literal["tap", "hold", "wait", "until", "reach", "do", "pick", "restart", "say", "notify"]
     value: str = Field(max_length=1000)
     more: str = Field("", max_length=1000)
     """The value of its second key, if it has one."""

@@ -50,7 +50,7 @@ def read_opened(source: Source, drafts: Drafts | None = None) -> tuple[Sequence,
     stages = [stage, *(other for other in reading.stages if other is not stage)]
     sequence = Sequence(source=source, stage=stage, steps=[], stages=stages, files=reading.paths)
     sequence.places, sequence.bodies, sequence.all_bodies = stage.places, stage.bodies, stage.bodies
-    sequence.warnings, sequence.mentions = reading.warnings, reading.mentions
+    sequence.warnings, sequence.mentions, sequence.value_uses = reading.warnings, reading.mentions, reading.sensed
     return sequence, reading.faults
 
 

@@ -5,17 +5,21 @@ from __future__ import annotations
 import itertools
 from functools import partial
 from pathlib import Path
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from bot.editor.calls import Call
+from bot.editor.edits import StepId
 from bot.editor.file_changes import FileChanges
+from bot.editor.map_marks import MapMark
 from bot.editor.opened import among_its_users, sequence_of, stage_at
+from bot.editor.options import Options
 from bot.editor.places import PlaceEdit
 from bot.editor.screen_edits import ScreenEdit
 from bot.editor.stages import StageChanges
 from bot.editor.stepview import Json
-from bot.editor.value_tables import unmark
+from bot.editor.value_tables import rename_value, unmark
 from bot.editor.walls import WallEdit
 from bot.rewriting.splicing import set_entry
 from bot.sequence.model import Sequence
@@ -42,6 +46,26 @@ class _Unmark(OnStage):
     name: str | None
 
 
+class _MapMark(OnStage):
+    mark: MapMark
+
+
+class _Subject(OnStage):
+    """A step, or else a value by its name, or else the position."""
+
+    step: StepId | None = None
+    name: str | None = None
+
+
+class _NewOptions(_Subject):
+    typed: dict[str, Annotated[str, Field(max_length=10_000)]] = Field(max_length=100)
+
+
+class _Rename(OnStage):
+    name: str
+    new_name: str = Field(max_length=1000)
+
+
 class _TakeBack(BaseModel):
     change: int
 
@@ -56,6 +80,10 @@ class StageCalls:
             Call("POST", "place", _Place, self._place),
             Call("POST", "screen", _Screen, self._screen),
             Call("POST", "unmark", _Unmark, self._unmark),
+            Call("POST", "rename-value", _Rename, self._rename_value),
+            Call("POST", "mark-map", _MapMark, self._mark_map),
+            Call("POST", "options", _Subject, lambda body: self._options(body)[1].form()),
+            Call("POST", "set-options", _NewOptions, self._set_options),
             Call("POST", "name-stage", OnStage, self._name_stage),
             Call("POST", "take-back", _TakeBack, lambda body: self._files.take_back(body.change)),
         ]
@@ -82,6 +110,30 @@ class StageCalls:
     def _unmark(self, body: _Unmark) -> Json:
         sequence, index = self._with_what_is_handed_on(body)
         unmark(changes := StageChanges(sequence), sequence, index, body.name)
+        changes.check(in_other_sequences=True)
+        return self._files.keep(changes)
+
+    def _rename_value(self, body: _Rename) -> Json:
+        sequence, _ = self._with_what_is_handed_on(body)
+        rename_value(changes := StageChanges(sequence), sequence, body.name, body.new_name)
+        changes.check(in_other_sequences=True)
+        return self._files.keep(changes)
+
+    def _mark_map(self, body: _MapMark) -> Json:
+        sequence, index = self._with_what_is_handed_on(body)
+        body.mark.apply(changes := StageChanges(sequence), sequence.stages[index])
+        changes.check(in_other_sequences=True)
+        return self._files.keep(changes)
+
+    def _options(self, body: _Subject) -> tuple[Sequence, Options]:
+        sequence, index = self._with_what_is_handed_on(body)
+        return sequence, Options.of_step(sequence, body.step) if body.step else Options.of_value(
+            sequence, index, body.name
+        )
+
+    def _set_options(self, body: _NewOptions) -> Json:
+        sequence, options = self._options(body)
+        options.write(changes := StageChanges(sequence), body.typed)
         changes.check(in_other_sequences=True)
         return self._files.keep(changes)
 

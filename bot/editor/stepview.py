@@ -32,14 +32,14 @@ class StepViews:
         """Name a stage's last step, and the one that a new waypoint follows. Each is an id, or "end"."""
         found = {"last_step": self._last.get(stage), "add_after": self._usual.get(stage)}
         return {
-            word: step and ("end" if step is self.sequence.steps[-1] else _id(step)) for word, step in found.items()
+            word: step and ("end" if step is self.sequence.steps[-1] else id_of(step)) for word, step in found.items()
         }
 
     def instead(self) -> dict[str, str | None]:
         """Name each step that no waypoint can follow, with the one that it should follow instead, if any."""
         others = other_predecessors(self.sequence, list(self.indices)).items()
         return {
-            _id(step): _id(other) if other in self.indices and other else None
+            id_of(step): id_of(other) if other in self.indices and other else None
             for step, other in others
             if step in self.indices
         }
@@ -56,7 +56,7 @@ class StepViews:
         written = located(self.sequence, target, stage) if target else None
         point = written or (hold and hold.run.target)
         return {
-            "id": _id(step),
+            "id": id_of(step),
             "line": step.where.line,
             "column": step.where.typed_column,
             "text": str(step),
@@ -90,5 +90,5 @@ def located(sequence: Sequence, target: Point | str, stage: Stage) -> Point | No
     return sequence.place(target, stage) if isinstance(target, str) else target
 
 
-def _id(step: Step) -> str:
+def id_of(step: Step) -> str:
     return f"{step.where.line}:{step.where.typed_column}"

@@ -186,7 +186,7 @@ def spelt_name(name: str) -> str:
 
 def spelt_text(text: str) -> str:
     """Give a phrase or an expression as YAML that may stand in brackets, in quotes only if it needs them."""
-    if re.fullmatch(r'\w([\w ./<>=!()+*"-]*[\w)"])?', text):
+    if re.fullmatch(r'-?\w([\w ./<>=!()+*"-]*[\w)"])?', text):
         return text
     return (
         f"'{text}'" if '"' in text and "'" not in text and text.isprintable() else json.dumps(text, ensure_ascii=False)
@@ -241,6 +241,8 @@ def remove(text: str, first: Part, last: Part) -> list[Splice]:
             return [(start, max(following.end(), comment[1] if comment else 0), "")]
         leading = comma.match(text, before[-1].end) if before and not _starts_its_line(text, first) else None
         return [(a, b, "") for a, b in filter(None, (leading and leading.span(), (start, end), comment))]
+    if parent.kind == "mapping" and after and not _starts_its_line(text, first):  # it shares its line with a dash
+        return [(first.start, len(text) - len(text[end:].lstrip()), "")]
     splices = [(start - 1, end, "") if start else (0, end + 1, "")]
     if not before and not after and parent.kind == "list":  # a key with nothing under it is no list
         key = parent.parent.parts[parent.parent.parts.index(parent) - 1]

@@ -120,6 +120,7 @@ def _read(source: Source, root: Node, parser: Parser) -> Sequence:
         parser.fault(entries["settings"][0], f"{quoted(name)} is under both `settings` and `vars`. Remove one.")
     sequence.vars = {name: setting.default for name, setting in sequence.settings.items()} | sequence.vars
     parser.sequence, sequence.files, sequence.mentions = sequence, parser.paths, parser.mentions
+    sequence.value_uses = parser.sensed
     sequence.stages = [stage, *(other for other in parser.stages if other is not stage)]
     _gather_bodies(sequence)
     sequence.hooks = (hooks and parser.attempt(read_hooks, hooks[1])) or []

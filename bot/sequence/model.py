@@ -17,7 +17,7 @@ from bot.sequence.faults import Fault, Place, Source
 from bot.sequence.game_screens import SCREEN, GameScreen, Move
 from bot.sequence.hooks import HookUse, read_hooks
 from bot.sequence.nodes import Node, Text, place_of
-from bot.sequence.parser import Parser, accepts, key
+from bot.sequence.parser import Parser, ValueUse, accepts, key
 from bot.sequence.quantities import Duration
 from bot.sequence.routines import Routine
 from bot.sequence.screen import ScreenValue
@@ -61,6 +61,8 @@ class Sequence(Definitions):
     """The values that it needs from a sensor, each with its first use."""
     mentions: list[tuple[str, Text]] = field(default_factory=list)
     """Each use of the name of a place, a routine or the like, with what it names."""
+    value_uses: list[ValueUse] = field(default_factory=list)
+    """Each use of a variable or of a sensor's value."""
     deciding: set[str] = field(default_factory=set)
     """The names that a condition or a step's value goes by. Any other variable is only counted and shown."""
     texts: set[str] = field(default_factory=set)

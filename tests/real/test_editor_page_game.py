@@ -470,3 +470,47 @@ def test_a_number_a_text_and_a_menu_are_read_in_the_box_at_once_and_then_live(li
     assert written["stage"]["screen"]["menus"] == {"items": menu}
     assert written["steps"] == [{"pick": "Ether", "menu": "items"}, {"until": 'words has "Thank you, sir"'}]
     expect(editor["#verdict"]).to_have_text("✓ No faults")
+
+
+def test_options_are_changed_in_forms(live, tmp_path):
+    cv2.imwrite(str(tmp_path / "map.png"), scene())
+    stage = "stage:\n  unit: 10ms\n  screen:\n    size: [320, 240]\n    position: {map: map.png}\n"
+    game = live(stage + "steps:\n  - {tap: cross, until: sign, timeout: 1s}\n")
+    editor = game.editor
+
+    def apply(**typed):
+        for word, text in typed.items():
+            editor[f"#options [name={word}]"].fill(text)
+        editor["#options .primary"].click()
+        editor.settle()
+
+    game.mark((200, 20, 60, 30), "picture", "sign")
+    game.mark((20, 200, 100, 12), "ignore")
+    game.mark((92, 90, 16, 30), "at")
+    editor["#values button:has(b:text-is('position'))"].click()
+    editor["#mark-options"].click()
+    apply(lag="3s")
+    expect(editor["#options-fault"]).to_contain_text("up to 2s")
+    apply(lag="100ms")
+    editor["#values button:has(b:text-is('sign'))"].click()
+    editor["#mark-options"].click()
+    expect(editor["#options-title"]).to_have_text("sign")
+    editor["#options-name"].fill("shop")
+    apply(likeness="0.9")
+    expect(editor["#values li:has(b:text-is('shop'))"]).to_contain_text("needs 0.9")
+    editor["#view-stage"].click()
+    editor.click_line(len(editor.text.splitlines()))
+    editor["#step-options"].click()
+    editor.settle()
+    apply(tap="start", timeout="", gap="1s")
+    expect(editor["#options-dialog"]).to_be_hidden()
+    written = yaml.safe_load(editor.text)
+    assert written["steps"] == [{"tap": "start", "until": "shop", "gap": "1s"}]
+    assert written["stage"]["screen"]["position"] == {
+        "map": "map.png",
+        "ignore": [[20, 200, 100, 12]],
+        "at": [100, 120],
+        "lag": "100ms",
+    }
+    editor.press("Control+z", "Control+z")
+    assert ("likeness" in editor.text, "shop" in editor.text, "lag" in editor.text) == (False, False, True)

@@ -30,7 +30,7 @@ function show() {
   if (chosen?.place && typedIn !== $("place")) $("place").value = chosen.place;
   $("touch-field").hidden = !chosen?.touch || state.plan.is_stage;
   $("touch").value = chosen?.touch;
-  $("earlier").hidden = $("later").hidden = !chosen?.step;
+  $("step-options").hidden = $("earlier").hidden = $("later").hidden = !chosen?.step;
   $("delete").hidden = !chosen?.step && !chosen?.body && !chosen?.wall && state.selection?.kind !== "place";
 }
 

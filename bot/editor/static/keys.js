@@ -10,6 +10,7 @@ import { commitField, discardField, hasTypedFigure } from "./inspector.js";
 import { unitMs } from "./lanes.js";
 import { endBox, frameView, isBoxing } from "./marking.js";
 import { askForStep } from "./new-step.js";
+import { changeStep } from "./options.js";
 import { goOn, play, stop, togglePreview } from "./playing.js";
 import { cancelPull, retimeSelected } from "./presses.js";
 import { enqueue } from "./queue.js";
@@ -98,6 +99,7 @@ const GROUPS = [
     ["Arrows", "Move the selection", arrows("", moveOrLook)],
     ["A", "Add a waypoint after the selected step", { a: addNextWaypoint }],
     ["S", "Add another kind of step there", { s: () => addStep(askForStep()) }],
+    ["O", "Change the selected step's options", { o: changeStep }],
     ["Shift+J K", "Move the step later or earlier", { "Shift+j": () => reorder(1), "Shift+k": () => reorder(-1) }],
     ["Del", "Delete the step, place, body, wall or corner", { Delete: remove, Backspace: remove }],
     ["P, B", "Add a place, or a body", { p: () => addPlace(), b: () => addBody() }],

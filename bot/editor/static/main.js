@@ -11,6 +11,7 @@ import { showHistory } from "./history.js";
 import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
 import { startNewSteps } from "./new-step.js";
+import { startOptions } from "./options.js";
 import { noticeRun, startPlaying } from "./playing.js";
 import { enqueue } from "./queue.js";
 import { startRecording } from "./recording.js";
@@ -56,6 +57,7 @@ enqueue(async () => {
   startScreens();
   startScreenForm();
   startNewSteps();
+  startOptions();
   startPlaying(file.pad);
   startRecording(file.pad);
   startKeys();

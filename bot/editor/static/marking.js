@@ -6,11 +6,13 @@ import { narrowed } from "./figures.js";
 import { FrameView } from "./frame-view.js";
 import { showReading } from "./mark-reading.js";
 import { buttonNames } from "./new-step.js";
+import { changeOptionsOf } from "./options.js";
 import { enqueue } from "./queue.js";
 import { applyToStage } from "./stage-files.js";
 import { state, update, watch } from "./state.js";
 
-const POSITIONS = ["room", "by-picture", "by-colour"];
+const OF_A_MAP = ["ignore", "at"];
+const POSITIONS = ["room", "by-picture", "by-colour", ...OF_A_MAP];
 const SIDES = ["box-x", "box-y", "box-width", "box-height"];
 const [MET, UNMET] = ["#69f0ae", "#fff"];
 
@@ -24,7 +26,8 @@ let hold, onChange;
 export function showFrame(answer = seen) {
   seen = answer;
   const pointedAt = document.querySelector("#values li:hover b")?.textContent;
-  frameView.show(seen.picture, (seen.values ?? []).flatMap(({ name, value, area, spot }) => [
+  frameView.show(seen.picture, (seen.values ?? []).flatMap(({ name, value, area, spot, ignored = [] }) => [
+    ...ignored.map((each) => ({ area: each, colour: UNMET, name: "ignored", isFaint: name !== pointedAt })),
     ...(area ? [{ area, colour: value ? MET : UNMET, name, isFaint: name !== pointedAt && (!value || spot !== undefined) }] : []),
     ...(spot ? [{ area: [spot[0] - 2, spot[1] - 2, 4, 4], colour: MET, name }] : []),
   ]).concat(menuBox ? [{ area: menuBox, colour: "#ffb700", name: "menu", isKept: true }] : []));
@@ -37,6 +40,8 @@ function replaced() {
   const isPosition = POSITIONS.includes($("mark-kind").value);
   return seen.values.find((row) => row.kind && "spot" in row === isPosition && (isPosition || row.name === typedName()));
 }
+
+const replacedName = () => ("spot" in replaced() ? null : replaced().name);
 
 const showGlyph = ([digit, src]) => element("span", "", Object.assign(new Image(), { src, alt: "" }), String(digit));
 
@@ -64,9 +69,10 @@ function showFields() {
   $("mark-menu").hidden = kind !== "menu";
   $("mark-cursor").querySelector("[value=kept]").hidden = !replaced()?.has_cursor;
   showReading({ text: state.plan?.text ?? "", stage: held.stage, frame: held.frame, mark: { ...mark, name: mark.cursor === "kept" ? mark.name : "" } });
-  say("mark-add", replaced() ? `Replace ${replaced().name}` : "Add");
+  say("mark-add", replaced() && !OF_A_MAP.includes(kind) ? `Replace ${replaced().name}` : "Add");
+  for (const each of OF_A_MAP) $("mark-kind").querySelector(`[value=${each}]`).hidden = !seen.values.some((row) => row.kind === "ignore");
   $("mark-add").disabled = !frameView.box;
-  $("mark-delete").hidden = !replaced();
+  $("mark-options").hidden = $("mark-delete").hidden = !replaced();
   $("mark-name-field").hidden = $("mark-name").disabled = POSITIONS.includes(kind);
   $("mark-reads-field").hidden = $("mark-afresh-field").hidden = kind !== "digits";
   say("mark-help", $("mark-kind").selectedOptions[0].dataset.help);
@@ -91,6 +97,7 @@ function submit(event) {
   event.preventDefault();
   const mark = typedMark();
   send(async ({ stage, frame }) => {
+    if (OF_A_MAP.includes(mark.kind)) return applyToStage("mark-map", { stage, mark });
     const before = state.text;
     const { note, glyphs, text, saved } = await applyToStage("mark", { stage, frame, mark });
     if (note) toast(note, 12000);
@@ -170,7 +177,8 @@ export function startMarking(holder, changed) {
   $("values").onpointerover = $("values").onpointerleave = () => showFrame();
   $("mark").onsubmit = submit;
   $("mark-cancel").onclick = endBox;
-  $("mark-delete").onclick = () => send(({ stage }) => applyToStage("unmark", { stage, name: "spot" in replaced() ? null : replaced().name }));
+  $("mark-options").onclick = () => changeOptionsOf(replacedName());
+  $("mark-delete").onclick = () => send(({ stage }) => applyToStage("unmark", { stage, name: replacedName() }));
   $("frame-in").onclick = () => frameView.zoom(2);
   $("frame-out").onclick = () => frameView.zoom(0.5);
   $("frame-fit").onclick = () => frameView.fit();

@@ -27,11 +27,12 @@ const OFFERS = {
   entries: () => state.readings.flatMap(({ entries }) => entries?.split(/[\t\n]/) ?? []).filter(Boolean),
   menus: () => [...new Set([...state.readings.filter(({ entries }) => entries).map(({ name }) => name), ...(state.plan?.menu_names ?? [])])],
   routines: () => state.plan?.routine_names ?? [],
+  game: () => ["game"],
 };
 
-export function offer(id, kind) {
-  $(id).replaceChildren(...(OFFERS[kind]?.() ?? []).map((value) => new Option(value)));
-}
+export const offered = (kind) => (OFFERS[kind]?.() ?? []).map((value) => new Option(value));
+
+const offer = (id, kind) => $(id).replaceChildren(...offered(kind));
 
 /** An option of the menu of words says what its two fields take, and what the second is called. */
 function showFields() {
