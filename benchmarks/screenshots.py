@@ -6,6 +6,7 @@ Give it a folder of screenshots, such as /usr/share/games/thumbnails from Debian
 from __future__ import annotations
 
 import argparse
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -88,10 +89,10 @@ def forgeries(frame: Image, area: Area) -> Iterator[tuple[str, Image]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     options = parser.parse_args()
-    rng, found, tried = np.random.default_rng(options.seed), Counter[str](), 0
-    for path in sorted(options.folder.glob("*.[pj][np]g")):
+    paths, found, tried = sorted(options.folder.glob("*.[pj][np]g")), Counter[str](), 0
+    for rng, path in itertools.product(map(np.random.default_rng, options.seeds), paths):
         frame = cv2.imread(str(path))
         if frame is None or min(frame.shape[:2]) < 150 or not (area := crop_of(frame, rng)):
             continue

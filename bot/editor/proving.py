@@ -43,8 +43,8 @@ class Trial:
             what = f"a part of it keeps changing, so it was missed on {len(near)} of {len(results)} recent frames"
             raise UsageError(f"{what}. Drag the box round a part that stays still.")
         counts = Counter(_told(result) for _, result in results).most_common(3)
-        others = "; ".join(f"{told} on {count}" for told, count in counts)
-        return f"It reads {_told(first)} here." + (f" On {len(results)} recent frames: {others}." if results else "")
+        others = ", and ".join(f"{told} on {count}" for told, count in counts)
+        return f"It reads {_told(first)} here." + (f" On recent frames it reads {others} of them." if results else "")
 
     def prove_reading(self, value: ScreenValue) -> str:
         """Require that a text, a number or a menu is read here, and the same on the frames that look the same."""

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from bot.vision.fitting import Leftover, ShapeFit, allowed_for, blurred, quantile, samples
-from bot.vision.images import NEIGHBOURS, Image, rim_of, split_opacity
+from bot.vision.images import NEIGHBOURS, Image, grey, rim_of, split_opacity
 from bot.vision.likeness import A_PART, BRIGHTER, DIMMED, OTHER_COLOURS, OTHER_PART, PASSING, best_tone
 from bot.vision.palette import Palette
 from bot.vision.result import Rating, rated
@@ -27,6 +27,7 @@ _COLOUR_DOUBT = 0.05  # a rough copy's colours are uncertain by its roughness, u
 _STRETCH = 255 / 219
 _SHARPENING = 0.7, 1.3  # the amount and the spread of an unsharp mask
 _HIGHLIGHTS = 0.1  # dimming takes at least this share from the brightest parts
+_VIVID_HIGHLIGHTS = 0.2  # the same in one channel of a vivid picture, which also loses by turning pale
 _TRACE = 0.4  # of the allowance: a background is followed for as long as it differs this much
 _OUTLINE = 0.3  # of the range
 _THROUGH_HOLES = 2.5  # a background that differs all round the rim may show inside too, this many times as much
@@ -40,6 +41,7 @@ class Verifier:
         shrink = min(1, (_MOST_PIXELS / (width * height)) ** 0.5)
         self._size = max(1, round(width * shrink)), max(1, round(height * shrink))
         self._tone, self._mask, self._has_background = best_tone(colours, mask), mask, mask is None
+        self._highlights = _HIGHLIGHTS if self._tone is grey else _VIVID_HIGHLIGHTS
         opacity = np.ones((height, width)) if mask is None else pixels[..., 3] / 255
         opacity = self._fitted(opacity.astype(np.float32))
         colours = self._fitted(_filled_in(colours, mask))
@@ -79,7 +81,7 @@ class Verifier:
         patch = self._fitted(_filled_in(patch, self._mask))
         left = self._shape.leftover(seen := self._tone(patch).astype(np.float32))
         colour = self._palette.excess(patch, left.gain)
-        return _rating(left, float((left.levels / self._allowed).max()), float(colour.max())), left, seen, colour
+        return self._rating(left, float((left.levels / self._allowed).max()), float(colour.max())), left, seen, colour
 
     def _rate_with_excuses(self, seen: Image, colour: Image, *, is_rigid: bool) -> tuple[Rating, bool]:
         form = min(self._forms, key=lambda each: cv2.norm(seen, each.tone, cv2.NORM_L1))
@@ -96,7 +98,7 @@ class Verifier:
         excused = self._palette.coarse(_grown(ground if is_rigid else differs))
         hue = self._worst_colour(colour, excused) / (1 + min(roughness, _COLOUR_DOUBT))
         doubt = roughness + _TRACE * float(ground.mean())
-        rating = _rating(left, shape := max(worst, overall) * is_rigid, hue, doubt)
+        rating = self._rating(left, shape := max(worst, overall) * is_rigid, hue, doubt)
         if rating.reason == OTHER_COLOURS and shape > 1 and (colour > 1).mean() < A_PART:  # such as a coloured letter
             rating = rating._replace(reason=OTHER_PART)
         return rating, bool(excess[1:-1, 1:-1].max(initial=0) > 1 or _THROUGH_HOLES * often > _SHAPE_SHARE * whole)
@@ -127,14 +129,13 @@ class Verifier:
             image if image.shape[1::-1] == self._size else cv2.resize(image, self._size, interpolation=cv2.INTER_AREA)
         )
 
-
-def _rating(left: Leftover, shape: float, colour: float, doubt: float = 0) -> Rating:
-    is_darker = left.gain < 1
-    gain = (left.gain - 1) / (_LEAST_GAIN - doubt - 1 if is_darker else _MOST_GAIN + doubt - 1)
-    highlights = (1 - left.highlights if is_darker else left.highlights - 1) / _HIGHLIGHTS
-    light = rated(max(0, min(gain, highlights)), DIMMED if is_darker else BRIGHTER, PASSING)
-    ratings = light, rated(colour, OTHER_COLOURS, PASSING), rated(shape, OTHER_PART, PASSING)
-    return Rating(min(ratings).score, next((each for each in ratings if each.score < PASSING), min(ratings)).reason)
+    def _rating(self, left: Leftover, shape: float, colour: float, doubt: float = 0) -> Rating:
+        is_darker = left.gain < 1
+        gain = (left.gain - 1) / (_LEAST_GAIN - doubt - 1 if is_darker else _MOST_GAIN + doubt - 1)
+        highlights = (1 - left.highlights) / self._highlights if is_darker else (left.highlights - 1) / _HIGHLIGHTS
+        light = rated(max(0, min(gain, highlights)), DIMMED if is_darker else BRIGHTER, PASSING)
+        ratings = light, rated(colour, OTHER_COLOURS, PASSING), rated(shape, OTHER_PART, PASSING)
+        return Rating(min(ratings).score, next((each for each in ratings if each.score < PASSING), min(ratings)).reason)
 
 
 def _grown(mask: Image) -> Image:

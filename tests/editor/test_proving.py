@@ -56,7 +56,10 @@ def test_a_name_that_cannot_be_used_is_refused(editor, name):
 def test_the_note_tells_what_the_recent_frames_gave(editor):
     shown, other = (pasted(ROOM, sign(text), *SIGN[:2]) for text in ("START", "STARS"))
     note = editor.mark(shown, SIGN, "picture", [shown.copy(), *[other] * 5])
-    assert note == "It reads 1 here. On 6 recent frames: 0 (nearly the same, but a part differs) on 5; 1 on 1."
+    assert (
+        note == "It reads 1 here. On recent frames it reads 0 (nearly the same, but a part differs) on 5, "
+        "and 1 on 1 of them."
+    )
 
 
 def test_a_picture_with_a_clock_in_it_is_refused(editor):

@@ -6,6 +6,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from bot.vision.images import Pyramid, grey
+from bot.vision.pictures import Picture
 from tests.helpers import CASES, waypad
 from tests.vision import near_misses
 from tests.vision.near_misses import KINDS, sprite_on_other_ground, verdicts
@@ -51,3 +53,12 @@ def test_pictures_that_once_went_wrong(folder):
             value = json.loads(line)[name]
             if value is not None or not answer["unknown_ok"]:
                 assert value == pytest.approx(answer["right"], abs=answer["within"] + 1e-9), (name, frame["note"])
+
+
+@pytest.mark.parametrize(("gain", "lift", "saturation", "matches"), [(0.85, 24, 0.82, True), (0.7, 0, 1, False)])
+def test_a_vivid_picture_may_be_washed_out_but_not_faded(gain, lift, saturation, matches):
+    frame = np.zeros((60, 90, 3), np.uint8)
+    frame[15:30, 15:70:2, 0] = frame[15:30, 30:50, 0] = 240
+    pale = frame * saturation + grey(frame)[..., None] * (1 - saturation)
+    picture, seen = Picture(frame[10:50, 10:80].copy()), Pyramid((pale * gain + lift).astype(np.uint8))
+    assert (picture.find(seen, picture.around(10, 10), 0.8).score >= 0.8) == matches
