@@ -1,7 +1,6 @@
 """A second process that undoes what a killed run would leave behind, such as a key that is down.
 
-The process waits for a pipe to close, which the system does however this one ends. It is in a session of its own,
-so neither Ctrl+C nor a closing terminal takes it along.
+The process waits for a pipe to close, which the system does however this one ends.
 """
 
 from __future__ import annotations
@@ -16,6 +15,7 @@ import threading
 from collections.abc import Callable, Iterable
 
 from bot.errors import WaypadError, describe
+from bot.processes import start_apart
 
 _READY, _STAND_DOWN = b"ready", b"stand down"
 _STARTING_S = 60
@@ -31,20 +31,9 @@ class CleanupProcess:
         `duty` completes "the process that would ...". `failure` is raised if it does not start, or ends early.
         """
         self._name, self._failure = f"the process that would {duty} if Waypad were killed", failure
-        flags = 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        program = f"from {__name__} import keep_watch; keep_watch()"
         try:
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-c", program, f"{prepare.__module__}:{prepare.__name__}", *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
-                start_new_session=True,
-                creationflags=flags,
-            )
+            named = f"{prepare.__module__}:{prepare.__name__}"
+            self._process = start_apart(keep_watch, named, *arguments, stderr=subprocess.DEVNULL)
         except OSError as error:
             raise self._did_not_start(describe(error)) from error
         assert self._process.stdout

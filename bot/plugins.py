@@ -27,6 +27,8 @@ P = ParamSpec("P")
 R = TypeVar("R")
 _marked: dict[str, dict[str, type]] = defaultdict(dict)
 _marks = 0
+loaded_files: list[Path] = []
+"""The plug-in files that have been run."""
 
 
 def _marker(kind: str, name: str) -> Callable[[T], T]:
@@ -73,6 +75,7 @@ def load_file(path: Path) -> None:
         raise UsageError(f"{path}:{line}: the plug-in does not load: {describe(error)}") from error
     if _marks == before:
         raise UsageError(f'--plugin {path} marks no class. Put @bot.hook("name") above yours.')
+    loaded_files.append(path.absolute())
 
 
 def _installed(kind: str) -> list[EntryPoint]:

@@ -68,4 +68,4 @@ class App:
         with contextlib.ExitStack() as closing:
             for close in (self._devices.close, self._drafts.close, self._editors.close, self._trials.manager.close):
                 closing.callback(close)
-            self._runs.manager.close("the app closing")
+            self._runs.close()

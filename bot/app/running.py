@@ -1,47 +1,36 @@
-"""The app's run, which belongs to no page, and the calls that start, show and steer it."""
+"""The app's run belongs to no page. These calls start its process, and show and steer it."""
 
 from __future__ import annotations
 
-import base64
+import contextlib
+import pickle
+import subprocess
 import threading
-from collections import deque
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from bot.api import load
 from bot.app.focus import bring_forward
 from bot.app.games import rig_of
 from bot.app.history import History
 from bot.app.library import Library
+from bot.app.night import News, Order, Request, play_for_the_app
 from bot.app.sequences import Chosen
-from bot.app.wording import in_plain_words
 from bot.editor.calls import Call
 from bot.editor.jobs import Job, Rig
 from bot.editor.playing import RunManager
 from bot.editor.stepview import Json
-from bot.errors import UsageError
+from bot.errors import PadError, UsageError, describe
 from bot.night.format import SUMMARY, read_summary
-from bot.night.frames import as_jpeg
-from bot.planner.endless import HOUR_MS
-from bot.planner.excerpt import Excerpt
-from bot.planner.records import Event, PlannedHold, Purpose
-from bot.player.run import Status
-from bot.runner.options import RunOptions
-from bot.runner.run import Runner
-from bot.sequence.model import Sequence
-from bot.sequence.variables import written
+from bot.plugins import loaded_files
+from bot.processes import start_apart
 
 NO_PAGE = ""
 """The app's jobs belong to this page, which never closes."""
-_MOST_SHOWN, _LINES_KEPT = 40, 8
 _LONGEST_MINUTES = 1_000_000
-_STATUSES: dict[str, str] = {
-    Status.PAUSED: "Paused, with everything released.",
-    Status.ENTER: "The sequence waits for you.",
-}
+_GONE = "the run's process has ended without a word. Start the run again."
 
 
 def job_manager(rig: Rig) -> RunManager:
@@ -66,90 +55,54 @@ class _Order(BaseModel):
     order: Literal["pause", "resume", "stop", "enter", "focus"]
 
 
-class _Request(NamedTuple):
-    """What is to be played, and how."""
+class RunProcess:
+    """The app's end of `night`. Making one raises UsageError if the run is refused."""
 
-    sequence_id: str
-    variables: dict[str, str]
-    max_ms: float | None
-    resume: Path | None = None
+    def __init__(self, request: Request) -> None:
+        self.request, self._asking = request, threading.Lock()
+        try:
+            self._process = start_apart(play_for_the_app)
+        except OSError as error:
+            raise UsageError(f"the run did not start ({describe(error)}). Allow Python to start programs.") from None
+        if isinstance(answer := self._exchange(request), str):
+            self.close()
+            raise UsageError(answer)
+        self._news = answer
 
+    def ask(self, order: Order) -> News:
+        """Give an order, and return the news. Once the run has ended, that is its last."""
+        with self._asking:
+            if self._news["state"] == Job.doing:
+                if isinstance(answer := self._exchange(order), str):
+                    answer = self._news | {"state": "failed", "report": answer, "refusal": answer}
+                self._news = answer
+                if answer["state"] != Job.doing:
+                    self.close()
+            return self._news
 
-class NightRun(Job):
-    """A run with a journal and the game's notices."""
+    def _exchange(self, message: Request | Order) -> News | str:
+        assert self._process.stdin and self._process.stdout
+        try:
+            self._process.stdin.write(pickle.dumps(message))
+            self._process.stdin.flush()
+            answer: News | str = pickle.load(self._process.stdout)
+        except (OSError, ValueError, EOFError, pickle.UnpicklingError):
+            return _GONE
+        return answer
 
-    def __init__(self, library: Library, request: _Request, rig: Rig) -> None:
-        super().__init__(NO_PAGE, rig)
-        self.rig, self._request, self.journal = rig, request, library.new_journal(request.sequence_id)
-        self._sequence: Sequence = load(library.sequence(request.sequence_id))
-        self._lines = deque[str](maxlen=_LINES_KEPT)
-        self._playing: tuple[PlannedHold, float] | None = None
-        self.options.advise, self.options.overwrite_states = None, rig.overwrite_states
-        options = RunOptions(
-            game=rig.game,
-            variables=request.variables,
-            excerpt=Excerpt(max_ms=request.max_ms),
-            journal=library.journals / self.journal,
-            resume=request.resume,
-            say=self.say,
-            player=self.options,
-        )
-        self._runner = Runner(self._sequence, options)
-
-    def work(self) -> str:
-        return str(self._runner.play())
-
-    def say(self, text: str) -> None:
-        self._lines.append(text)
-
-    def starting(self) -> None:
-        bring_forward(self.rig)
-
-    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
-        self._playing = hold, wall_ms
-
-    def happened(self, events: tuple[Event, ...]) -> None:
-        self._lines.extend(event.answer for event in events if event.is_spoken)
-
-    def as_json(self) -> Json:
-        job, request = super().as_json(), self._request
-        return job | {
-            "title": self._sequence.title,
-            "sequence": request.sequence_id,
-            "game": self.rig.game,
-            "max_ms": request.max_ms,
-            "status": _STATUSES.get(job["status"], job["status"]) or ("" if self._playing else "Getting ready"),
-            "refusal": in_plain_words(job["report"]),
-            "is_paused": self.options.controls.paused,
-            "said": list(self._lines.copy()),
-            **(self._progress(*self._playing) if self._playing else {}),
-        }
-
-    def _progress(self, hold: PlannedHold, began_ms: float) -> Json:
-        is_enter, settings = hold.purpose is Purpose.ENTER, self._sequence.settings
-        at_ms = hold.at_ms + (0 if is_enter else min(hold.ms, max(0, self.options.clock.now_ms() - began_ms)))
-        counters = [(name, written(value)) for name, value in hold.variables.items() if name not in settings]
-        read = self.sight()[1]
-        values = [(name, read[name]) for name in sorted(read) if not _is_a_detail(name, read)]
-        return {
-            "at_ms": at_ms,
-            "awaits_enter": is_enter and bool(self._status),
-            "step": f"Line {hold.line}: {hold.run.step}"[:200],
-            "counters": counters[:_MOST_SHOWN],
-            "values": values[:_MOST_SHOWN],
-            "laps_an_hour": hold.laps * HOUR_MS / at_ms if hold.laps and at_ms else None,
-        }
-
-    def picture(self) -> str | None:
-        if (frame := self.options.sensors.frame) is None:
-            return None
-        return "data:image/jpeg;base64," + base64.b64encode(as_jpeg(frame)).decode()
-
-
-def _is_a_detail(name: str, values: Container[str]) -> bool:
-    """Tell whether a value is a score, or the place at which a picture was found."""
-    stem, _, suffix = name.rpartition("_")
-    return suffix == "score" or (suffix in ("x", "y") and stem in values)
+    def close(self) -> None:
+        """Stop the run, and return once everything is released."""
+        assert self._process.stdin and self._process.stdout
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+        try:
+            while self._process.poll() is None:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self._process.wait(0.05)  # on Windows, a signal cannot end a longer wait
+        except KeyboardInterrupt:
+            self._process.kill()
+            raise PadError("the pad hung, so buttons may still be down. Unplug it, or restart the game.") from None
+        self._process.stdout.close()
 
 
 class Runs:
@@ -157,8 +110,7 @@ class Runs:
 
     def __init__(self, library: Library, history: History, make_way: Callable[[], None]) -> None:
         self._library, self._history, self._make_way = library, history, make_way
-        self.manager = job_manager(Rig("sim", (), 0))
-        self._last: NightRun | None = None
+        self._last: RunProcess | None = None
         self._starting = threading.Lock()
 
     def calls(self) -> list[Call]:
@@ -169,9 +121,13 @@ class Runs:
             Call("POST", "order", _Order, self._order),
         ]
 
+    def close(self) -> None:
+        if self._last:
+            self._last.close()
+
     def _start(self, body: _Start) -> None:
-        request = _Request(sequence_id=body.id, variables=body.settings, max_ms=body.minutes and body.minutes * 60_000)
-        self._begin(request, rig_of(body.game)._replace(overwrite_states=body.overwrite_states))
+        rig = rig_of(body.game)._replace(overwrite_states=body.overwrite_states)
+        self._begin(body.id, rig, body.settings, body.minutes and body.minutes * 60_000)
         self._library.keep_choices(body.id, body.model_dump(exclude={"id"}))
 
     def _carry_on(self, body: Chosen) -> None:
@@ -183,37 +139,36 @@ class Runs:
         rig = rig_of(start.game)._replace(
             overwrite_states=isinstance(choices, dict) and choices.get("overwrite_states") is True
         )
-        self._begin(_Request(sequence_id, {}, start.max_ms, folder), rig)
+        self._begin(sequence_id, rig, {}, start.max_ms, resume=folder)
 
-    def _begin(self, request: _Request, rig: Rig) -> None:
+    def _begin(
+        self, id_: str, rig: Rig, variables: dict[str, str], max_ms: float | None, resume: Path | None = None
+    ) -> None:
         with self._starting:
-            if self.manager.playing:
+            if self._last and self._last.ask("news")["state"] == Job.doing:
                 raise UsageError("another run is going. Stop it first.")
-            try:
-                run = NightRun(self._library, request, rig)
-            except UsageError as error:
-                raise UsageError(in_plain_words(str(error))) from None
+            path, journal = self._library.sequence(id_), self._library.journals / self._library.new_journal(id_)
             self._make_way()
-            self.manager.begin(run)
-            self._last = run
+            self._last = RunProcess(Request(path, rig, variables, max_ms, journal, resume, loaded_files))
 
     def _live(self, body: _Live) -> Json | None:
         """Describe the run that is going, or else the last one with its ending."""
         if not (run := self._last):
             return None
-        news = run.as_json()
-        if news["state"] != run.doing and (self._library.journals / run.journal / SUMMARY).exists():
-            news["outcome"] = self._history.row(run.journal)
-        return news | {"picture": run.picture() if body.with_picture else None}
+        request, news = run.request, run.ask("picture" if body.with_picture else "news")
+        known: Json = {
+            "sequence": self._library.id_of(request.sequence),
+            "game": request.rig.game,
+            "max_ms": request.max_ms,
+        }
+        if news["state"] != Job.doing and (request.journal / SUMMARY).exists():
+            known["outcome"] = self._history.row(request.journal.relative_to(self._library.journals).as_posix())
+        return news | known | {"picture": news.get("picture") if body.with_picture else None}
 
     def _order(self, body: _Order) -> None:
         if not (run := self._last):
             return
         if body.order in ("resume", "enter", "focus"):
-            bring_forward(run.rig)
-        if body.order == "stop":
-            self.manager.stop("the Stop button")
-        elif body.order == "enter":
-            self.manager.enter()
-        elif body.order != "focus":
-            run.options.controls.paused = body.order == "pause"
+            bring_forward(run.request.rig)
+        if body.order != "focus":
+            run.ask(body.order)

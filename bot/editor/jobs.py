@@ -9,6 +9,7 @@ from bot.devices import SensorValues
 from bot.errors import WaypadError, with_private_advice
 from bot.geometry import Point
 from bot.planner.readings import Reading
+from bot.planner.records import PlannedHold, Purpose
 from bot.player.performance import Options
 from bot.player.report import RunError
 from bot.player.watcher import Watcher
@@ -38,13 +39,13 @@ class Job(Watcher):
         self._said: list[str] = []
         self._reading: Reading | None = None
         self._state, self._status, self._report = self.doing, "", ""
-        self.thread = threading.Thread(target=self._run, name="waypad run", daemon=True)
+        self.thread = threading.Thread(target=self.run, name="waypad run", daemon=True)
 
     def work(self) -> str:
         """Do the job, and return its report."""
         raise NotImplementedError
 
-    def _run(self) -> None:
+    def run(self) -> None:
         state = "failed"
         try:
             self._report, state = self.work(), "done"
@@ -79,3 +80,24 @@ class Job(Watcher):
             "status": self._status or (self._said[-1] if self._said and self._state == self.doing else ""),
             "report": "\n".join([*self._said, self._report]).strip(),
         }
+
+
+class PlayingJob(Job):
+    """A job that plays a sequence."""
+
+    _playing: tuple[PlannedHold, float] | None = None
+
+    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
+        self._playing = hold, wall_ms
+
+    def whereabouts(self, hold: PlannedHold, at_ms: float) -> dict[str, Any]:
+        """Describe the hold that is playing, at this time of the plan."""
+        raise NotImplementedError
+
+    def as_json(self) -> dict[str, Any]:
+        if not self._playing:
+            return super().as_json()
+        hold, began_ms = self._playing
+        is_enter = hold.purpose is Purpose.ENTER
+        at_ms = hold.at_ms + (0 if is_enter else min(hold.ms, max(0, self.options.clock.now_ms() - began_ms)))
+        return super().as_json() | {"awaits_enter": is_enter and bool(self._status)} | self.whereabouts(hold, at_ms)

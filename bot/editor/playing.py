@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from bot.api import checked
-from bot.editor.jobs import IDLE, Job, Rig
+from bot.editor.jobs import IDLE, Job, PlayingJob, Rig
 from bot.editor.planview import CUT_MS
 from bot.editor.viewer import Viewer
 from bot.errors import PadError, UsageError, WaypadError
@@ -19,7 +19,7 @@ from bot.geometry import Point
 from bot.planner.bookmarks import NoSuchEnd
 from bot.planner.excerpt import Excerpt
 from bot.planner.plan import Plan
-from bot.planner.records import Event, PlannedHold, Purpose, StepRun
+from bot.planner.records import Event, PlannedHold, StepRun
 from bot.player.advice import carry_on
 from bot.runner.options import RunOptions
 from bot.runner.run import Runner
@@ -55,7 +55,7 @@ class Here(BaseModel):
         return str(found[-1].resume) if found else self.line
 
 
-class PageRun(Job):
+class PageRun(PlayingJob):
     def __init__(self, page: str, sequence: Sequence, start: str | int | None, rig: Rig) -> None:
         super().__init__(page, rig)
         self._sequence = sequence
@@ -64,7 +64,6 @@ class PageRun(Job):
         options.say, options.game, options.notify = self.say, rig.game, ()
         self._runner = Runner(sequence, options)
         self._start_ms = self._runner.schedule.plan.start_ms
-        self._playing: tuple[PlannedHold, float] | None = None
 
     def work(self) -> str:
         return str(self._runner.play())
@@ -77,28 +76,22 @@ class PageRun(Job):
             return f"To carry on, select line {step.line} and press Play."
         return f"Play would repeat steps, so use `waypad run`. {carry_on(step, variables)}"
 
-    def hold_began(self, hold: PlannedHold, wall_ms: float) -> None:
-        self._playing = hold, wall_ms
-
     def happened(self, events: tuple[Event, ...]) -> None:
         for event in events:
             if event.is_spoken:
                 self.say(event.answer)
 
     def as_json(self) -> dict[str, Any]:
-        whereabouts = self._whereabouts(*self._playing) if self._playing else {}
-        return super().as_json() | {"at_ms": self._start_ms} | whereabouts
+        return super().as_json() | ({} if self._playing else {"at_ms": self._start_ms})
 
-    def _whereabouts(self, hold: PlannedHold, began_ms: float) -> dict[str, Any]:
+    def whereabouts(self, hold: PlannedHold, at_ms: float) -> dict[str, Any]:
         """The page's plan is no guide here: it is cut short, knows no sensor, and may be of a newer text."""
-        is_enter, where, reading = hold.purpose is Purpose.ENTER, hold.run.written.where, self._reading
-        at_ms = hold.at_ms + (0 if is_enter else min(hold.ms, max(0, self.options.clock.now_ms() - began_ms)))
+        where, reading = hold.run.written.where, self._reading
         position: Point | None = hold.position_at(at_ms)
         if reading and ("x" in reading.values or "x" in reading.unknown):
             position = None if {"x", "y"} - reading.values.keys() else (reading.values["x"], reading.values["y"])
         return {
             "at_ms": self._start_ms + at_ms,
-            "awaits_enter": is_enter and bool(self._status),
             "line": hold.line,
             "column": where.typed_column if where.source is self._sequence.source else None,
             "stage": self._sequence.stages.index(hold.run.stage),

@@ -32,6 +32,15 @@ steps:
     steps: [{label: lap, tap: $button}, add: laps]
   - finish: Made $laps
 """
+NOISY_PAD = """
+import os
+import bot
+
+@bot.pad("noisy")
+class Noisy(bot.Pad):
+    def send(self, state):
+        os.write(1, b".")
+"""
 
 
 def started_with_laps(client):
@@ -173,14 +182,28 @@ def test_starting_it_again_leads_to_the_one_that_runs(client):
     assert (second.returncode, second.stdout.strip()) == (0, client.address)
 
 
+def process_of(client):
+    return next(each for each in psutil.Process().children() if each.environ().get("WAYPAD_HOME") == str(client.home))
+
+
+def test_a_run_has_the_apps_plugins_and_stops_in_good_order_if_the_app_is_killed(tmp_path):
+    plugin = write(tmp_path, NOISY_PAD, "noisy.py")
+    with app.running(tmp_path, options=["--plugin", plugin]) as client:
+        started_with_laps(client).call("save-game", name="Game", is_new=False, pad="noisy")
+        start(client)
+        client.run_when(lambda run: run.get("laps_an_hour"))
+        journal = tmp_path / "journals" / client.call("history")["rows"][0]["id"]
+        process_of(client).kill()
+    assert eventually(lambda: read_summary(journal).end).verdict == "The run was stopped."
+
+
 def test_a_killed_run_can_be_carried_on_and_quit_ends_the_next_in_good_order(tmp_path):
     with app.running(tmp_path) as client:
         start(started_with_laps(client))
         eventually(lambda: any(row["counters"] for row in client.call("history")["rows"]))
-        (own,) = (child for child in psutil.Process().children() if child.environ().get("WAYPAD_HOME") == str(tmp_path))
-        own.kill()
-    with app.running(tmp_path) as client:
-        (killed,) = client.call("history")["rows"]
+        (run,) = process_of(client).children()
+        run.kill()
+        killed = client.ending()["outcome"]
         assert (killed["ending"], killed["carry_on"]) == ("cut off", "lap")
         assert b"Laps" in client.get(f"report?id={killed['id']}")
         client.call("carry-on", id=killed["id"])

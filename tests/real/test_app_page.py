@@ -6,6 +6,7 @@ import zipfile
 
 import pytest
 
+from bot.pads import virtual
 from tests.night.server import SECRET
 from tests.rigs import app, arcade, flare
 from tests.rigs.app import eventually, opened, press
@@ -128,3 +129,16 @@ def test_quit_asks_first(browser, tmp_path):
         page.locator("dialog").get_by_role("button", name="Quit").click()
         expect(page.get_by_role("heading", name="Waypad has quit")).to_be_visible()
         eventually(lambda: not (tmp_path / "app.address").exists())
+
+
+def test_the_driver_is_offered_only_for_a_virtual_pad_that_lacks_it(page):
+    def as_on_windows(route):
+        lacks_it = route.request.post_data_json["name"] == "virtual"
+        route.fulfill(json=[["", not lacks_it, virtual._NO_VIGEMBUS]])
+
+    page.route("**/api/diagnose", as_on_windows)
+    press(page, "Games", "link")
+    press(page, "Change Game", "link")
+    for pad, count in (("virtual", 1), ("keyboard", 0)):
+        page.get_by_label("Press them with").select_option(pad)
+        expect(page.get_by_role("link", name="Get the driver")).to_have_count(count)

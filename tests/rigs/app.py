@@ -21,8 +21,8 @@ class Refused(Exception):
 
 
 @contextlib.contextmanager
-def running(home, waypad=(sys.executable, "-m", "bot"), cwd=ROOT, env=None):
-    with served([*waypad, "app"], cwd, (env or os.environ) | {"WAYPAD_HOME": str(home)}) as address:
+def running(home, waypad=(sys.executable, "-m", "bot"), cwd=ROOT, env=None, options=()):
+    with served([*waypad, "app", *options], cwd, (env or os.environ) | {"WAYPAD_HOME": str(home)}) as address:
         yield Client(address, home)
 
 

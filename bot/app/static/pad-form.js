@@ -18,6 +18,8 @@ const WAYS = ["up", "down", "left", "right"];
 const MAIN = [...WAYS, "cross", "circle", "square", "triangle", "start", "select", "l1", "r1"];
 const MORE = ["l2", "r2", "l3", "r3", "home", ...["left", "right"].flatMap((side) => WAYS.map((way) => `${side}-stick-${way}`))];
 const MEMORIES = [["", "None"], ["pine", "PCSX2's"], ["retroarch", "RetroArch's"]];
+const DRIVER = "https://github.com/nefarius/ViGEmBus/releases";
+const NO_DRIVER = "A virtual pad needs the free ViGEmBus driver. Run its installer, which asks for an administrator, and then restart Windows.";
 const BINDING = "Sequences name a pad's buttons. For each that you need, click its key and press the game's own. Cross usually confirms, and circle goes back.";
 
 /** A choice that is not among the options was written by hand, and is offered as it is. */
@@ -28,6 +30,7 @@ export function padForm(game, source) {
   const otherSensors = game?.sensors.filter((spec) => !isSeeing(spec)) ?? [];
   const [diagnosis, message, memoryDiagnosis, help] = [note(), note(), note(), h("small", BINDING)];
   const [pad, port, memory] = [select(withWritten(PADS, first), first), select([]), select(withWritten(MEMORIES, otherSensors[0]), otherSensors[0])];
+  const driver = h("p", { hidden: true }, h("a.button", { href: DRIVER, target: "_blank", rel: "noreferrer" }, "Get the driver"));
   const portField = field("The adapter's port", port);
   let [keys, usual, isTouched, shown] = [{}, {}, false, Promise.resolve()];
   const isKeyboard = () => /^keyboard\b/.test(pad.value);
@@ -101,11 +104,14 @@ export function padForm(game, source) {
     portField.hidden = asked !== "serial";
     showKeys();
     diagnosis.show();
+    driver.hidden = true;
     const found = PADS.some(([each]) => each === asked) ? await call("diagnose", { kind: "pad", name }) : [];
     if (asked !== pad.value) return;
     const working = found.filter(([, works]) => works);
     if (name === "serial") fill(port, working.map(([value, , detail]) => h("option", { value }, `${value.slice("serial:".length)}: ${detail}`)));
-    if (!working.length) diagnosis.show(found[0]?.[2]);
+    driver.hidden = working.length > 0 || !found[0]?.[2].includes(DRIVER);
+    if (!driver.hidden) diagnosis.show(NO_DRIVER, "doubt");
+    else if (!working.length) diagnosis.show(found[0]?.[2]);
     else if (name === "retroarch") diagnosis.show(`It ${working[0][2]}`, "plain");
   }
 
@@ -127,7 +133,7 @@ export function padForm(game, source) {
   const grid = (controls) => h("div.bindings", controls.map((control) => rows[control].node));
   return {
     node: h("section.card",
-      h("h2", "2. How are its buttons pressed?"), h("div.fields", field("Press them with", pad), portField), diagnosis, help, grid(MAIN),
+      h("h2", "2. How are its buttons pressed?"), h("div.fields", field("Press them with", pad), portField), diagnosis, driver, help, grid(MAIN),
       h("details", h("summary", "More buttons, and an emulator's memory"),
         h("div.stack", grid(MORE), h("div.fields", field("Memory to read, for sequences that need it", memory)), memoryDiagnosis)),
       message),
