@@ -35,6 +35,15 @@ class Scope:
     def from_the_game(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if name not in self._store.variables and name not in self.parameters]
 
+    def first_met(self, conditions: Iterable[Condition]) -> tuple[int | None, list[int]]:
+        """Return the index of the first condition that is met, and those before it that cannot be told."""
+        untold: list[int] = []
+        for index, condition in enumerate(conditions):
+            if truth := self.truth(condition):
+                return index, untold
+            untold += [index] * (truth is None)
+        return None, untold
+
     def truth(self, condition: Condition) -> bool | None:
         """Go by the last reading. Return None if the answer turns on what is unknown."""
         self.count_use(condition.names, uses_clock=condition.uses_clock)

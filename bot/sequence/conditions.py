@@ -11,10 +11,12 @@ from typing import Any, NamedTuple
 
 from bot.errors import quoted
 from bot.sequence import values
-from bot.sequence.expressions import NUMBER, PLAIN, Expression, equal
+from bot.sequence.expression_syntax import PLAIN
+from bot.sequence.expressions import NUMBER, Expression
 from bot.sequence.faults import Misread, Place
 from bot.sequence.memory import Variable, value_name
 from bot.sequence.nodes import Node, Text, is_empty, place_of
+from bot.sequence.operators import equal
 from bot.sequence.parser import Parser, accepts, reads_dollars, unknown_key
 from bot.sequence.spelling import fold
 from bot.sequence.variables import Value, kind_of, shown, written

@@ -8,99 +8,20 @@ from __future__ import annotations
 
 import ast
 import itertools
-import math
-import operator
-import re
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from bot.errors import quoted, suggest
-from bot.geometry.legs import round_ties_up
-from bot.sequence import limits, phrases
+from bot.sequence import limits
+from bot.sequence.expression_syntax import Syntax
 from bot.sequence.faults import Fault, Misread, Place
 from bot.sequence.nodes import Text
+from bot.sequence.operators import ARITHMETIC, FUNCTIONS, HAS, ORDERS, UNARY, Evaluate, compared, either
 from bot.sequence.parser import Parser
-from bot.sequence.spelling import INVISIBLE, TO_ASCII
 from bot.sequence.variables import Value, Values, kind_of
 
-Evaluate = Callable[[Mapping[str, Any]], Any]
 NUMBER, TEXT = kind_of(0), kind_of("")
 
-PLAIN = TO_ASCII | dict.fromkeys(map(ord, INVISIBLE + "\n"), " ")
-PLAIN |= dict(zip(map(ord, "×ﾗ÷“”„‘’"), "**/" + '"' * 3 + "''", strict=True))
-"""A table that makes look-alikes plain, one for one."""
-_TOKEN = re.compile(r"""("[^"]*"|'[^']*')|(?<![\w.])0+(?=\d)|[$≤≥≠≦≧]|\b(?:has|is)\b""")
-_AFTER_AN_OPERAND = re.compile(r"""(?:[)\]"']|\b(?!(?:and|or|not|in|is)\b)\w+)\s*$""")
-_SIGNS = {"≤": "<=", "≦": "<=", "≥": ">=", "≧": ">=", "≠": "!="}
-_SLIPS = {
-    r"&&": "Write `and`.",
-    r"\|\|": "Write `or`.",
-    r"!(?!=)": "Write `not`.",
-    r"=[<>]|<>": "Write <=, >= or !=.",
-    r"(?<![=!<>])=(?!=)": "To compare, write ==.",
-    r"\bnot\s+has\b": 'Write `not` first, as in not message has "gone".',
-    r"\b(contains|includes)\b": "Write `has`.",
-    r"\b(AND|OR|NOT|IN|HAS)\b": "Write it in small letters.",
-    r"\d(ms|s|min|h|f)\b": "An expression has no units. `elapsed()` counts seconds.",
-}
-
-
-def equal(a: Value, b: Value) -> bool:
-    if isinstance(a, str) and isinstance(b, str) and phrases.ReadText in (type(a), type(b)):
-        return phrases.is_same(a, b)
-    if isinstance(a, str | tuple) or isinstance(b, str | tuple):
-        return a == b
-    return math.isclose(a, b, rel_tol=2e-7) if a % 1 or b % 1 else a == b  # a float32 never holds 0.1 exactly
-
-
-def _bitwise(apply: Callable[[int, int], int]) -> Callable[[float, float], float]:
-    def bitwise(a: float, b: float) -> float:
-        if a % 1 or b % 1:
-            raise ArithmeticError(f"{a if a % 1 else b:g} has no bits, since it is not whole. Put round() round it.")
-        if apply in (operator.lshift, operator.rshift) and not 0 <= b <= 64:
-            raise ArithmeticError(f"this shifts by {b:g} bits. The limits are 0 and 64.")
-        return apply(int(a), int(b))
-
-    return bitwise
-
-
-def _round(number: float, digits: float = 0) -> float:
-    scale = 10.0 ** max(-20, min(20, int(digits)))
-    return round_ties_up(number * scale) / scale
-
-
-_ARITHMETIC: dict[type, Callable[[float, float], float]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.BitAnd: _bitwise(operator.and_),
-    ast.BitOr: _bitwise(operator.or_),
-    ast.LShift: _bitwise(operator.lshift),
-    ast.RShift: _bitwise(operator.rshift),
-}
-_UNARY: dict[type, Callable[[float], float]] = {ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Not: operator.not_}
-_ORDERS: dict[type, Callable[[Any, Any], bool]] = {
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
-_HAS = {ast.Is, ast.IsNot}
-_FUNCTIONS: dict[str, tuple[Callable[..., float] | None, int, int, str]] = {
-    "abs": (abs, 1, 1, "abs(x - 5)"),
-    "min": (min, 2, 100, "min(hp, 50)"),
-    "max": (max, 2, 100, "max(hp, 50)"),
-    "round": (_round, 1, 2, "round(x)"),
-    "known": (None, 1, 1, "known(hp)"),
-    "value": (None, 1, 1, 'value("boss-hp")'),
-    "elapsed": (None, 0, 0, "elapsed()"),
-    "random": (None, 0, 0, "random()"),
-}
-"""Each has its meaning if that is plain, the fewest and the most arguments, and an example."""
 _Part = tuple[Evaluate, Callable[[], str]]
 """Two functions: one works out a part of an expression, and one tells its kind once every name's is known."""
 
@@ -119,7 +40,8 @@ class Expression:
         if len(self.text) > limits.EXPRESSION:
             message = f"this expression is longer than the limit of {limits.EXPRESSION:,} characters."
             raise Misread(self.where, f"{message} Work out a part of it with `set`.")
-        tree = self._parse()
+        self._syntax = Syntax(self.text, self.where, parser)
+        tree, self._place_of = self._syntax.tree, self._syntax.place_of
         self.evaluate, self._kind = self._bare(tree) if is_any_kind else self._part(tree, 0)
         parser.later(self._kind)
         parser.uses_random |= self.uses_random
@@ -130,58 +52,6 @@ class Expression:
     @property
     def kind(self) -> str:
         return self._kind()
-
-    # From text to a tree
-
-    def _parse(self) -> ast.expr:
-        plain, self._code, self._origins = self.text.translate(PLAIN), "", list[int]()
-        at = len(plain) - len(plain.lstrip(" $"))
-        for token in (*_TOKEN.finditer(plain, at), None):
-            start, end = token.span() if token else (len(plain), len(plain))
-            new = _SIGNS.get(plain[start:end], "")
-            if token and token[1]:
-                new = plain[start] + self.text[start + 1 : end - 1].replace("\\", "\\\\") + plain[start]
-            elif token and token[0].isalpha():
-                new = self._word(token[0], self._code + plain[at:start], start)
-            self._code += plain[at:start] + new
-            self._origins += [*range(at, start), *[start] * len(new)]
-            at = end
-        bare = _TOKEN.sub(lambda token: " " * len(token[0]) if token[1] else token[0], self._code)
-        for dashed in re.finditer(r"[^\W\d]\w*(?:-\w+)+", bare):
-            self._parser.note_dashed(dashed[0], self._place(dashed.start()))
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                if "#" not in bare:
-                    return ast.parse(self._code, mode="eval").body
-            offset = bare.index("#")
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            if "nested" in str(error) or isinstance(error, RecursionError | MemoryError):
-                raise Misread(self.where, limits.TOO_INVOLVED) from None
-            offset = (getattr(error, "offset", 0) or len(bare)) - 1
-        remedy = "Write one such as `hp < 30 and not caught`, with every bracket and quote closed."
-        for slip, advice in _SLIPS.items():
-            if found := re.search(slip, bare):
-                offset, remedy = found.start(), advice
-                break
-        raise Misread(self._place(offset), f"{quoted(self.text)} cannot be read as an expression. {remedy}")
-
-    def _word(self, word: str, before: str, offset: int) -> str:
-        """Python's parser has no `has`, so its `is` stands in for that."""
-        if not _AFTER_AN_OPERAND.search(before):
-            return word
-        if word == "is":
-            place = Place(self.where.source, self.where.line, self.where.column + offset)
-            raise Misread(place, "`is` is not allowed in an expression. Write == or !=.")
-        return "is "
-
-    def _place(self, offset: int) -> Place:
-        typed = self._origins[max(0, min(offset, len(self._origins) - 1))] if self._origins else 0
-        return Place(self.where.source, self.where.line, self.where.column + typed)
-
-    def _place_of(self, node: ast.expr) -> Place:
-        return self._place(len(self._code.encode(errors="replace")[: node.col_offset].decode(errors="ignore")))
-
-    # From a tree to functions
 
     def _part(self, node: ast.expr, depth: int) -> _Part:
         if depth > limits.EXPRESSION_DEPTH:
@@ -195,23 +65,23 @@ class Expression:
                 return lambda _: word.lower() == "true", lambda: NUMBER
             case ast.Name(id=name):
                 return self._name(name, node, is_explicit=False)
-            case ast.UnaryOp(op=sign, operand=operand) if type(sign) in _UNARY:
-                return self._applied(_UNARY[type(sign)], node, [operand], depth)
-            case ast.BinOp(left=first, op=sign, right=second) if type(sign) in _ARITHMETIC:
-                return self._applied(_ARITHMETIC[type(sign)], node, [first, second], depth)
+            case ast.UnaryOp(op=sign, operand=operand) if type(sign) in UNARY:
+                return self._applied(UNARY[type(sign)], node, [operand], depth)
+            case ast.BinOp(left=first, op=sign, right=second) if type(sign) in ARITHMETIC:
+                return self._applied(ARITHMETIC[type(sign)], node, [first, second], depth)
             case ast.BoolOp(op=word, values=operands):
                 self._warn_of_a_lone_number(operands)
                 parts, check = self._numbers(operands, depth)
-                return _either(parts, decided_by=isinstance(word, ast.Or)), check
+                return either(parts, decided_by=isinstance(word, ast.Or)), check
             case ast.Compare():
                 return self._comparison(node, depth)
             case ast.Call(func=ast.Name(id=name), keywords=[]):
                 return self._call(name, node, depth)
+        written = ast.get_source_segment(self._syntax.code, node) or self.text
         raise Misread(
             self._place_of(node),
-            f"{quoted(ast.get_source_segment(self._code, node) or self.text)} is not allowed in an expression. It has "
-            f"numbers, quoted text, names, + - * / // % & | << >>, comparisons, in, has, and, or, not, "
-            f"{', '.join(_FUNCTIONS)}.",
+            f"{quoted(written)} is not allowed in an expression. It has numbers, quoted text, names, "
+            f"+ - * / // % & | << >>, comparisons, in, has, and, or, not, {', '.join(FUNCTIONS)}.",
         )
 
     def _bare(self, node: ast.expr, depth: int = 0) -> _Part:
@@ -283,7 +153,7 @@ class Expression:
         sides = [[self._part(item, depth + 1) for item in group] for group in groups]
         self._note_compared(node, groups)
         signs = {type(sign) for sign in node.ops}
-        wanted = NUMBER if signs & _ORDERS.keys() else TEXT if signs & _HAS else None
+        wanted = NUMBER if signs & ORDERS.keys() else TEXT if signs & HAS else None
         if wanted != NUMBER:
             self._note_texts(groups, sides, is_sure=wanted == TEXT)
 
@@ -292,7 +162,7 @@ class Expression:
             a = sides[0][0][0](values)
             for sign, side in zip(node.ops, sides[1:], strict=True):
                 others = [part(values) for part, _ in side]
-                if (holds := _compared(a, type(sign), others)) is False:
+                if (holds := compared(a, type(sign), others)) is False:
                     return False
                 truth, a = truth and holds, others[0] if others else None
             return truth
@@ -329,10 +199,10 @@ class Expression:
                         self._parser.compared.append((name, text, self._place_of(item)))
 
     def _call(self, name: str, node: ast.Call, depth: int) -> _Part:
-        if name not in _FUNCTIONS:
-            message = f"unknown function {quoted(name)}. {suggest(name, _FUNCTIONS, 'functions')}"
+        if name not in FUNCTIONS:
+            message = f"unknown function {quoted(name)}. {suggest(name, FUNCTIONS, 'functions')}"
             raise Misread(self._place_of(node), message)
-        apply, fewest, most, example = _FUNCTIONS[name]
+        apply, fewest, most, example = FUNCTIONS[name]
         match name, node.args:
             case _ if apply and fewest <= len(node.args) <= most:
                 return self._applied(apply, node, node.args, depth)
@@ -367,35 +237,3 @@ def _is_known(value: Value | None, names: list[str], values: Mapping[str, Any]) 
     if value is not None:
         return True
     return False if isinstance(values, Values) and not values.is_blind and values.pending.isdisjoint(names) else None
-
-
-def _compared(a: Any, sign: type, others: list[Any]) -> bool | None:
-    if a is None:
-        return None
-    if sign in _ORDERS:
-        return None if others[0] is None else _ORDERS[sign](a, others[0])
-    if sign in _HAS:
-        return None if others[0] is None else phrases.has(a, others[0]) == (sign is ast.Is)
-    is_among = any(other is not None and equal(a, other) for other in others)
-    return None if not is_among and None in others else is_among == (sign in (ast.Eq, ast.In))
-
-
-def _either(parts: list[Evaluate], *, decided_by: bool) -> Evaluate:
-    """One true part decides an `or`, and one false part an `and`, even if others are unknown."""
-
-    def evaluate(values: Mapping[str, Any]) -> Any:
-        is_unknown = False
-        for part in parts:
-            try:
-                value = part(values)
-            except Misread:
-                if not is_unknown:  # or else the unknown part may be what guards this one, as in `n and 5 / n`
-                    raise
-                value = None
-            if value is None:
-                is_unknown = True
-            elif bool(value) == decided_by:
-                return value
-        return None if is_unknown else value
-
-    return evaluate

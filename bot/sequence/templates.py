@@ -8,7 +8,8 @@ from functools import partial
 
 from bot.errors import quoted
 from bot.sequence import limits
-from bot.sequence.expressions import PLAIN, Expression
+from bot.sequence.expression_syntax import PLAIN
+from bot.sequence.expressions import Expression
 from bot.sequence.faults import Misread, Place
 from bot.sequence.nodes import Node, Pairs, Text
 from bot.sequence.parser import Parser

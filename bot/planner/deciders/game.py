@@ -57,12 +57,8 @@ class GameDecider(Decider):
         clock, scope, all_read_at = self._context.clock, self._scope, self._context.clock.now
         while True:
             yield from look_for(task, names)
-            met, untold = None, list[str]()
-            for index, option in enumerate(options):
-                if truth := scope.truth(option.condition):
-                    met = index
-                    break
-                untold += option.condition.names if truth is None else ()
+            met, unknown = scope.first_met(option.condition for option in options)
+            untold = [name for index in unknown for name in options[index].condition.names]
             if scope.values.pending.isdisjoint(untold):
                 all_read_at = clock.now
             if not scope.is_being_read(untold, all_read_at) and (met is not None or is_time_up()):

@@ -42,12 +42,7 @@ class Guesser(Decider):
         self, options: Sequence[Option], run: StepRun, is_time_up: Callable[[], bool], *, needs_one: bool
     ) -> Asking[Answer]:
         while True:
-            unknown, met = [], None
-            for index, option in enumerate(options):
-                if truth := self._scope.truth(option.condition):
-                    met = index
-                    break
-                unknown += [index] * (truth is None)
+            met, unknown = self._scope.first_met(option.condition for option in options)
             if unknown:
                 possible = unknown if met is None else [*unknown, met]
                 usual = unknown[0] if met is None and needs_one else met

@@ -20,22 +20,18 @@ def settled_screen(task: Task, run: StepRun, left: str | None) -> Asking[str]:
     patience = context.timebase.exact(context.world.stage.patience) - INSTANT
     steady = context.timebase.from_ms(_STEADY_MS + context.world.stage.latency_ms(context.sequence.tempo))
     names = [name for screen in screens.values() for name in screen.when.names]
-    unknown_since: dict[str, float] = {}
+    unknown_since: dict[int, float] = {}
 
     def glance() -> str | None:
-        untold, met = [], ""
-        for name, screen in screens.items():
-            if truth := task.scope.truth(screen.when):
-                met = name
-                break
-            if truth is None:
-                untold.append(unknown_since.setdefault(name, clock.now))
-            else:
-                unknown_since.pop(name, None)
-        unknown_since.pop(met, None)
+        met, unknown = task.scope.first_met(screen.when for screen in screens.values())
+        for told in {*range(len(screens) if met is None else met + 1)} - {*unknown}:
+            unknown_since.pop(told, None)
+        untold = [unknown_since.setdefault(index, clock.now) for index in unknown]
         if untold and task.scope.is_being_read(names, max(untold)):
             return None
-        return met if all(clock.now - since >= patience for since in untold) else None
+        if any(clock.now - since < patience for since in untold):
+            return None
+        return "" if met is None else list(screens)[met]
 
     last_met, met_since, blank_since = "", clock.now, None
     while True:
