@@ -24,6 +24,7 @@ _LIT, _DARK_FRAME = 170, 110
 _FADE = 0.72
 _WRITING, _UNDER_WRITING = 60, 0.45  # levels that words add to a column's range, and the share of the tint they leave
 _EXACT = 16  # levels
+_A_FEW = 0.03  # of the columns
 
 
 class _Strip:
@@ -137,11 +138,13 @@ class Meter:
     def _doubt_of_filling(self, strip: _Strip, start: int, end: int) -> str:
         """Say why the filling may go on beyond where it seems to end."""
         reach, own = max(4, strip.thickness // 2), np.median(strip.columns[start:end], axis=0)
+        is_missed = (np.abs(strip.columns - own).max(axis=1) < _ALIKE / 2) & self._has_the_hue(strip)
+        is_missed[start:end] = False
+        if is_missed.sum() > max(2, _A_FEW * strip.length):
+            return _FADED
         for beyond in (slice(end + 2, end + 2 + reach), slice(max(0, start - 2 - reach), max(0, start - 2))):
             if len(columns := strip.columns[beyond]) < reach:
                 continue
-            if (np.abs(columns - own).max(axis=1) < _ALIKE / 2).all() and self._has_the_hue(strip)[beyond].all():
-                return _FADED
             if self._filled:
                 is_kept, sides = _alike(strip.sides, self._filled.sides), strip.sides[:, beyond]
                 is_broken = (
@@ -159,18 +162,28 @@ class Meter:
         has_faded = before is not None and not is_in_place and strip.sides.mean() < _FADE * before.sides.mean()
         if strongest_channel(frame.image[::2, ::2]).max() < _DARK_FRAME:
             return _FADED
-        is_unlike = np.ones(strip.length, bool) if self._empty is None else ~_alike(strip.columns, self._empty)
+        is_unlike = self._is_unlike_its_empty_part(strip)
         tinted, vivid = self._has_the_hue(strip) & is_unlike, np.abs(tints(strip.columns)).max(axis=1) > _VIVID
         # Many a bar's empty part is its own colour, darker. A veil would dim its frame too.
         is_frame_lit = is_in_place or (strip.sides.max(axis=2).mean() > _LIT / 2 and not has_faded)
         is_dark = np.median(strip.columns.max(axis=1)) < 0.5 * self._wanted.colour.max()
-        if tinted.mean() > 0.03 and not (is_dark and is_frame_lit and self._empty is None and tinted.mean() > _MOSTLY):
+        if tinted.mean() > _A_FEW and not (
+            is_dark and is_frame_lit and self._empty is None and tinted.mean() > _MOSTLY
+        ):
             return _FADED
-        if (vivid & is_unlike & ~tinted).mean() > 0.03:
+        if (vivid & is_unlike & ~tinted).mean() > _A_FEW:
             return "the bar has another colour"
         is_other = self._empty is not None and is_unlike.mean() > _MOSTLY and not is_in_place
         is_grey = np.abs(tints(self._wanted.colour)).max() < _TINT  # then no hue tells of a faded filling
-        return _COVERED if is_other else _FADED if is_grey and has_faded and is_unlike.mean() > 0.03 else ""
+        return _COVERED if is_other else _FADED if is_grey and has_faded and is_unlike.mean() > _A_FEW else ""
+
+    def _is_unlike_its_empty_part(self, strip: _Strip) -> Image:
+        """A filling that has faded may be as dark as that part was, but it keeps its tint."""
+        if self._empty is None:
+            return np.ones(strip.length, bool)
+        has_other_tint = np.abs(tints(strip.columns - self._empty)).max(axis=1) > 1.5 * _TINT
+        unlike: Image = ~_alike(strip.columns, self._empty) | has_other_tint
+        return unlike
 
     def _has_the_hue(self, strip: _Strip) -> Image:
         """Tell for each column whether it could be the bar's colour, dimmed or washed out."""

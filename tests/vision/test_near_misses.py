@@ -32,7 +32,11 @@ def test_drawn_pictures(kind, through, tmp_path):
 @pytest.mark.parametrize("through", [None, small_card], ids=["clean", "card"])
 @pytest.mark.parametrize(
     ("kind", "seed"),
-    [*(("bar_under_text", seed) for seed in (43, 49, 56, 80)), ("washed_out_bar", 112), ("see_through_text", 1008)],
+    [
+        *(("bar_under_text", seed) for seed in (43, 49, 56, 80)),
+        *(("washed_out_bar", seed) for seed in (112, 3003, 3018, 3038, 3111)),
+        ("see_through_text", 1008),
+    ],
 )
 def test_drawn_pictures_that_once_went_wrong(kind, seed, through, tmp_path):
     case = getattr(near_misses, kind)(np.random.default_rng(seed))
