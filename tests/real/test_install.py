@@ -10,7 +10,9 @@ import pytest
 from tests.rigs import ROOT, app, install, run
 
 
-@pytest.mark.parametrize("installer", [install.from_wheel, install.from_git], ids=["wheel", "git-url"])
+@pytest.mark.parametrize(
+    "installer", [install.from_wheel, pytest.param(install.from_git, marks=pytest.mark.long)], ids=["wheel", "git-url"]
+)
 def test_an_installed_waypad_plays_the_first_example_and_serves_its_app(installer, tmp_path_factory, tmp_path):
     waypad = installer(tmp_path_factory.mktemp("install"))
     shutil.copy(ROOT / "sequences/first-steps.yaml", tmp_path)
@@ -30,3 +32,7 @@ def test_an_installed_waypad_plays_the_first_example_and_serves_its_app(installe
         assert [row["title"] for row in client.call("sequences")["rows"]] == ["Pace and fight"]
         for name in ("", "main.js", "app.css", "shared/frame-view.js"):
             assert len(client.get(name)) > 500
+        shutil.copy(tmp_path / "first-steps.yaml", tmp_path / "home/sequences")
+        client.call("save-game", name="Game", is_new=True, pad="sim")
+        client.call("start", id="first-steps.yaml", game="Game")
+        assert client.run_when(lambda run: "step" in run)["step"]

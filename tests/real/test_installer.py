@@ -5,13 +5,12 @@ import os
 import shutil
 import subprocess
 import time
-import urllib.request
 from pathlib import Path
 
 import pytest
 
 from tests.helpers import write
-from tests.rigs import wine
+from tests.rigs import app, wine
 from tests.rigs.desktop import desktop
 
 pytestmark = pytest.mark.skipif(not os.environ.get("WAYPAD_INSTALLER"), reason="set WAYPAD_INSTALLER to an installer")
@@ -63,9 +62,13 @@ def test_it_installs_plays_serves_and_leaves_the_users_files(tmp_path):
         run(waypad, "run", route.name, "--pad", "keyboard:cross=k,circle=l,window=Target")
         assert [window.stdout.readline().strip() for _ in range(4)] == ["+k", "-k", "+l", "-l"]
 
-        address = start(waypad, "app", "--no-browser").stdout.readline().strip()
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address, timeout=120) as page:
-            assert b"Waypad" in page.read()
+        client = app.Client(start(waypad, "app", "--no-browser").stdout.readline().strip(), None)
+        assert b"Waypad" in client.get("")
+        client.call("save-game", name="Target", is_new=True, pad="keyboard:cross=m,circle=n,window=Target")
+        shutil.copy(route, next(user.rglob("Waypad/sequences")))
+        client.call("start", id=route.name, game="Target")
+        assert client.ending()["outcome"]["ending"] == "done"
+        assert [window.stdout.readline().strip() for _ in range(4)] == ["+m", "-m", "+n", "-n"]
         stack.close()
         subprocess.run(["wineserver", "-k"], env=bare)
 
