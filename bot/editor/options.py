@@ -71,7 +71,7 @@ class Options:
             changes.rewrite(self.where.source.path, partial(self._with, word, value.strip()))
 
     def _words(self) -> list[str]:
-        """Its own word goes first, and those that every step has go last."""
+        """List the keys. The kind's own word goes first, and those that every step has go last."""
         keys, common = keys_of(self.kind), keys_of(Step) if self.table is None else {}
         words = [word for word, key in keys.items() if key.metadata["read"] is not read_steps]
         words = [word for word in words if word not in _NOT_FOR_A_FIELD]
