@@ -62,10 +62,13 @@ def test_it_installs_plays_serves_and_leaves_the_users_files(tmp_path):
         run(waypad, "run", route.name, "--pad", "keyboard:cross=k,circle=l,window=Target")
         assert [window.stdout.readline().strip() for _ in range(4)] == ["+k", "-k", "+l", "-l"]
 
+        if (documents := user / "Documents").is_symlink():  # Wine links it to a folder outside the prefix
+            documents.unlink()
+            documents.mkdir()
         client = app.Client(start(waypad, "app", "--no-browser").stdout.readline().strip(), None)
         assert b"Waypad" in client.get("")
         client.call("save-game", name="Target", is_new=True, pad="keyboard:cross=m,circle=n,window=Target")
-        shutil.copy(route, next(user.rglob("Waypad/sequences")))
+        shutil.copy(route, documents / "Waypad/sequences")
         client.call("start", id=route.name, game="Target")
         assert client.ending()["outcome"]["ending"] == "done"
         assert [window.stdout.readline().strip() for _ in range(4)] == ["+m", "-m", "+n", "-n"]
@@ -80,4 +83,5 @@ def test_it_installs_plays_serves_and_leaves_the_users_files(tmp_path):
                 break
             time.sleep(0.5)
         assert (list(folder.iterdir()), own[1].exists(), list(user.rglob("Waypad.lnk"))) == (own[:1], True, [])
+        assert (documents / "Waypad/sequences" / route.name).exists()
         assert run("reg", "query", r"HKCU\Environment", "/v", "Path").split()[-1] == LONG_PATH
