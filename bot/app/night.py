@@ -1,4 +1,4 @@
-"""The app's run, as its own process sees it. Nothing that the app or an editor does can then delay a press.
+"""The app's run, as its own process sees it. It thus shares no interpreter with the app or an editor.
 
 The app sends a `Request`, and then `Order`s. Each is answered with the run's news. The run stops once the app has gone.
 """

@@ -19,7 +19,7 @@ from bot.app.library import Library
 from bot.app.night import News, Order, Request, play_for_the_app
 from bot.app.sequences import Chosen
 from bot.editor.calls import Call
-from bot.editor.jobs import Job, Rig
+from bot.editor.jobs import PAD_HUNG, Job, Rig
 from bot.editor.playing import RunManager
 from bot.editor.stepview import Json
 from bot.errors import PadError, UsageError, describe
@@ -101,7 +101,7 @@ class RunProcess:
                     self._process.wait(0.05)  # on Windows, a signal cannot end a longer wait
         except KeyboardInterrupt:
             self._process.kill()
-            raise PadError("the pad hung, so buttons may still be down. Unplug it, or restart the game.") from None
+            raise PadError(PAD_HUNG) from None
         self._process.stdout.close()
 
 

@@ -15,6 +15,7 @@ from bot.player.report import RunError
 from bot.player.watcher import Watcher
 
 IDLE: dict[str, Any] = {"state": "idle", "at_ms": 0, "status": "", "awaits_enter": False, "report": ""}
+PAD_HUNG = "the pad hung, so buttons may still be down. Unplug it, or restart the game."
 _LINES_KEPT = 5
 
 

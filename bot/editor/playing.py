@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from bot.api import checked
-from bot.editor.jobs import IDLE, Job, PlayingJob, Rig
+from bot.editor.jobs import IDLE, PAD_HUNG, Job, PlayingJob, Rig
 from bot.editor.planview import CUT_MS
 from bot.editor.viewer import Viewer
 from bot.errors import PadError, UsageError, WaypadError
@@ -159,7 +159,7 @@ class RunManager:
             while run := self.playing:
                 run.thread.join(0.05)  # on Windows, a signal cannot end a longer wait
         except KeyboardInterrupt:
-            raise PadError("the pad hung, so buttons may still be down. Unplug it, or restart the game.") from None
+            raise PadError(PAD_HUNG) from None
         with contextlib.suppress(UsageError):
             self.viewer.close(patience_s=1)
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 import bisect
 import contextlib
 import itertools
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -38,6 +37,13 @@ def entry_of(mapping: Part, table: str, name: str) -> tuple[Part, Part]:
     raise UsageError(f"{quoted(name)} is not written out under `{table}`. Change it in the text.")
 
 
+def by_file(places: Iterable[Place]) -> dict[Path, list[Place]]:
+    found: dict[Path, list[Place]] = {}
+    for place in places:
+        found.setdefault(real(place.source.path), []).append(place)
+    return found
+
+
 class Named:
     """A place or a screen, which its `owner` defines: the opened sequence, or one of its stages."""
 
@@ -56,10 +62,7 @@ class Named:
     def rename(self, changes: StageChanges, new: str) -> None:
         if any(self._is_taken(user, new) for user in self._users()):
             raise UsageError(f"the name {quoted(new)} is taken. Choose another.")
-        by_file: defaultdict[Path, list[Place]] = defaultdict(list, {real(self._path): []})
-        for use in self.uses():
-            by_file[real(use.source.path)].append(use)
-        for path, uses in by_file.items():
+        for path, uses in ({real(self._path): list[Place]()} | by_file(self.uses())).items():
             changes.rewrite(path, partial(self._renamed, path, uses, new))
         for user in self._users():
             path = user.source.path

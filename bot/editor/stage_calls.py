@@ -104,36 +104,36 @@ class StageCalls:
     def _screen(self, body: _Screen) -> Json:
         sequence, index = self._with_what_is_handed_on(body)
         body.edit.apply(changes := StageChanges(sequence), sequence, index)
-        changes.check(in_other_sequences=True)
-        return self._files.keep(changes)
+        return self._keep_if_sound(changes)
 
     def _unmark(self, body: _Unmark) -> Json:
         sequence, index = self._with_what_is_handed_on(body)
         unmark(changes := StageChanges(sequence), sequence, index, body.name)
-        changes.check(in_other_sequences=True)
-        return self._files.keep(changes)
+        return self._keep_if_sound(changes)
 
     def _rename_value(self, body: _Rename) -> Json:
         sequence, _ = self._with_what_is_handed_on(body)
         rename_value(changes := StageChanges(sequence), sequence, body.name, body.new_name)
-        changes.check(in_other_sequences=True)
-        return self._files.keep(changes)
+        return self._keep_if_sound(changes)
 
     def _mark_map(self, body: _MapMark) -> Json:
         sequence, index = self._with_what_is_handed_on(body)
         body.mark.apply(changes := StageChanges(sequence), sequence.stages[index])
-        changes.check(in_other_sequences=True)
-        return self._files.keep(changes)
+        return self._keep_if_sound(changes)
 
     def _options(self, body: _Subject) -> tuple[Sequence, Options]:
         sequence, index = self._with_what_is_handed_on(body)
-        return sequence, Options.of_step(sequence, body.step) if body.step else Options.of_value(
-            sequence, index, body.name
-        )
+        if body.step:
+            return sequence, Options.of_step(sequence, body.step)
+        return sequence, Options.of_value(sequence, index, body.name)
 
     def _set_options(self, body: _NewOptions) -> Json:
         sequence, options = self._options(body)
         options.write(changes := StageChanges(sequence), body.typed)
+        return self._keep_if_sound(changes)
+
+    def _keep_if_sound(self, changes: StageChanges) -> Json:
+        """Keep the changes, unless they break this sequence or another that shares a stage file."""
         changes.check(in_other_sequences=True)
         return self._files.keep(changes)
 

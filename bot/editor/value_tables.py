@@ -5,13 +5,12 @@ from __future__ import annotations
 import keyword
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from bot.editor.opened import read_opened, real, users_of
-from bot.editor.renaming import entry_of
+from bot.editor.renaming import by_file, entry_of
 from bot.editor.stages import StageChanges
 from bot.errors import UsageError, quoted
 from bot.rewriting.outline import Outline, Part
@@ -85,10 +84,7 @@ def rename_value(changes: StageChanges, sequence: Sequence, old: str, new: str) 
             raise UsageError(f"the name {quoted(new)} is taken. Choose another.")
     places = [value.places["name"] for value in values]
     places += [use.place for user in users for use in user.value_uses if use.name in renamed]
-    by_file: defaultdict[Path, list[Place]] = defaultdict(list)
-    for place in places:
-        by_file[real(place.source.path)].append(place)
-    for path, own in by_file.items():
+    for path, own in by_file(places).items():
         changes.rewrite(path, partial(_renamed, own, old, new))
     for user in users:
         _refuse_if_any_is_missed(user, changes, renamed)

@@ -23,6 +23,7 @@ from bot.desktop.programs import is_shared_program
 from bot.errors import LaunchError, UsageError, WaypadError, printable, quoted
 from bot.files import replacing
 from bot.games.file import SHELL_SCRIPTS, Game
+from bot.processes import APART_FLAGS
 
 Wait = Callable[[Callable[[], bool], float], bool]
 """Wait at most so many milliseconds for a condition, and tell whether it was met."""
@@ -61,9 +62,7 @@ class GameProcess:
 
     def start(self) -> None:
         """Start the program, apart from this one, so that neither Ctrl+C nor the run's end takes it along."""
-        game, flags = self._game, 0
-        if sys.platform == "win32":
-            flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        game = self._game
         home = self._program.parent if Path(game.launch[0]).is_absolute() else game.where.source.path.parent
         self._child, self._started, self._owner, self._found = None, [], None, None
         self._unlock()
@@ -75,7 +74,7 @@ class GameProcess:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
-                creationflags=flags,
+                creationflags=APART_FLAGS,
             )
         except OSError as error:  # its own text has the path
             raise LaunchError(f"its program did not start: {error.strerror}. Check its `launch`.") from None
