@@ -21,6 +21,7 @@ from platformdirs import user_documents_path
 from bot.errors import UsageError
 from bot.files import read_bytes, replacing, stamp, writing
 from bot.games.file import games_path
+from bot.night.format import SUMMARY
 from bot.sequence.source import YAML
 
 T = TypeVar("T")
@@ -74,12 +75,13 @@ class Library:
         return itertools.islice(found, _MOST_FILES)
 
     def journal_ids(self, sequence_id: str | None = None) -> list[str]:
-        """List all the journals, or those of one sequence, the newest first."""
+        """List all the journals, or those of one sequence, the newest first. Each must have its summary."""
         folder, prefix = (
             (_inside(self.journals, sequence_id), f"{sequence_id}/") if sequence_id else (self.journals, "")
         )
         found = _walk(str(folder), lambda entry: bool(_JOURNAL.fullmatch(entry.name)), _DEEPEST + 1, prefix)
-        return [id_ for _, id_ in sorted(((entry.name, id_) for id_, entry in found), reverse=True)]
+        begun = ((entry.name, id_) for id_, entry in found if os.path.lexists(f"{entry.path}{os.sep}{SUMMARY}"))
+        return [id_ for _, id_ in sorted(begun, reverse=True)]
 
     def sequence(self, id_: str) -> Path:
         if not (id_.lower().endswith(SUFFIXES) and os.path.isfile(path := _inside(self.sequences, id_))):  # noqa: PTH113

@@ -132,6 +132,14 @@ def test_a_failed_run_is_listed_with_its_reason(client):
     assert (outcome["ending"], outcome["reason"]) == ("failed", "Line 3: No potions are left.")
 
 
+def test_a_journal_that_is_just_beginning_is_not_listed_as_damaged(client):
+    (folder := client.home / "journals/new.yaml/2026-01-01_000000").mkdir(parents=True)
+    assert client.call("history", sequence="new.yaml")["rows"] == []
+    (folder / "journal.json").write_text("{")
+    assert [row["ending"] for row in client.call("history", sequence="new.yaml")["rows"]] == ["damaged"]
+    (folder / "journal.json").unlink()
+
+
 def test_a_button_with_no_key_is_refused_in_the_apps_words(client):
     client.call("save-game", name="Keys", is_new=True, pad="keyboard:circle=x,window=No such game")
     client.call("start", id="laps.yaml", game="Keys")
